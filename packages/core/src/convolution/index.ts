@@ -1,0 +1,28 @@
+/** What the three convolutions share: options, window arithmetic, the epilogue and the reference loops. */
+export { applyEpilogue, channelOf, reverseEpilogue } from './epilogue.js';
+export {
+  type Activation,
+  type ActivationParams,
+  type ConvolutionOptions,
+  type ConvolutionSettings,
+  convolutionOptions,
+  type Padding,
+  type Pads,
+  type WeightLayout,
+} from './options.js';
+export { adjoint, correlate, forEachProduct, gather, scatter } from './products.js';
+export {
+  type ConvolutionParams,
+  resolveConvolution,
+  resolveGradients,
+  type WeightStrides,
+} from './resolve.js';
+export {
+  CONVOLUTION_BACKWARD_INPUTS,
+  CONVOLUTION_INPUTS,
+  type ConvolutionBackwardInputs,
+  type ConvolutionGradients,
+  type ConvolutionInputs,
+  type ConvolutionSaved,
+} from './tensors.js';
+export { AXIS_NAMES, type Axis, spanOf, type Window, windowOver } from './window.js';

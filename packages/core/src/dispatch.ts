@@ -1,0 +1,159 @@
+import type { DeviceHandle } from './device.js';
+import { OpError, refuse } from './errors.js';
+import type { AnyOperator } from './operator/definition.js';
+import { expectDType, expectShape } from './operator/specs.js';
+import type { CallSpecs, Kernel, OutputSpec, Runner } from './plugin.js';
+import { checkSize, elementCount, type TensorSpec } from './shape.js';
+import { storageOf, type TensorHandle } from './tensor.js';
+import type { Tensor } from './types.js';
+
+/** Where one result goes: into `target`, or into a new tensor when there is none. */
+export interface Request {
+  readonly target?: TensorHandle;
+  readonly accumulate: boolean;
+}
+
+/** An operator call whose arguments have the right types. */
+export interface Call {
+  readonly operator: AnyOperator;
+  readonly inputs: Readonly<Record<string, TensorHandle>>;
+  readonly settings: unknown;
+  /** The results to compute; all of them, into new tensors, when absent. */
+  readonly requests?: Readonly<Record<string, Request>> | undefined;
+}
+
+interface Plan {
+  readonly operator: AnyOperator;
+  readonly outputs: CallSpecs['outputs'];
+  readonly run: Runner;
+}
+
+const MAX_PLANS = 1024;
+
+/** Unlike JSON, this keeps infinities apart, and 0 from -0. */
+function fingerprint(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : `${value}`;
+  let text = '(';
+  for (const item of Array.isArray(value) ? value : Object.values(value)) text += `${fingerprint(item)},`;
+  return `${text})`;
+}
+
+function planKey({ operator, inputs, settings, requests }: Call): string {
+  let key = operator.id + fingerprint(settings);
+  for (const name in inputs) key += `${name}:${inputs[name].dtype}:${inputs[name].shape};`;
+  for (const name in requests) key += name + (requests[name].accumulate ? '+' : '=');
+  return key;
+}
+
+/** Takes a call from checked arguments to enqueued work: kernel lookup, the plan cache and allocation. */
+export class Dispatcher {
+  readonly #device: DeviceHandle;
+  readonly #registered: Kernel[] = [];
+  readonly #plans = new Map<string, Plan>();
+
+  constructor(device: DeviceHandle) {
+    this.#device = device;
+  }
+
+  register(kernels: readonly Kernel[]): void {
+    for (const kernel of kernels) {
+      if (typeof kernel?.plan !== 'function' || typeof kernel.op !== 'string') {
+        refuse('INVALID_ARGUMENT', 'a kernel', 'an object with op, backend and plan', kernel);
+      }
+      if (kernel.backend !== this.#device.backend) {
+        refuse('DEVICE_MISMATCH', `the backend of ${kernel.op}`, `'${this.#device.backend}'`, kernel.backend);
+      }
+    }
+    this.#registered.unshift(...kernels.toReversed());
+    this.#plans.clear();
+  }
+
+  run(call: Call): Record<string, Tensor> {
+    const inputs: Record<string, unknown> = {};
+    for (const name in call.inputs) inputs[name] = this.#bufferOf(name, call.inputs[name]);
+    const plan = this.#planFor(call);
+    if (call.requests) this.#checkTargets(call, plan);
+
+    const results: Record<string, Tensor> = {};
+    const outputs: Record<string, unknown> = {};
+    try {
+      for (const name in plan.outputs) {
+        const { shape, dtype } = plan.outputs[name];
+        const tensor = call.requests?.[name].target ?? this.#device.store.create(shape, dtype);
+        results[name] = tensor;
+        outputs[name] = storageOf(name, tensor).buffer;
+      }
+      plan.run(inputs, outputs);
+      return results;
+    } catch (error) {
+      for (const name in results) if (!call.requests?.[name].target) results[name].dispose();
+      throw error;
+    }
+  }
+
+  #bufferOf(name: string, tensor: TensorHandle): unknown {
+    if (tensor.device === this.#device) return storageOf(name, tensor).buffer;
+    const where = `another device (${tensor.device.backend}) than the first tensor (${this.#device.backend})`;
+    throw new OpError('DEVICE_MISMATCH', `${name} is on ${where}; move it with tensor.to(device)`);
+  }
+
+  #checkTargets({ inputs, requests }: Call, plan: Plan): void {
+    const users = new Map(Object.entries(inputs).map(([name, input]) => [this.#bufferOf(name, input), name]));
+    for (const name in requests) {
+      const { target } = requests[name];
+      if (!target) continue;
+      const label = `the target of want.${name}`;
+      const buffer = this.#bufferOf(label, target);
+      if (users.has(buffer))
+        throw new OpError('ALIASED', `${label} shares storage with ${users.get(buffer)}`);
+      users.set(buffer, label);
+      expectDType(label, target, [plan.outputs[name].dtype]);
+      expectShape(label, target, plan.outputs[name].shape);
+    }
+  }
+
+  #planFor(call: Call): Plan {
+    const key = planKey(call);
+    const cached = this.#plans.get(key);
+    if (cached?.operator === call.operator) return cached;
+    const plan = this.#makePlan(call);
+    if (this.#plans.size >= MAX_PLANS) this.#plans.delete(this.#plans.keys().next().value as string);
+    this.#plans.set(key, plan);
+    return plan;
+  }
+
+  #makePlan({ operator, inputs: tensors, settings, requests }: Call): Plan {
+    // Plain specs, so that a cached plan keeps no tensor alive.
+    const inputs: Record<string, TensorSpec> = {};
+    for (const [name, { shape, dtype }] of Object.entries(tensors)) inputs[name] = { shape, dtype };
+    const { outputs: offered, params } = operator.resolve(inputs, settings);
+
+    const outputs: Record<string, OutputSpec> = {};
+    for (const name of Object.keys(requests ?? offered)) {
+      if (!Object.hasOwn(offered, name)) {
+        const names = Object.keys(offered).join(', ');
+        throw new OpError('INVALID_OPTION', `want.${name} is no gradient of this call, which has ${names}`);
+      }
+      const { shape, dtype } = offered[name];
+      checkSize(name, shape);
+      outputs[name] = { shape: Object.freeze([...shape]), dtype, accumulate: !!requests?.[name].accumulate };
+    }
+    const run = this.#findRunner(operator, params, { inputs, outputs });
+    const hasWork = Object.values(outputs).some(({ shape }) => elementCount(shape) > 0);
+    return { operator, outputs, run: hasWork ? run : () => {} };
+  }
+
+  #findRunner(operator: AnyOperator, params: unknown, specs: CallSpecs): Runner {
+    const { backend, driver } = this.#device;
+    const reasons: string[] = [];
+    for (const kernel of [...this.#registered, driver.kernelFor(operator)]) {
+      if (kernel?.op !== operator.id) continue;
+      const planned = kernel.plan(params, specs, driver);
+      if (typeof planned === 'function') return planned;
+      reasons.push(planned.declined);
+    }
+    const why = reasons.join('; ') || `it has no kernel for ${operator.id}`;
+    const remedy = 'The reference backend runs every operator and dtype';
+    throw new OpError('NO_KERNEL', `the ${backend} backend cannot run this call: ${why}. ${remedy}`);
+  }
+}

@@ -1,0 +1,111 @@
+import { classOf, OpError, refuse } from './errors.js';
+import { toFloat16 } from './float16.js';
+
+interface Arrays {
+  float32: Float32Array;
+  float64: Float64Array;
+  float16: Uint16Array;
+  int8: Int8Array;
+  int32: Int32Array;
+  int64: BigInt64Array;
+}
+
+/** A tensor's element type. Later releases may add more. */
+export type DType = keyof Arrays;
+
+/** The dtypes that every operator takes. */
+export type FloatDType = 'float32' | 'float64' | 'float16';
+
+/** The typed array that carries a dtype. float16 travels as bits. */
+export type ArrayOf<D extends DType> = Arrays[D];
+
+/** A `Float16Array`, on runtimes that have one. */
+export interface NativeFloat16Array extends ArrayBufferView, ArrayLike<number> {
+  readonly [Symbol.toStringTag]: 'Float16Array';
+}
+
+/** What a tensor of dtype `D` can be filled from. */
+export type TensorData<D extends DType> =
+  | ArrayOf<D>
+  | readonly number[]
+  | (D extends 'int64' ? readonly bigint[] : D extends 'float16' ? NativeFloat16Array : never);
+
+export const ARRAY_TYPES = {
+  float32: Float32Array,
+  float64: Float64Array,
+  float16: Uint16Array,
+  int8: Int8Array,
+  int32: Int32Array,
+  int64: BigInt64Array,
+} as const;
+
+/** Uint16Array is left out: it means float16 bits only when the caller says so. */
+const IMPLIED_DTYPES: Readonly<Record<string, DType | undefined>> = {
+  Array: 'float32',
+  Float32Array: 'float32',
+  Float64Array: 'float64',
+  Float16Array: 'float16',
+  Int8Array: 'int8',
+  Int32Array: 'int32',
+  BigInt64Array: 'int64',
+};
+
+export function checkDType(name: string, dtype: unknown): DType {
+  if (typeof dtype === 'string' && Object.hasOwn(ARRAY_TYPES, dtype)) return dtype as DType;
+  return refuse('DTYPE_MISMATCH', name, `one of ${Object.keys(ARRAY_TYPES).join(', ')}`, dtype);
+}
+
+export function checkData(data: unknown): asserts data is ArrayLike<unknown> {
+  if (Array.isArray(data) || (ArrayBuffer.isView(data) && 'length' in data)) return;
+  refuse('INVALID_ARGUMENT', 'data', 'a typed array or an array of numbers', data);
+}
+
+/** The dtype of `data` when the caller names none. */
+export function impliedDType(data: ArrayLike<unknown>): DType {
+  const expected = "the typed array of a dtype (a Uint16Array of float16 bits needs the dtype 'float16')";
+  return IMPLIED_DTYPES[classOf(data)] ?? refuse('DTYPE_MISMATCH', 'data', expected, data);
+}
+
+export function checkArrayType(name: string, array: unknown, dtype: DType): void {
+  const expected = ARRAY_TYPES[dtype].name;
+  if (classOf(array) !== expected) refuse('DTYPE_MISMATCH', name, `${expected} for ${dtype}`, array);
+}
+
+/** Runs `allocate`, and gives a failed allocation its code. */
+export function allocating<T>(allocate: () => T): T {
+  try {
+    return allocate();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new OpError('OUT_OF_MEMORY', `out of memory (${error.message})`, { cause: error });
+  }
+}
+
+export function bytesOf(array: ArrayBufferView): Uint8Array {
+  // A detached buffer reports no bytes, and refuses new views.
+  if (array.byteLength === 0) return new Uint8Array(0);
+  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+}
+
+function fits(value: unknown, dtype: DType): boolean {
+  if (typeof value === 'bigint') return dtype === 'int64' && BigInt.asIntN(64, value) === value;
+  if (typeof value !== 'number') return false;
+  if (dtype === 'int8') return (value << 24) >> 24 === value;
+  if (dtype === 'int32') return (value | 0) === value;
+  return dtype !== 'int64' || Number.isSafeInteger(value);
+}
+
+function fromValues(values: readonly number[], dtype: DType): ArrayOf<DType> {
+  const bad = values.findIndex((value) => !fits(value, dtype));
+  if (bad >= 0) refuse('INVALID_ARGUMENT', `data[${bad}]`, `a number that ${dtype} can hold`, values[bad]);
+  if (dtype === 'float16') return toFloat16(values);
+  if (dtype === 'int64') return BigInt64Array.from(values, BigInt);
+  return new ARRAY_TYPES[dtype](values);
+}
+
+/** The bytes of `data` as `dtype`. A typed array is never converted or reinterpreted. */
+export function encode(data: ArrayLike<unknown>, dtype: DType): Uint8Array {
+  if (Array.isArray(data)) return bytesOf(allocating(() => fromValues(data, dtype)));
+  if (IMPLIED_DTYPES[classOf(data)] !== dtype) checkArrayType('data', data, dtype);
+  return bytesOf(data as ArrayOf<DType>);
+}

@@ -1,0 +1,11 @@
+export { createDevice } from './device.js';
+export type { ArrayOf, DType, FloatDType, TensorData } from './dtype.js';
+export { type ErrorCode, OpError } from './errors.js';
+export { fromFloat16, toFloat16 } from './float16.js';
+export { inferShape, type Spec } from './infer.js';
+export type { GradientRequest } from './operator/call.js';
+export type { Layout } from './operator/image.js';
+export type { Pair } from './operator/options.js';
+export type { BackendPlugin } from './plugin.js';
+export { reference } from './reference.js';
+export type { Device, MemoryInfo, Tensor } from './types.js';

@@ -1,0 +1,20 @@
+/** For authors of operators: the definition, option parsers, shape checks, and the call into a device. */
+export { asCaller } from '../errors.js';
+export { checkSize, formatShape, type Shape, type TensorSpec } from '../shape.js';
+export { call, callBackward, type Gradients, type Only, type Want } from './call.js';
+export type { Each, InputRole, Operator, Resolved, Values } from './definition.js';
+export { type Image, type ImageSize, image, imageOf, layoutOption, planeStart, shapeOf } from './image.js';
+export {
+  type AnyCase,
+  finite,
+  flag,
+  integer,
+  type OptionSchema,
+  oneOf,
+  optional,
+  type Parser,
+  pair,
+  parseOptions,
+  refuseOption,
+} from './options.js';
+export { differ, expectDType, expectRank, expectShape, FLOAT_DTYPES, knownOr, refuseShape } from './specs.js';

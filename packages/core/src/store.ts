@@ -1,0 +1,114 @@
+import type { DeviceHandle } from './device.js';
+import type { DType } from './dtype.js';
+import { OpError } from './errors.js';
+import { byteLength, type Shape } from './shape.js';
+import { isTensor, TensorHandle } from './tensor.js';
+import type { MemoryInfo } from './types.js';
+
+/** A backend buffer, shared by a tensor and its reshapes. */
+export interface Storage {
+  readonly buffer: unknown;
+  readonly bytes: number;
+  handles: number;
+}
+
+/** The tensors in `value`, looking through arrays and plain objects. */
+function tensorsIn(value: unknown): Set<unknown> {
+  const found = new Set([value]);
+  for (const item of found) {
+    if (typeof item !== 'object' || item === null || isTensor(item)) continue;
+    const prototype = Object.getPrototypeOf(item);
+    const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
+    if (!isPlain && !Array.isArray(item)) continue;
+    for (const child of Object.values(item)) if (typeof child === 'object') found.add(child);
+  }
+  return found;
+}
+
+/** The lifetimes of one device's tensors: reference counts, scopes and the totals for `memory()`. */
+export class TensorStore {
+  readonly #device: DeviceHandle;
+  /** A backstop only: finalizers do not run in a synchronous loop. */
+  readonly #forgotten = new FinalizationRegistry<Storage>((storage) => this.#drop(storage));
+  #scope: Set<TensorHandle> | undefined;
+  #tensors = 0;
+  #liveBytes = 0;
+  #peakBytes = 0;
+
+  constructor(device: DeviceHandle) {
+    this.#device = device;
+  }
+
+  /** A tensor on a new buffer, which `fill` may initialise. */
+  create<D extends DType>(shape: Shape, dtype: D, fill?: (buffer: unknown) => void): TensorHandle<D> {
+    const bytes = byteLength({ shape, dtype });
+    const buffer = this.#device.driver.alloc(bytes);
+    try {
+      fill?.(buffer);
+    } catch (error) {
+      this.#device.driver.free(buffer);
+      throw error;
+    }
+    this.#liveBytes += bytes;
+    this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes);
+    return this.share({ buffer, bytes, handles: 0 }, shape, dtype);
+  }
+
+  share<D extends DType>(storage: Storage, shape: Shape, dtype: D): TensorHandle<D> {
+    const tensor = new TensorHandle(this.#device, storage, shape, dtype);
+    storage.handles++;
+    this.#tensors++;
+    this.#scope?.add(tensor);
+    this.#forgotten.register(tensor, storage, tensor);
+    return tensor;
+  }
+
+  release(tensor: TensorHandle, storage: Storage): void {
+    this.#forgotten.unregister(tensor);
+    this.leaveScope(tensor);
+    this.#drop(storage);
+  }
+
+  leaveScope(tensor: TensorHandle): void {
+    this.#scope?.delete(tensor);
+  }
+
+  scope<T>(body: () => T): T {
+    const outer = this.#scope;
+    const made = new Set<TensorHandle>();
+    let kept = new Set<unknown>();
+    this.#scope = made;
+    try {
+      const result = body();
+      if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then === 'function') {
+        // The rest of the body will fail on its disposed tensors; the error below is the one to see.
+        (result as PromiseLike<unknown>).then(undefined, () => {});
+        const remedy = 'return the tensors, and await outside the scope';
+        throw new OpError('INVALID_ARGUMENT', `device.scope: body returned a promise; ${remedy}`);
+      }
+      kept = tensorsIn(result);
+      return result;
+    } finally {
+      this.#scope = outer;
+      for (const tensor of made) {
+        if (kept.has(tensor)) outer?.add(tensor);
+        else tensor.dispose();
+      }
+    }
+  }
+
+  totals(): MemoryInfo {
+    if (this.#device.closed) return { tensors: 0, liveBytes: 0, cachedBytes: 0, peakBytes: this.#peakBytes };
+    const { cachedBytes, peakBytes } = this.#device.driver.memory();
+    this.#peakBytes = Math.max(this.#peakBytes, peakBytes);
+    return { tensors: this.#tensors, liveBytes: this.#liveBytes, cachedBytes, peakBytes: this.#peakBytes };
+  }
+
+  #drop(storage: Storage): void {
+    if (this.#device.closed) return;
+    this.#tensors--;
+    if (--storage.handles > 0) return;
+    this.#liveBytes -= storage.bytes;
+    this.#device.driver.free(storage.buffer);
+  }
+}

@@ -1,0 +1,119 @@
+import type { DeviceHandle } from './device.js';
+import {
+  ARRAY_TYPES,
+  type ArrayOf,
+  allocating,
+  bytesOf,
+  checkArrayType,
+  checkData,
+  type DType,
+  encode,
+} from './dtype.js';
+import { asCaller, OpError, refuse } from './errors.js';
+import { elementCount, formatShape, parseReshape, type Shape } from './shape.js';
+import type { Storage } from './store.js';
+import type { Device, Tensor } from './types.js';
+
+// Registered symbols, so that two copies of core recognise each other's objects.
+const STORAGE: unique symbol = Symbol.for('visionops.storage');
+export const DISPATCH: unique symbol = Symbol.for('visionops.dispatch');
+const DISPOSE: typeof Symbol.dispose = (Symbol.dispose ?? Symbol.for('Symbol.dispose')) as never;
+
+export function isTensor(value: unknown): value is TensorHandle {
+  return typeof value === 'object' && value !== null && STORAGE in value;
+}
+
+/** The storage behind a tensor that is still usable. */
+export function storageOf(name: string, tensor: TensorHandle): Storage {
+  if (tensor.device.closed) throw new OpError('DISPOSED', `${name} is on a closed device`);
+  const storage = tensor[STORAGE];
+  if (!storage) throw new OpError('DISPOSED', `${name} has been disposed`);
+  return storage;
+}
+
+export function checkLength(name: string, length: number, shape: Shape): void {
+  if (length === elementCount(shape)) return;
+  const expected = `${elementCount(shape)} values for shape ${formatShape(shape)}`;
+  throw new OpError('SHAPE_MISMATCH', `${name} must hold ${expected}, got ${length}`);
+}
+
+export class TensorHandle<D extends DType = DType> implements Tensor<D> {
+  readonly #device: DeviceHandle;
+  #storage: Storage | undefined;
+
+  constructor(
+    device: DeviceHandle,
+    storage: Storage,
+    readonly shape: Shape,
+    readonly dtype: D,
+  ) {
+    this.#device = device;
+    this.#storage = storage;
+    Object.freeze(this);
+  }
+
+  get device(): DeviceHandle {
+    return this.#device;
+  }
+
+  get [STORAGE](): Storage | undefined {
+    return this.#storage;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'Tensor';
+  }
+
+  read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
+    return asCaller('tensor.read', () => {
+      const { buffer } = storageOf('the tensor', this);
+      const count = elementCount(this.shape);
+      const values = into ?? (allocating(() => new ARRAY_TYPES[this.dtype](count)) as ArrayOf<D>);
+      checkArrayType('into', values, this.dtype);
+      checkLength('into', values.length, this.shape);
+      return this.#device.driver.read(buffer, bytesOf(values)).then(() => {
+        if (values.length === count) return values;
+        throw new OpError('INVALID_ARGUMENT', 'tensor.read: into was detached or resized during the read');
+      });
+    });
+  }
+
+  write(data: unknown): void {
+    asCaller('tensor.write', () => {
+      const { buffer } = storageOf('the tensor', this);
+      checkData(data);
+      checkLength('data', data.length, this.shape);
+      this.#device.driver.write(buffer, encode(data, this.dtype));
+    });
+  }
+
+  reshape(shape: Shape): Tensor<D> {
+    return asCaller('tensor.reshape', () =>
+      this.#device.store.share(storageOf('the tensor', this), parseReshape(this.shape, shape), this.dtype),
+    );
+  }
+
+  to(device: Device): Promise<Tensor<D>> {
+    const { buffer } = asCaller('tensor.to', () => {
+      if (!(DISPATCH in Object(device))) refuse('INVALID_ARGUMENT', 'device', 'a device', device);
+      return storageOf('the tensor', this);
+    });
+    if (device !== this.#device)
+      return this.read().then((data) => device.tensor(data, this.shape, this.dtype));
+    const { store, driver } = this.#device;
+    const copy = store.create(this.shape, this.dtype, (target) => driver.copy(buffer, target));
+    // The copy arrives after any open scope has ended, as one from another device does.
+    store.leaveScope(copy);
+    return Promise.resolve(copy);
+  }
+
+  dispose(): void {
+    const storage = this.#storage;
+    this.#storage = undefined;
+    if (storage) this.#device.store.release(this, storage);
+  }
+
+  [DISPOSE](): void {
+    this.dispose();
+  }
+}
