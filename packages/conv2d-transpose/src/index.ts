@@ -1,0 +1,8 @@
+export type { Activation, Padding, WeightLayout } from '@visionops/core/convolution';
+export {
+  conv2dTranspose,
+  conv2dTransposeBackward,
+  conv2dTransposeBackwardOp,
+  conv2dTransposeOp,
+} from './functions.js';
+export type { Conv2dTransposeOptions } from './options.js';
