@@ -1,0 +1,44 @@
+import type { Device } from '@visionops/core';
+import fc from 'fast-check';
+import type { Family, Recipe } from '../cases/recipe.js';
+
+/** How generated cases are drawn. */
+export interface Sampling {
+  /** Multiplies each check's number of cases. At least one always runs. */
+  readonly runs: number;
+  readonly seed: number;
+}
+
+/** One test of a backend. It rejects, saying what differed, when the backend is wrong. */
+export interface Check {
+  readonly title: string;
+  run(device: Device, sampling: Sampling): Promise<void>;
+}
+
+const SHRINK_MILLISECONDS = 3000;
+
+/** Tests `share` of a family's cases. A failure is shrunk for a while, and reported with its recipe. */
+export async function forRecipes(
+  family: Family,
+  share: number,
+  { runs, seed }: Sampling,
+  test: (recipe: Recipe) => Promise<void>,
+): Promise<void> {
+  let deadline = Number.POSITIVE_INFINITY;
+  const property = fc.asyncProperty(family.recipes, async (recipe) => {
+    if (Date.now() > deadline) return;
+    await test(recipe).catch((error: unknown) => {
+      deadline = Math.min(deadline, Date.now() + SHRINK_MILLISECONDS);
+      throw error;
+    });
+  });
+  const { failed, counterexample, errorInstance } = await fc.check(property, {
+    // Each family has its own stream, or a short run would try the same dtype and layout in all of them.
+    seed: seed + fc.hash(family.name + family.title),
+    numRuns: Math.ceil(family.runs * share * runs),
+    unbiased: true,
+  });
+  if (!failed) return;
+  const recipe = JSON.stringify(counterexample?.[0]);
+  throw new Error(`${errorInstance}\nseed ${seed}, recipe ${recipe}`, { cause: errorInstance });
+}

@@ -1,0 +1,60 @@
+import { type Device, OpError } from '@visionops/core';
+import { afterAll, beforeAll, describe, test } from 'vitest';
+import { CHECKS, type Check, repeatabilityChecks, type Sampling } from './checks/index.js';
+
+/** A backend to run the suite on. */
+export interface Target {
+  readonly name: string;
+  open(): Promise<Device>;
+  /** Scales the number of generated cases. Default 1. */
+  readonly runs?: number;
+  /** The machine may lack this backend, even under CI. */
+  readonly optional?: boolean;
+  /** Devices that must give the same bits. Without this, even an empty list, repeatability is not checked. */
+  readonly sameBitsAs?: readonly (() => Promise<Device>)[];
+}
+
+function numberFrom(variable: string, fallback: number): number {
+  const value = Number(process.env[variable] || fallback);
+  if (value > 0 && Number.isFinite(value)) return value;
+  throw new Error(`${variable} must be a positive number, got '${process.env[variable]}'`);
+}
+
+/** Declares the whole suite as vitest tests. A backend that is unavailable is skipped, or fails under CI. */
+export function describeConformance({ name, open, runs = 1, optional, sameBitsAs }: Target): void {
+  const sampling: Sampling = {
+    runs: runs * numberFrom('CONFORMANCE_RUNS', 1),
+    seed: numberFrom('CONFORMANCE_SEED', 1),
+  };
+  const devices: Device[] = [];
+  let unavailable: string | undefined;
+
+  const declare = (section: string, checks: readonly Check[]): void => {
+    describe(section, () => {
+      for (const { title, run } of checks) {
+        test(title, ({ skip }) => (unavailable ? skip(unavailable) : run(devices[0], sampling)));
+      }
+    });
+  };
+
+  describe(name, () => {
+    beforeAll(async () => {
+      try {
+        for (const start of [open, ...(sameBitsAs ?? [])]) devices.push(await start());
+      } catch (error) {
+        const mayBeAbsent = optional || process.env.CI !== 'true';
+        if (!(mayBeAbsent && error instanceof OpError && error.code === 'BACKEND_UNAVAILABLE')) throw error;
+        unavailable = error.message;
+        console.warn(`Skipping ${name}: ${unavailable}`);
+      }
+    });
+    afterAll(() => Promise.all(devices.map((device) => device.close())));
+
+    for (const [section, checks] of Object.entries(CHECKS)) declare(section, checks);
+    if (sameBitsAs)
+      declare(
+        'same bits',
+        repeatabilityChecks(() => devices.slice(1)),
+      );
+  });
+}

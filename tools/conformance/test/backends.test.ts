@@ -1,0 +1,39 @@
+import { createDevice } from '@visionops/core';
+import { cpuNative } from '@visionops/cpu-native';
+import { expect, test, vi } from 'vitest';
+import { describeConformance } from '../src/index.js';
+
+const INSTRUCTION_SETS = process.arch === 'arm64' ? ['neon'] : ['avx512', 'avx2', 'sse2'];
+
+async function openNative(isa: string, threads: number) {
+  vi.stubEnv('VISIONOPS_CPU_ISA', isa);
+  vi.stubEnv('VISIONOPS_CPU_GUARD', '1');
+  try {
+    const device = await createDevice(cpuNative({ threads }));
+    expect(device.info).toMatchObject({ isa, threads });
+    return device;
+  } finally {
+    vi.unstubAllEnvs();
+  }
+}
+
+// Most generated cases compare the reference with itself, so a few of them are enough.
+describeConformance({ name: 'reference', open: () => createDevice(), runs: 0.1 });
+
+test('cpu-native starts', async ({ skip }) => {
+  const device = await createDevice(cpuNative()).catch((error) => {
+    if (process.env.CI === 'true' || error.code !== 'BACKEND_UNAVAILABLE') throw error;
+    return skip(error.message);
+  });
+  expect(INSTRUCTION_SETS).toContain(device.info.isa);
+  await device.close();
+});
+
+for (const isa of INSTRUCTION_SETS) {
+  describeConformance({
+    name: `cpu-native ${isa}`,
+    open: () => openNative(isa, 2),
+    optional: true,
+    sameBitsAs: [1, 3, 7].map((threads) => () => openNative(isa, threads)),
+  });
+}
