@@ -1,0 +1,42 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { createDevice } from '@visionops/core';
+import { cpuNative } from '@visionops/cpu-native';
+import { formatSize } from './image.js';
+import { makePanels } from './panels.js';
+import { readPhoto } from './photo.js';
+import { PANEL, renderPicture } from './picture.js';
+import { parseRequest, type Request, USAGE } from './request.js';
+
+async function runDemo({ input, output, credit }: Request): Promise<void> {
+  const photo = await readPhoto(input, PANEL);
+  const [original, used] = [photo.original, photo].map(formatSize);
+  const size = original === used ? used : `${original}, scaled down to ${used}`;
+  console.log(`Photo: ${credit}, ${size}`);
+
+  const device = await createDevice(cpuNative());
+  const { isa, threads } = device.info;
+  const backend = `${device.backend}, ${isa}, ${threads} ${threads === 1 ? 'thread' : 'threads'}`;
+  console.log(`Backend: ${backend}\nFirst-call times, with upload and readback:`);
+  const panels = await makePanels(device, photo, (name, time) => {
+    console.log(`  ${name.padEnd(26)}${time.padStart(10)}`);
+  });
+
+  const png = await renderPicture({
+    subtitle: `${backend} · first-call times, with upload and readback`,
+    credit: `Upscaler weights: @upscalerjs/default-model (MIT) · Photo: ${credit}, ${size}`,
+    panels,
+  });
+  await mkdir(dirname(output), { recursive: true });
+  await writeFile(output, png);
+  console.log(`Wrote ${output}`);
+}
+
+try {
+  const request = parseRequest();
+  if (request === 'help') console.log(`Usage: ${USAGE}`);
+  else await runDemo(request);
+} catch (error) {
+  console.error(`demo: ${(error as Error).message.replace(/\s*\n\s*/g, ' ').trim()}`);
+  process.exitCode = 1;
+}

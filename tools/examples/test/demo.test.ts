@@ -1,0 +1,92 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import sharp from 'sharp';
+import { beforeAll, expect, test } from 'vitest';
+import { text } from '../src/demo/svg.js';
+import { plain, scratchFolder } from './support.js';
+
+const root = fileURLToPath(new URL('../../..', import.meta.url));
+const folder = scratchFolder();
+const cat = readFileSync(new URL('../photos/chelsea.png', import.meta.url));
+
+/** Starts the demo as `npm run demo` does for a user who is in `folder`. */
+function demo(...args: string[]) {
+  return spawnSync(process.execPath, ['--import', 'tsx', 'tools/examples/src/demo/main.ts', ...args], {
+    cwd: root,
+    env: { ...process.env, INIT_CWD: folder },
+    encoding: 'utf8',
+    timeout: 100_000,
+  });
+}
+
+beforeAll(async () => {
+  const jpeg = await sharp(cat).jpeg().toBuffer();
+  writeFileSync(join(folder, 'cat.png'), cat);
+  symlinkSync('cat.png', join(folder, 'link.png'));
+  writeFileSync(join(folder, 'cut.png'), cat.subarray(0, cat.length / 2));
+  writeFileSync(join(folder, 'cut.jpg'), jpeg.subarray(0, jpeg.length / 2));
+  writeFileSync(join(folder, 'notes.jpg'), 'not an image');
+  writeFileSync(join(folder, 'empty.jpg'), '');
+});
+
+test('the default photo gives a picture, its credit, the instruction set and every time', async () => {
+  const { status, stdout, stderr } = demo('--out', 'new/folder/demo.png');
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toContain('Photo: Stefan van der Walt (CC0), 451×300\n');
+  const steps = [...stdout.matchAll(/^ {2}(.+?) +\d+\.\d ms$/gm)].map(([, name]) => name);
+  expect(steps).toEqual([
+    'conv2d + conv2dTranspose',
+    'deformableConv2d',
+    'roiPool',
+    'roiAlign',
+    'temporalShift',
+  ]);
+  expect(await sharp(join(folder, 'new/folder/demo.png')).metadata()).toMatchObject({
+    format: 'png',
+    width: 1452,
+  });
+  expect(stdout).toMatch(/^Backend: cpu-native, (?!undefined)\S+, \d+ threads?$/m);
+});
+
+test.each([
+  ['dot.png', 1, 1, '1×1'],
+  ['wide.png', 5000, 2, '5000×2, scaled down to 452×1'],
+  ['tall <b> & "é" \u0007.png', 1, 4000, '1×4000, scaled down to 1×300'],
+])('%j at %ix%i is drawn in the picture', async (name, width, height, size) => {
+  await plain(width, height, 'rgb(0, 0, 255)').toFile(join(folder, name));
+  const { status, stdout, stderr } = demo(name, '--out', 'odd.png');
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toContain(`Photo: ${name}, ${size}\n`);
+  const picture = await sharp(readFileSync(join(folder, 'odd.png')))
+    .raw()
+    .toBuffer();
+  expect(picture.includes(Buffer.from([0, 0, 255]))).toBe(true);
+});
+
+test.each([
+  [['missing.jpg'], /missing\.jpg.*no such file/],
+  [['.'], /cannot read .* directory/],
+  [['cut.png'], /cannot read .*cut\.png as an image/],
+  [['cut.jpg'], /cannot read .*cut\.jpg as an image/],
+  [['notes.jpg'], /notes\.jpg.*unsupported image format/],
+  [['empty.jpg'], /empty\.jpg.*is empty/],
+  [['cat.png', 'cut.png'], /expected one photo, got 2/],
+  [['--size=3'], /Unknown option '--size'/],
+  [['--out', 'picture.jpg'], /must name a \.png file/],
+  [['cat.png', '--out', 'cat.png'], /is the photo itself/],
+  [['cat.png', '--out', 'link.png'], /is the photo itself/],
+])('%j gives one line and exit code 1, and writes nothing', (args, message) => {
+  const { status, stdout, stderr } = demo('--out', 'never.png', ...args);
+  expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
+  expect(stderr).toMatch(/^demo: .+\n$/);
+  expect(stderr).toMatch(message);
+  expect(existsSync(join(folder, 'never.png'))).toBe(false);
+  expect(readFileSync(join(folder, 'cat.png')).equals(cat)).toBe(true);
+});
+
+test('markup in a label stays text', () => {
+  const label = text('a<rect/>&amp;', 0, 0, { size: 10, colour: 'white' });
+  expect(label).toMatch(/>a&#60;rect\/&#62;&#38;amp;<\/text>$/);
+});

@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import sharp, { type Sharp } from 'sharp';
+import { afterAll } from 'vitest';
+import type { Image } from '../src/demo/image.js';
+
+/** A folder that is removed after the calling file's tests. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'visionops-examples-'));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+export function plain(width: number, height: number, background = 'rgb(200, 100, 50)'): Sharp {
+  return sharp({ create: { width, height, channels: 3, background } });
+}
+
+export function paint(width: number, height: number, colour: (x: number, y: number) => number[]): Image {
+  const colours = Array.from({ length: width * height }, (_, i) => colour(i % width, Math.floor(i / width)));
+  return { width, height, pixels: new Uint8ClampedArray(colours.flat()) };
+}
+
+export function pixelAt({ width, pixels }: Image, x: number, y: number): number[] {
+  const start = (y * width + x) * 3;
+  return [...pixels.subarray(start, start + 3)];
+}
+
+export function largestDifference(a: readonly number[], b: readonly number[]): number {
+  return Math.max(...a.map((value, i) => Math.abs(value - b[i])));
+}
