@@ -7,6 +7,8 @@ export interface Sampling {
   /** Multiplies each check's number of cases. At least one always runs. */
   readonly runs: number;
   readonly seed: number;
+  /** How long to look for a smaller case after a failure. */
+  readonly shrinkMilliseconds?: number;
 }
 
 /** One test of a backend. It rejects, saying what differed, when the backend is wrong. */
@@ -15,20 +17,18 @@ export interface Check {
   run(device: Device, sampling: Sampling): Promise<void>;
 }
 
-const SHRINK_MILLISECONDS = 3000;
-
 /** Tests `share` of a family's cases. A failure is shrunk for a while, and reported with its recipe. */
 export async function forRecipes(
   family: Family,
   share: number,
-  { runs, seed }: Sampling,
+  { runs, seed, shrinkMilliseconds = 2000 }: Sampling,
   test: (recipe: Recipe) => Promise<void>,
 ): Promise<void> {
   let deadline = Number.POSITIVE_INFINITY;
   const property = fc.asyncProperty(family.recipes, async (recipe) => {
     if (Date.now() > deadline) return;
     await test(recipe).catch((error: unknown) => {
-      deadline = Math.min(deadline, Date.now() + SHRINK_MILLISECONDS);
+      deadline = Math.min(deadline, Date.now() + shrinkMilliseconds);
       throw error;
     });
   });

@@ -1,0 +1,99 @@
+/** The suite must be able to fail: each test plants one fault in the reference backend. */
+import { conv2dBackwardOp, conv2dOp } from '@visionops/conv2d';
+import { createDevice } from '@visionops/core';
+import { roiPoolWithArgmaxOp } from '@visionops/roi-pooling';
+import { expect, test } from 'vitest';
+import { CHECKS, repeatabilityChecks } from '../src/checks/index.js';
+
+const SAMPLING = { runs: 0.3, seed: 1, shrinkMilliseconds: 0 };
+const ARRAYS = { float32: Float32Array, float64: Float64Array };
+
+/** A device whose kernel for `operator` is the reference's, followed by `spoil` on float32 and float64. */
+async function faulty(operator, spoil) {
+  const device = await createDevice();
+  device.register({
+    op: operator.id,
+    backend: 'reference',
+    plan(params, specs, backend) {
+      const View = ARRAYS[specs.inputs.x.dtype];
+      if (!View) return { declined: 'the fault is for float32 and float64' };
+      const run = backend.kernelFor(operator).plan(params, specs, backend);
+      const views = (buffers) =>
+        Object.fromEntries(Object.entries(buffers).map(([key, buffer]) => [key, new View(buffer)]));
+      return (inputs, outputs) => {
+        run(inputs, outputs);
+        spoil(views(outputs), views(inputs));
+      };
+    },
+  });
+  return device;
+}
+
+const scale = (values, factor) => values?.set(values.map((value) => value * factor));
+const SMALL = 'conv2d: small, every option';
+
+test.each([
+  [
+    'an error of twice the tolerance',
+    conv2dOp,
+    ({ y }) => scale(y, 1 + 2e-4),
+    'golden values',
+    'conv2d: defaults',
+  ],
+  [
+    'float64 computed in float32',
+    conv2dOp,
+    ({ y }) => y.set(y.map(Math.fround)),
+    'against the reference',
+    SMALL,
+  ],
+  ['a wrong last element', conv2dOp, ({ y }) => y.fill(0, -1), 'against the reference', 'conv2d: depthwise'],
+  ['a changed input', conv2dOp, (_, { x }) => x.fill(9, -1), 'against the reference', SMALL],
+  [
+    'a swallowed NaN',
+    conv2dOp,
+    ({ y }) => y.set(y.map((value) => value || 0)),
+    'NaN stays in its image',
+    SMALL,
+  ],
+  [
+    'NaN from another image',
+    conv2dOp,
+    ({ y }, { x }) => scale(y, 1 + 0 * x[0]),
+    'NaN stays in its image',
+    SMALL,
+  ],
+  [
+    'a wrong slope',
+    conv2dBackwardOp,
+    ({ x }) => scale(x, 1.001),
+    'derivatives',
+    'conv2d: finite differences',
+  ],
+  [
+    'a false adjoint',
+    conv2dBackwardOp,
+    ({ weight }) => scale(weight, 1 + 1e-7),
+    'derivatives',
+    'conv2d: adjoint identity',
+  ],
+  [
+    'an inexact maximum',
+    roiPoolWithArgmaxOp,
+    ({ y }) => scale(y, 1 + 2e-7),
+    'golden values',
+    'roiPoolWithArgmax: defaults',
+  ],
+])('the suite catches %s', async (_fault, operator, spoil, section, title) => {
+  const check = CHECKS[section].find((candidate) => candidate.title === title);
+  await check.run(await faulty(operator, () => {}), SAMPLING);
+  await expect(check.run(await faulty(operator, spoil), SAMPLING)).rejects.toThrow(/ wrong: |, but /);
+});
+
+test('the suite catches a last bit that differs between devices', async () => {
+  const other = await faulty(conv2dOp, ({ y }) => {
+    new Uint8Array(y.buffer)[0] ^= 1;
+  });
+  const check = repeatabilityChecks(() => [other]).find(({ title }) => title === SMALL);
+  await expect(check.run(await createDevice(), SAMPLING)).rejects.toThrow(/repeated on/);
+});
