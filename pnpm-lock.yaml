@@ -106,6 +106,9 @@ importers:
       '@visionops/deformable-conv':
         specifier: workspace:^
         version: link:../../packages/deformable-conv
+      '@visionops/examples':
+        specifier: workspace:^
+        version: link:../examples
       '@visionops/roi-pooling':
         specifier: workspace:^
         version: link:../../packages/roi-pooling

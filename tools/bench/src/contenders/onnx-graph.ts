@@ -1,0 +1,107 @@
+import type { Layout, Pair } from '@visionops/core';
+import { type HostTensor, type HostTensors, hostTensor } from '../host-tensor.js';
+import type { ConvolutionLayer, RoiLayer } from '../layers/layer.js';
+import type { Job } from './contender.js';
+
+type Attributes = Readonly<Record<string, number | string | readonly number[]>>;
+
+/** An ONNX graph under construction. Its methods return the names of the values that they add. */
+export class Graph {
+  readonly nodes: { op: string; inputs: string[]; output: string; attributes: Attributes }[] = [];
+  readonly constants: Record<string, HostTensor> = {};
+  readonly feeds: Record<string, HostTensor> = {};
+  #values = 0;
+
+  feed(tensor: HostTensor): string {
+    this.feeds[`v${++this.#values}`] = tensor;
+    return `v${this.#values}`;
+  }
+
+  constant(tensor: HostTensor): string {
+    this.constants[`v${++this.#values}`] = tensor;
+    return `v${this.#values}`;
+  }
+
+  integers(values: readonly number[]): string {
+    return this.constant(hostTensor(new Float32Array(values), [values.length], 'int64'));
+  }
+
+  node(op: string, inputs: string[], attributes: Attributes = {}, output = `v${++this.#values}`): string {
+    this.nodes.push({ op, inputs, output, attributes });
+    return output;
+  }
+
+  /**
+   * The whole graph: `body` works in NCHW, between an input and an output `y` in `layout`. onnxruntime folds the
+   * transposes into the reordering that its convolutions do anyway.
+   */
+  define(x: HostTensor, layout: Layout, body: (x: string) => string): this {
+    const permute = (value: string, perm: number[]): string =>
+      layout === 'NHWC' ? this.node('Transpose', [value], { perm }) : value;
+    permute(body(permute(this.feed(x), [0, 3, 1, 2])), [0, 2, 3, 1]);
+    this.nodes[this.nodes.length - 1].output = 'y';
+    // The Node binding copies every output that it returns, even a preallocated one. Timed runs fetch only this
+    // one element, so y stays in onnxruntime's arena as ours stays on the device.
+    this.node('Slice', ['y', this.integers([0, 0, 0, 0]), this.integers([1, 1, 1, 1])], {}, 'corner');
+    return this;
+  }
+}
+
+function both(pair: Pair): readonly number[] {
+  return typeof pair === 'number' ? [pair, pair] : pair;
+}
+
+function convolution(
+  graph: Graph,
+  x: string,
+  { op, options }: ConvolutionLayer,
+  inputs: HostTensors,
+): string {
+  const weight = graph.constant(inputs.weight);
+  const bias = graph.constant(inputs.bias);
+  const window = {
+    kernel_shape: inputs.weight.shape.slice(2),
+    strides: both(options.stride),
+    dilations: both(options.dilation),
+    pads: [...both(options.padding), ...both(options.padding)],
+    group: options.groups,
+  };
+  if (op === 'conv2d') return graph.node('Conv', [x, weight, bias], window);
+  if (op === 'conv2dTranspose') {
+    const attributes = { ...window, output_padding: both(options.outputPadding ?? 0) };
+    return graph.node('ConvTranspose', [x, weight, bias], attributes);
+  }
+  const operands = [x, weight, graph.feed(inputs.offset), bias, graph.feed(inputs.mask)];
+  return graph.node('DeformConv', operands, { ...window, offset_group: options.deformableGroups ?? 1 });
+}
+
+function roi(graph: Graph, x: string, { op, boxes, options }: RoiLayer, rois: HostTensor): string {
+  const { outputSize, spatialScale, samplingRatio = 0 } = options;
+  if (op === 'roiPool') {
+    const attributes = { pooled_shape: both(outputSize), spatial_scale: spatialScale };
+    return graph.node('MaxRoiPool', [x, graph.feed(rois)], attributes);
+  }
+  const values = rois.data as Float32Array;
+  const corners = values.filter((_, i) => i % 5 !== 0);
+  const images = values.filter((_, i) => i % 5 === 0);
+  return graph.node(
+    'RoiAlign',
+    [x, graph.feed(hostTensor(corners, [boxes, 4])), graph.integers([...images])],
+    {
+      output_height: outputSize,
+      output_width: outputSize,
+      spatial_scale: spatialScale,
+      sampling_ratio: samplingRatio,
+      coordinate_transformation_mode: 'half_pixel',
+    },
+  );
+}
+
+/** `undefined` for the temporal shift, which ONNX lacks. */
+export function layerGraph({ layer, layout, inputs }: Job): Graph | undefined {
+  if (layer.op === 'temporalShift') return undefined;
+  const graph = new Graph();
+  return graph.define(inputs.x, layout, (x) =>
+    'weight' in layer ? convolution(graph, x, layer, inputs) : roi(graph, x, layer, inputs.rois),
+  );
+}

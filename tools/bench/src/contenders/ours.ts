@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createDevice, type Device, type Tensor } from '@visionops/core';
+import { cpuNative } from '@visionops/cpu-native';
+import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
+import { timeCalls } from '../timing.js';
+import { activationNames, type Call, callFor, type Operands, withSaved } from './calls.js';
+import type { Contender, Job, Runner } from './contender.js';
+
+export const OURS = 'ours';
+export const WITH_TRANSFER = 'ours + transfer';
+
+/** Long enough for our idle workers to stop spinning before the next turn. */
+const SETTLE_MS = 3;
+
+export function openDevice(threads: number): Promise<Device> {
+  return createDevice(cpuNative({ threads }));
+}
+
+export function describeDevice({ backend, info }: Device): string {
+  return `visionops ${backend}${info.isa ? ` (${info.isa})` : ''}`;
+}
+
+export function upload(device: Device, tensors: HostTensors): Operands {
+  return mapValues(tensors, ({ data, shape, dtype }) => device.tensor(data, shape, dtype)) as Operands;
+}
+
+export function disposeAll(tensors: Readonly<Record<string, Tensor>>): void {
+  for (const tensor of Object.values(tensors)) tensor.dispose();
+}
+
+async function download(tensors: Readonly<Record<string, Tensor>>, into?: HostTensors): Promise<HostTensors> {
+  const reads = Object.entries(tensors).map(async ([name, tensor]): Promise<[string, HostTensor]> => {
+    return [name, { data: await tensor.read(into?.[name].data), shape: tensor.shape, dtype: tensor.dtype }];
+  });
+  disposeAll(tensors);
+  return Object.fromEntries(await Promise.all(reads));
+}
+
+/** Times `call` on tensors that stay on the device; or, given `transferred`, with their upload and a readback. */
+export function deviceRunner(
+  device: Device,
+  call: Call,
+  resident: Operands,
+  transferred?: HostTensors,
+): Runner {
+  let readback: HostTensors | undefined;
+  const stay = async (): Promise<void> => {
+    const outputs = call(resident);
+    await device.idle();
+    disposeAll(outputs);
+  };
+  const travel = async (activations: HostTensors): Promise<void> => {
+    const outputs = device.scope(() => call({ ...resident, ...upload(device, activations) }));
+    readback = await download(outputs, readback);
+  };
+  return {
+    results: () => download(call(resident)),
+    async time(duration) {
+      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration);
+      await sleep(SETTLE_MS);
+      return times;
+    },
+    dispose: async () => disposeAll(resident),
+  };
+}
+
+export function prepareOn(device: Device, job: Job, transferred?: HostTensors): Runner {
+  return deviceRunner(device, callFor(job), withSaved(job, upload(device, job.inputs)), transferred);
+}
+
+export function ours(device: Device): Contender {
+  return { name: OURS, description: describeDevice(device), prepare: async (job) => prepareOn(device, job) };
+}
+
+export function oursWithTransfer(device: Device): Contender {
+  const prepare = async (job: Job): Promise<Runner | undefined> => {
+    if (job.layout !== 'NCHW') return undefined;
+    return prepareOn(
+      device,
+      job,
+      Object.fromEntries(activationNames(job).map((name) => [name, job.inputs[name]])),
+    );
+  };
+  return { ...ours(device), name: WITH_TRANSFER, prepare };
+}

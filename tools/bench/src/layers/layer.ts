@@ -1,0 +1,93 @@
+import { conv2dOp } from '@visionops/conv2d';
+import { conv2dTransposeOp } from '@visionops/conv2d-transpose';
+import { inferShape, type Pair, type Spec } from '@visionops/core';
+
+/** NCHW sizes, or a weight's in its operator's default order. */
+export type Sizes = readonly [number, number, number, number];
+
+interface Window {
+  readonly stride: Pair;
+  readonly padding: Pair;
+  readonly dilation: Pair;
+  readonly groups: number;
+  readonly outputPadding?: number;
+  readonly deformableGroups?: number;
+}
+
+export interface ConvolutionLayer {
+  readonly op: 'conv2d' | 'conv2dTranspose' | 'deformableConv2d';
+  readonly name: string;
+  readonly input: Sizes;
+  readonly weight: Sizes;
+  readonly options: Window;
+}
+
+export interface RoiLayer {
+  readonly op: 'roiPool' | 'roiAlign';
+  readonly name: string;
+  readonly input: Sizes;
+  readonly boxes: number;
+  readonly options: {
+    readonly outputSize: number;
+    readonly spatialScale: number;
+    readonly samplingRatio?: number;
+  };
+}
+
+interface ShiftLayer {
+  readonly op: 'temporalShift';
+  readonly name: string;
+  readonly input: Sizes;
+  readonly options: { readonly segments: number; readonly shiftRatio: number };
+}
+
+export type Layer = ConvolutionLayer | RoiLayer | ShiftLayer;
+export type Op = Layer['op'];
+
+function convolution(op: ConvolutionLayer['op']) {
+  return (name: string, input: Sizes, weight: Sizes, window?: Partial<Window>): ConvolutionLayer => {
+    return { op, name, input, weight, options: { stride: 1, padding: 0, dilation: 1, groups: 1, ...window } };
+  };
+}
+
+function roi(op: RoiLayer['op']) {
+  return (name: string, input: Sizes, boxes: number, options: RoiLayer['options']): RoiLayer => {
+    return { op, name, input, boxes, options };
+  };
+}
+
+export const conv = convolution('conv2d');
+export const transposed = convolution('conv2dTranspose');
+export const deformable = convolution('deformableConv2d');
+export const pool = roi('roiPool');
+export const align = roi('roiAlign');
+
+export function shift(name: string, input: Sizes, options: ShiftLayer['options']): Layer {
+  return { op: 'temporalShift', name, input, options };
+}
+
+/** The operators that peers also have channels-last kernels for. */
+export function isPlainConvolution(op: Op): boolean {
+  return op === 'conv2d' || op === 'conv2dTranspose';
+}
+
+export function product(sizes: readonly number[]): number {
+  return sizes.reduce((total, size) => total * size, 1);
+}
+
+export function outputShape(layer: Layer): Sizes {
+  if (layer.op === 'temporalShift') return layer.input;
+  if ('boxes' in layer)
+    return [layer.boxes, layer.input[1], layer.options.outputSize, layer.options.outputSize];
+  const spec = (shape: Sizes): Spec => ({ shape, dtype: 'float32' });
+  const inputs = { x: spec(layer.input), weight: spec(layer.weight) };
+  const { deformableGroups: _, ...window } = layer.options;
+  const { y } = inferShape(layer.op === 'conv2dTranspose' ? conv2dTransposeOp : conv2dOp, inputs, window);
+  return y.shape as Sizes;
+}
+
+/** The multiplies and adds of a direct convolution, whichever algorithm runs. */
+export function forwardFlops(layer: ConvolutionLayer): number {
+  const [batch, , height, width] = layer.op === 'conv2dTranspose' ? layer.input : outputShape(layer);
+  return 2 * batch * height * width * product(layer.weight);
+}

@@ -1,0 +1,45 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { dirname } from 'node:path';
+import { Worker } from './contenders/worker.js';
+import { benchLayers } from './modes/layers.js';
+import { benchScaling } from './modes/scaling.js';
+import { benchUpscaler } from './modes/upscaler.js';
+import { formatReport } from './report/report.js';
+import { parseSettings, USAGE } from './settings.js';
+
+const MODES = { layers: benchLayers, scaling: benchScaling, upscaler: benchUpscaler };
+
+function save(file: string | undefined, content: string | undefined): void {
+  if (file === undefined || content === undefined) return;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content);
+}
+
+async function main(): Promise<void> {
+  const settings = parseSettings(process.argv.slice(2));
+  if (settings.mode === 'help') return console.log(USAGE);
+  if (settings.isa) process.env.VISIONOPS_CPU_ISA = settings.isa;
+  const report = await MODES[settings.mode](settings);
+  const { context, measurements, failures } = report;
+  const markdown = formatReport(report);
+  console.log(markdown);
+  save(settings.files.markdown, markdown);
+  save(settings.files.json, `${JSON.stringify({ context, failures, measurements }, undefined, 2)}\n`);
+  save(settings.files.chart, report.chart);
+  if (failures.length > 0) throw new Error(failures.join('\n'));
+}
+
+process.on('exit', Worker.stopAll);
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+
+try {
+  await main();
+} catch (error) {
+  console.error(`bench: ${error instanceof Error ? error.message : error}`);
+  process.exitCode = 1;
+} finally {
+  Worker.stopAll();
+}

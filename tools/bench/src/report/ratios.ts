@@ -1,0 +1,31 @@
+import type { Layout } from '@visionops/core';
+import { OURS, WITH_TRANSFER } from '../contenders/ours.js';
+import { isPlainConvolution } from '../layers/layer.js';
+import { LAYOUTS, type Measurement } from '../measure.js';
+
+/** The layouts that count: either for the plain convolutions, and NCHW for the rest. */
+function comparedLayouts({ layer }: Measurement): readonly Layout[] {
+  return isPlainConvolution(layer.op) ? LAYOUTS : ['NCHW'];
+}
+
+function fastest(
+  { timings }: Measurement,
+  layouts: readonly Layout[],
+  counts: (name: string) => boolean,
+): number {
+  const counted = timings.filter(({ contender, layout }) => counts(contender) && layouts.includes(layout));
+  return Math.min(...counted.map(({ milliseconds }) => milliseconds));
+}
+
+export function ourTime(measurement: Measurement, layouts = comparedLayouts(measurement)): number {
+  return fastest(measurement, layouts, (name) => name === OURS);
+}
+
+/** The fastest peer's time over ours, or `undefined` if no peer ran. */
+export function speedup(
+  measurement: Measurement,
+  layouts = comparedLayouts(measurement),
+): number | undefined {
+  const peer = fastest(measurement, layouts, (name) => name !== OURS && name !== WITH_TRANSFER);
+  return Number.isFinite(peer) ? peer / ourTime(measurement, layouts) : undefined;
+}

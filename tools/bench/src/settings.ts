@@ -1,0 +1,116 @@
+import { parseArgs } from 'node:util';
+import type { DType } from '@visionops/core';
+import type { Pass } from './contenders/contender.js';
+import { ARRAY_TYPES, isFloat } from './host-tensor.js';
+import { SETS, type SelectedLayer, type SetName, selectLayers } from './layers/sets.js';
+import { ISA_FLAGS, type Isa } from './machine.js';
+
+export const USAGE = `npm run bench -- [flags]
+
+  --filter REGEX    layers whose name or operator matches
+  --set NAME        standard (default), varied or all
+  --pass NAME       forward, backward or both (default)
+  --peers NAME      all (default), pytorch, onnxruntime, tfjs, or none for a quick run of ours alone
+  --threads N       for every contender (default 2)
+  --isa NAME        avx512, avx2, sse2 or neon (default: the best that the machine has)
+  --dtype NAME      float32 (default), float64, float16, int8, int32 or int64
+  --rounds N        turns for each contender (default 9, and 3 without peers)
+  --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
+  --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
+  --json FILE       write the measurements
+  --markdown FILE   write the tables
+  --chart FILE.svg  draw each layer's speed over the fastest peer`;
+
+const PEERS = ['pytorch', 'onnxruntime', 'tfjs'] as const;
+
+export interface Settings {
+  readonly mode: 'layers' | 'scaling' | 'upscaler' | 'help';
+  readonly layers: readonly SelectedLayer[];
+  readonly passes: readonly Pass[];
+  readonly peers: readonly (typeof PEERS)[number][];
+  readonly threads: number;
+  readonly isa: Isa | undefined;
+  readonly dtype: DType;
+  readonly rounds: number;
+  readonly files: Readonly<Record<'json' | 'markdown' | 'chart', string | undefined>>;
+}
+
+function oneOf<const Choice extends string>(flag: string, value: string, choices: readonly Choice[]): Choice {
+  if (choices.includes(value as Choice)) return value as Choice;
+  throw new Error(`--${flag} must be one of ${choices.join(', ')}, got '${value}'`);
+}
+
+function count(flag: string, value: string): number {
+  if (/^[1-9]\d*$/.test(value)) return Number(value);
+  throw new Error(`--${flag} must be a positive integer, got '${value}'`);
+}
+
+/** One of `choices`, or all of them for the word `every`. */
+function someOf<const Choice extends string>(
+  flag: string,
+  value: string,
+  choices: readonly Choice[],
+  every: string,
+): readonly Choice[] {
+  const chosen = oneOf(flag, value, [...choices, every]);
+  return choices.filter((choice) => chosen === every || chosen === choice);
+}
+
+const text = { type: 'string' } as const;
+const flag = { type: 'boolean' } as const;
+const FLAGS = {
+  ...{
+    filter: text,
+    set: text,
+    pass: text,
+    peers: text,
+    threads: text,
+    isa: text,
+    dtype: text,
+    rounds: text,
+  },
+  ...{ json: text, markdown: text, chart: text, scaling: flag, upscaler: flag, help: flag },
+};
+
+export function parseSettings(args: string[]): Settings {
+  const { values } = parseArgs({ args, options: FLAGS });
+  const { filter = '', set = 'standard', pass = 'both', threads = '2', isa, json, markdown, chart } = values;
+  const [mode = 'layers', second] = (['help', 'scaling', 'upscaler'] as const).filter((name) => values[name]);
+  if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
+
+  const dtype = oneOf('dtype', values.dtype ?? 'float32', Object.keys(ARRAY_TYPES) as DType[]);
+  if (dtype !== 'float32' && (values.scaling || values.upscaler))
+    throw new Error(`--${mode} takes no --dtype`);
+  const sets = someOf('set', set, Object.keys(SETS) as SetName[], 'all');
+  const layers = selectLayers(sets, new RegExp(filter)).filter(
+    ({ layer }) => isFloat(dtype) || layer.op === 'conv2d',
+  );
+  if (layers.length === 0) throw new Error(`no ${dtype} layer of --set ${set} matches --filter '${filter}'`);
+  const passes = someOf('pass', pass, ['forward', 'backward'], 'both').filter(
+    (name) => isFloat(dtype) || name === 'forward',
+  );
+  if (passes.length === 0) throw new Error(`${dtype} has no backward pass`);
+
+  const asked = oneOf('peers', values.peers ?? 'all', [...PEERS, 'all', 'none']);
+  const able = {
+    pytorch: !values.upscaler && (dtype === 'float32' || dtype === 'float64'),
+    tfjs: values.upscaler,
+    onnxruntime: dtype === 'float32' && (values.upscaler || passes.includes('forward')),
+  };
+  const peers = PEERS.filter((peer) => !values.scaling && able[peer] && (asked === 'all' || asked === peer));
+  if (peers.length === 0 && asked !== 'all' && asked !== 'none')
+    throw new Error(`${asked} has no part in this run`);
+  if (chart && (values.upscaler || peers.length === 0))
+    throw new Error('--chart needs a run of layers beside peers');
+  return {
+    mode,
+    layers,
+    passes,
+    peers,
+    threads: count('threads', threads),
+    isa: isa === undefined ? undefined : oneOf('isa', isa, Object.keys(ISA_FLAGS) as Isa[]),
+    dtype,
+    rounds: count('rounds', values.rounds ?? (peers.length > 0 ? '9' : '3')),
+    files: { json, markdown, chart },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Runner } from './contenders/contender.js';
+import { median, sum } from './statistics.js';
+
+const TURN_MS = 40;
+/** A runner whose calls take seconds sits out the remaining rounds once it has had this many, and this long. */
+const ENOUGH = { rounds: 3, ms: 1500 };
+
+/** Each call's milliseconds. The first call finds cold caches and sleeping threads, so it counts only if alone. */
+export async function timeCalls(call: () => unknown, duration: number): Promise<number[]> {
+  const times: number[] = [];
+  const end = performance.now() + duration;
+  do {
+    const start = performance.now();
+    await call();
+    times.push(performance.now() - start);
+  } while (performance.now() < end);
+  return times.length > 1 ? times.slice(1) : times;
+}
+
+/** Each runner's median milliseconds a call. They take turns, so that a busy spell on the machine slows them all. */
+export async function race(runners: readonly Pick<Runner, 'time'>[], rounds: number): Promise<number[]> {
+  const turns = runners.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (let place = 0; place < runners.length; place++) {
+      const index = (place + round) % runners.length;
+      if (round >= ENOUGH.rounds && sum(turns[index]) > ENOUGH.ms) continue;
+      turns[index].push(median(await runners[index].time(TURN_MS)));
+    }
+  }
+  return turns.map(median);
+}

@@ -1,0 +1,30 @@
+"""Serialises the graphs of onnx-graph.ts."""
+
+import numpy
+from onnx import TensorProto, helper, numpy_helper
+
+from wire import serve
+
+# The last opset at which onnxruntime has MaxRoiPool and RoiAlign, and the first with DeformConv.
+OPSET = helper.make_opsetid("", 19)
+
+
+def make_node(op, inputs, output, attributes):
+    # JSON does not tell 1.0 from 1.
+    typed = {name: float(value) if name in ("spatial_scale", "alpha") else value for name, value in attributes.items()}
+    return helper.make_node(op, inputs, [output], **typed)
+
+
+def build(nodes, input_shapes, constants, outputs):
+    graph = helper.make_graph(
+        [make_node(**node) for node in nodes],
+        "bench",
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in input_shapes.items()],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        [numpy_helper.from_array(array, name) for name, array in constants.items()],
+    )
+    model = helper.make_model_gen_version(graph, opset_imports=[OPSET])
+    return numpy.frombuffer(model.SerializeToString(), numpy.int8)
+
+
+serve(build)

@@ -1,0 +1,49 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { HostTensors } from '../host-tensor.js';
+import { timeCalls } from '../timing.js';
+import { decode, encode } from './wire.js';
+
+/** A peer's model, loaded in a Node worker. */
+export interface Loaded {
+  call(): unknown;
+  results(): Promise<HostTensors>;
+  dispose(): unknown;
+}
+
+const [threadCount, packageFolder] = process.argv.slice(2);
+export const threads: number = Number(threadCount);
+export const requirePeer: <Module>(name: string) => Module = createRequire(
+  join(packageFolder, 'package.json'),
+);
+
+/** Answers the commands of `Worker.load`'s runners until stdin ends. */
+export async function serve<Model>(
+  description: string,
+  load: (model: Model) => Promise<Loaded>,
+): Promise<void> {
+  const loaded: Record<number, Loaded> = {};
+  const commands: Record<string, (key: number, argument: never) => unknown> = {
+    describe: () => description,
+    load: async (key, model: Model) => {
+      loaded[key] = await load(model);
+    },
+    results: (key) => loaded[key].results(),
+    time: (key, duration: number) => timeCalls(loaded[key].call, duration),
+    dispose: async (key) => {
+      await loaded[key].dispose();
+      delete loaded[key];
+    },
+  };
+  for await (const line of createInterface({ input: process.stdin })) {
+    const [name, key, argument] = decode<[string, number, never]>(line);
+    let reply: unknown;
+    try {
+      reply = { value: await commands[name](key, argument) };
+    } catch (error) {
+      reply = { error: String(error) };
+    }
+    process.stdout.write(encode(reply, process.env.BENCH_EXCHANGE as string));
+  }
+}

@@ -1,0 +1,111 @@
+"""Runs layers on PyTorch and torchvision."""
+
+import gc
+import sys
+from time import perf_counter
+
+import torch
+import torchvision
+from torch.nn import functional
+from torchvision import ops
+
+from wire import serve
+
+loaded = {}
+
+
+def shift(x, options, reverse):
+    """Writes each element once, which is faster than the usual zeros_like or cat."""
+    clips = x.view(-1, options["segments"], *x.shape[1:])
+    first, second = (int(n * x.shape[1] * options["shiftRatio"]) for n in (1, 2))
+    past, future = slice(0, first), slice(first, second)
+    if reverse:
+        past, future = future, past
+    y = torch.empty_like(clips)
+    y[:, 1:, past] = clips[:, :-1, past]
+    y[:, 0, past] = 0
+    y[:, :-1, future] = clips[:, 1:, future]
+    y[:, -1, future] = 0
+    y[:, :, second:] = clips[:, :, second:]
+    return y.view(x.shape)
+
+
+def forward_call(op, options, tensors):
+    x, weight, bias, offset, mask, rois = map(tensors.get, ("x", "weight", "bias", "offset", "mask", "rois"))
+    stride, padding, dilation, groups = map(options.get, ("stride", "padding", "dilation", "groups"))
+    size, scale, samples = map(options.get, ("outputSize", "spatialScale", "samplingRatio"))
+    extra = options.get("outputPadding", 0)
+    return {
+        "conv2d": lambda: functional.conv2d(x, weight, bias, stride, padding, dilation, groups),
+        "conv2dTranspose": lambda: functional.conv_transpose2d(x, weight, bias, stride, padding, extra, groups, dilation),
+        "deformableConv2d": lambda: ops.deform_conv2d(x, offset, weight, bias, stride, padding, dilation, mask),
+        "roiPool": lambda: ops.roi_pool(x, rois, size, scale),
+        "roiAlign": lambda: ops.roi_align(x, rois, size, scale, samples, aligned=True),
+        "temporalShift": lambda: shift(x, options, reverse=False),
+    }[op]
+
+
+def backward_call(op, options, tensors):
+    """The call, and the names of the gradients that it returns. The forward pass runs here, untimed."""
+    dy = tensors["dy"]
+    if op == "temporalShift":
+        return lambda: [shift(dy, options, reverse=True)], ["x"]
+    names = [name for name in tensors if name not in ("dy", "rois")]
+    leaves = [tensors[name].requires_grad_() for name in names]
+    y = forward_call(op, options, tensors)()
+    return lambda: torch.autograd.grad(y, leaves, dy, retain_graph=True), names
+
+
+def to_torch(name, array, layout):
+    tensor = torch.from_numpy(array)
+    if layout == "NCHW" or tensor.dim() != 4:
+        return tensor.clone()  # PyTorch aligns its own memory to cache lines; NumPy does not.
+    return (tensor if name == "weight" else tensor.permute(0, 3, 1, 2)).clone(memory_format=torch.channels_last)
+
+
+def to_numpy(name, tensor, layout):
+    is_channels_last = layout == "NHWC" and tensor.dim() == 4 and name != "weight"
+    return (tensor.permute(0, 2, 3, 1) if is_channels_last else tensor).numpy()
+
+
+def describe():
+    capability = torch.backends.cpu.get_cpu_capability()
+    return f"PyTorch {torch.__version__} ({capability}), torchvision {torchvision.__version__}"
+
+
+def load(key, job):
+    op, options, layout = job["layer"]["op"], job["layer"]["options"], job["layout"]
+    tensors = {name: to_torch(name, array, layout) for name, array in job["inputs"].items()}
+    if job["pass"] == "forward":
+        forward = forward_call(op, options, tensors)
+        loaded[key] = (lambda: [forward()], ["y"], layout, torch.inference_mode)
+    else:
+        loaded[key] = (*backward_call(op, options, tensors), layout, torch.no_grad)
+
+
+def results(key):
+    call, names, layout, mode = loaded[key]
+    with mode():
+        return {name: to_numpy(name, tensor, layout) for name, tensor in zip(names, call())}
+
+
+def time(key, duration):
+    """As timeCalls in timing.ts."""
+    call, _, _, mode = loaded[key]
+    times = []
+    end = perf_counter() + duration / 1000
+    with mode():
+        while not times or perf_counter() < end:
+            start = perf_counter()
+            call()
+            times.append((perf_counter() - start) * 1000)
+    return times[1:] or times
+
+
+def dispose(key):
+    del loaded[key]
+
+
+torch.set_num_threads(int(sys.argv[1]))
+gc.freeze()  # Keeps collections of the imported modules out of the timings.
+serve(describe, load, results, time, dispose)
