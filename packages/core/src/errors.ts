@@ -39,8 +39,10 @@ export function asCaller<T>(caller: string, body: () => T): T {
   try {
     return body();
   } catch (error) {
-    if (error instanceof OpError) error.message = `${caller}: ${error.message}`;
-    throw error;
+    if (!(error instanceof OpError)) throw error;
+    // A new error, since a lost device may throw the same one at every call.
+    const options = 'cause' in error ? { cause: error.cause } : undefined;
+    throw new OpError(error.code, `${caller}: ${error.message}`, options);
   }
 }
 

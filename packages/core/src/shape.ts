@@ -26,6 +26,7 @@ export function formatShape(shape: Shape): string {
   return `[${shape.map((size) => (Number.isNaN(size) ? '?' : size)).join(', ')}]`;
 }
 
+/** Throws `TOO_LARGE` for a shape that no tensor can have. */
 export function checkSize(name: string, shape: Shape): void {
   if (elementCount(shape) > MAX_SIZE || shape.some((size) => size > MAX_SIZE)) {
     const limit = `a tensor holds at most ${MAX_SIZE} elements`;
@@ -37,12 +38,12 @@ export function isSize(value: unknown): value is number {
   return Number.isInteger(value) && (value as number) >= 0;
 }
 
-/** A frozen copy of a caller's shape. */
-export function parseShape(value: unknown): Shape {
+/** A frozen copy of a caller's shape. A refusal quotes `given`. */
+export function parseShape(value: unknown, given: unknown = value): Shape {
   // Adding 0 turns -0 into 0.
   const shape = Array.isArray(value) && Array.from(value, (size) => (isSize(size) ? size + 0 : -1));
   if (!shape || shape.includes(-1)) {
-    return refuse('SHAPE_MISMATCH', 'shape', 'an array of integers, none negative', value);
+    return refuse('SHAPE_MISMATCH', 'shape', 'an array of integers, none negative', given);
   }
   checkSize('the tensor', shape);
   return Object.freeze(shape);
@@ -52,7 +53,7 @@ export function parseShape(value: unknown): Shape {
 export function parseReshape(from: Shape, value: unknown): Shape {
   const count = elementCount(from);
   const free = Array.isArray(value) ? value.indexOf(-1) : -1;
-  const fixed = parseShape(free < 0 ? value : (value as Shape).with(free, 1));
+  const fixed = parseShape(free < 0 ? value : (value as Shape).with(free, 1), value);
   const shape = free < 0 ? fixed : Object.freeze(fixed.with(free, count / elementCount(fixed)));
   if (!shape.every(isSize) || elementCount(shape) !== count) {
     refuse('SHAPE_MISMATCH', 'shape', `one of ${count} elements, like ${formatShape(from)}`, value);

@@ -47,7 +47,8 @@ export interface DeformableConv2dParams extends ConvolutionParams {
 function countGroups({ offset, mask }: Each<Inputs, TensorSpec>, taps: number, settings: Settings): number {
   if (settings.deformableGroups) return settings.deformableGroups;
   const { channels } = imageOf('offset', offset, settings.layout);
-  if (channels === 0 || channels % (2 * taps) > 0) {
+  if (channels === 0) refuseShape('offset must have 2 channels per group and tap, got none');
+  if (channels % (2 * taps) > 0) {
     refuseShape(
       `offset must have a multiple of ${2 * taps} channels (2 x ${taps} taps per group), got ${channels}`,
     );
@@ -70,8 +71,8 @@ export function resolveForward(
   const taps = rows.kernel * columns.kernel;
   const deformableGroups = countGroups(inputs, taps, settings);
 
-  const groups = `${deformableGroups} group${deformableGroups === 1 ? '' : 's'}`;
-  const why = `${groups} x ${rows.kernel} x ${columns.kernel} taps, at the output size`;
+  const groups = `${deformableGroups || '?'} group${deformableGroups === 1 ? '' : 's'}`;
+  const why = `${groups} x ${rows.kernel || '?'} x ${columns.kernel || '?'} taps, at the output size`;
   const field = (name: 'offset' | 'mask', size: Image, perTap: number): Image => {
     const expected = shapeOf({ ...size, channels: perTap * deformableGroups * taps });
     const shape = expectShape(name, inputs[name], expected, perTap > 1 ? `${perTap} x ${why}` : why);
