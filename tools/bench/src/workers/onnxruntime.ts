@@ -26,9 +26,8 @@ async function load({ model, feeds }: { model: HostTensor; feeds: HostTensors })
     logSeverityLevel: 3,
   });
   const tensors = mapValues(feeds, ({ dtype, data, shape }) => new ort.Tensor(dtype, data, shape));
-  const pre = process.env.PRE ? await session.run(tensors, ['y']) : ['corner'];
   return {
-    call: () => session.run(tensors, pre as string[]),
+    call: () => session.run(tensors, ['corner']),
     async results() {
       const { y } = await session.run(tensors, ['y']);
       return { y: { data: y.data, shape: y.dims, dtype: 'float32' } };
