@@ -5,6 +5,11 @@ export default defineConfig({
     include: ['{packages,backends,tools}/*/test/**/*.test.ts'],
     // Built packages load as Node loads them for users, and not through Vite's transform.
     server: { deps: { external: [/\/dist\//] } },
+    typecheck: {
+      enabled: true,
+      include: ['packages/*/test/*.test-d.ts'],
+      tsconfig: 'packages/tsconfig.test.json',
+    },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
