@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { parseSettings } from '../src/settings.js';
+
+const parse = (flags: string) => parseSettings(flags.split(' ').filter(Boolean));
+const namesOf = (flags: string) => parse(flags).layers.map(({ layer }) => layer.name);
+
+test.each([
+  [
+    '',
+    {
+      mode: 'layers',
+      passes: ['forward', 'backward'],
+      peers: ['pytorch', 'onnxruntime'],
+      threads: 2,
+      rounds: 9,
+    },
+  ],
+  ['--peers none --threads 4 --isa avx2', { peers: [], threads: 4, isa: 'avx2', rounds: 3 }],
+  ['--pass backward --rounds 5', { passes: ['backward'], peers: ['pytorch'], rounds: 5 }],
+  ['--dtype float64', { peers: ['pytorch'] }],
+  ['--dtype int8', { passes: ['forward'], peers: [] }],
+  ['--scaling', { mode: 'scaling', peers: [] }],
+  ['--upscaler', { mode: 'upscaler', peers: ['onnxruntime', 'tfjs'] }],
+  ['--json a --chart b', { files: { json: 'a', markdown: undefined, chart: 'b' } }],
+])('parses "%s"', (flags, settings) => {
+  expect(parse(flags)).toMatchObject(settings);
+});
+
+test('the filter matches a name or an operator, within the set and dtype', () => {
+  expect(namesOf('--filter temporalShift')).toEqual(['tsm-resnet-56', 'tsm-resnet-14']);
+  expect(namesOf('--filter ^tsm --set all')).toEqual(['tsm-resnet-56', 'tsm-resnet-14', 'tsm-mobilenet-24']);
+  expect(namesOf('--filter depthwise --dtype int8')).toEqual([
+    'mobilenet-depthwise',
+    'convnext-depthwise-7x7',
+  ]);
+});
+
+test.each([
+  ['--threads 0', "--threads must be a positive integer, got '0'"],
+  ['--set big', "--set must be one of standard, varied, all, got 'big'"],
+  ['--filter zzz', "no float32 layer of --set standard matches --filter 'zzz'"],
+  ['--dtype int8 --pass backward', 'int8 has no backward pass'],
+  ['--scaling --upscaler', '--scaling and --upscaler are separate runs'],
+  ['--peers tfjs', 'tfjs has no part in this run'],
+  ['--peers none --chart a.svg', '--chart needs a run of layers beside peers'],
+  ['--thread 2', "Unknown option '--thread'"],
+])('refuses "%s"', (flags, message) => {
+  expect(() => parse(flags)).toThrow(message);
+});
