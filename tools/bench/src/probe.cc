@@ -40,7 +40,8 @@ void multiplyAdd(int) {
   for (int lane = 0; lane < kLanes; lane++) opaque = total[lane];
 }
 
-template <class Work> double bestSeconds(int threads, Work work) {
+template <class Work>
+double bestSeconds(int threads, Work work) {
   double best = 1e9;
   for (int attempt = 0; attempt < 8; attempt++) {
     const auto start = std::chrono::steady_clock::now();

@@ -1,0 +1,192 @@
+// The device as a JavaScript class. src/addon.ts gives its types.
+#include <napi.h>
+
+#include <system_error>
+
+#include "runtime/device.h"
+
+namespace visionops {
+namespace {
+
+constexpr napi_type_tag kPlanTag{0x7c1e5b0a94d3428fULL, 0xb6a2f04e3d8917c5ULL};
+constexpr Index kMostThreads = 1024, kMostBytes = Index{1} << 53;
+
+// No C++ exception gets past this.
+template <typename Body>
+auto with_coded_errors(Napi::Env env, const Body& body) try {
+  return body();
+} catch (const Napi::Error&) {
+  throw;
+} catch (...) {
+  const Fault fault = current_fault();
+  Napi::Error error = Napi::Error::New(env, fault.what());
+  error.Set("code", fault.code);
+  throw error;
+}
+
+Index integer_of(Napi::Value value, Index least, Index most) {
+  const double number = value.IsNumber() ? value.As<Napi::Number>().DoubleValue() : -1;
+  if (!(number >= least && number <= most && number == static_cast<Index>(number)))
+    require(false, "a number is out of range");
+  return static_cast<Index>(number);
+}
+
+Device::Handle handle_of(Napi::Value value) { return integer_of(value, 0, UINT32_MAX); }
+
+template <typename T>
+std::span<T> elements_of(Napi::Value value, napi_typedarray_type type) {
+  if (!value.IsTypedArray() || value.As<Napi::TypedArray>().TypedArrayType() != type)
+    require(false, "an array has the wrong type");
+  auto array = value.As<Napi::TypedArrayOf<T>>();
+  return {array.Data(), array.ElementLength()};
+}
+
+class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
+ public:
+  static Napi::Function define(Napi::Env env) {
+    using Self = NativeDevice;
+    return DefineClass(
+        env, "NativeDevice",
+        {method<&Self::instruction_set>("instructionSet"), method<&Self::memory>("memory"),
+         method<&Self::alloc>("alloc"), method<&Self::free>("free"), method<&Self::write>("write"),
+         method<&Self::copy>("copy"), method<&Self::clear>("clear"), method<&Self::plan>("plan"),
+         method<&Self::run>("run"), method<&Self::read>("read"), method<&Self::fence>("fence"),
+         method<&Self::take>("take"), method<&Self::close>("close")});
+  }
+
+  explicit NativeDevice(const Napi::CallbackInfo& args) : ObjectWrap(args) {
+    with_coded_errors(Env(), [&] {
+      require(args[0].IsString() && args[4].IsFunction(), "the device's options are wrong");
+      const EngineOptions options{args[0].As<Napi::String>(),
+                                  static_cast<int>(integer_of(args[1], 1, kMostThreads)),
+                                  integer_of(args[2], 0, kMostBytes), args[3].ToBoolean()};
+      try {
+        device_.emplace(options, [this] { notify_.NonBlockingCall(); });
+      } catch (const std::system_error& error) {
+        throw Fault("BACKEND_UNAVAILABLE",
+                    std::string("could not start its threads (") + error.what() + "); ask for fewer");
+      }
+      notify_ = Notifier::New(Env(), args[4].As<Napi::Function>(), "visionops", 0, 1);
+      notify_.Unref(Env());
+      // Hooks run in reverse order, so the device's thread ends before the notifier does.
+      napi_add_env_cleanup_hook(Env(), shut_down_hook, this);
+    });
+  }
+
+  ~NativeDevice() override { shut_down(); }
+
+ private:
+  using Args = const Napi::CallbackInfo&;
+  using Notifier = Napi::TypedThreadSafeFunction<>;
+  using SharedPlan = std::shared_ptr<const Plan>;
+
+  template <auto Method>
+  static PropertyDescriptor method(const char* name) {
+    return InstanceMethod<&NativeDevice::call<Method>>(name);
+  }
+
+  template <auto Method>
+  auto call(Args args) {
+    return with_coded_errors(Env(), [&] { return (this->*Method)(args); });
+  }
+
+  // Asked for after the arguments are read, since reading a property can run JavaScript that closes the
+  // device.
+  Device& device() {
+    if (!device_) throw Fault("DISPOSED", "the device is closed");
+    return *device_;
+  }
+
+  Napi::Value instruction_set(Args) { return Napi::String::New(Env(), device().instruction_set()); }
+
+  Napi::Value memory(Args) {
+    const Pool::Totals totals = device().memory();
+    Napi::Object result = Napi::Object::New(Env());
+    result.Set("cachedBytes", static_cast<double>(totals.cached));
+    result.Set("peakBytes", static_cast<double>(totals.peak));
+    return result;
+  }
+
+  Napi::Value alloc(Args args) {
+    return Napi::Number::New(Env(), device().alloc(integer_of(args[0], 0, kMostBytes)));
+  }
+  void free(Args args) { device().free(handle_of(args[0])); }
+  void copy(Args args) { device().copy(handle_of(args[0]), handle_of(args[1])); }
+  void clear(Args args) { device().clear(handle_of(args[0])); }
+
+  void write(Args args) {
+    device().write(handle_of(args[0]), std::as_bytes(elements_of<std::uint8_t>(args[1], napi_uint8_array)));
+  }
+
+  Napi::Value plan(Args args) {
+    require(args[0].IsObject(), "the fields are no object");
+    const Napi::Object object = args[0].As<Napi::Object>();
+    const Napi::Array paths = object.GetPropertyNames();
+    Fields fields;
+    for (std::uint32_t i = 0; i < paths.Length(); ++i) {
+      const Napi::Value path = paths[i], value = object.Get(path);
+      require(value.IsNumber(), "a field is no number");
+      fields.values[path.ToString()] = value.As<Napi::Number>();
+    }
+    const auto plan = Napi::External<SharedPlan>::New(Env(), new SharedPlan(std::make_shared<Plan>(fields)),
+                                                      [](Napi::Env, SharedPlan* shared) { delete shared; });
+    plan.TypeTag(&kPlanTag);
+    return plan;
+  }
+
+  void run(Args args) {
+    const Napi::Value plan = args[0];
+    if (!plan.IsExternal() || !plan.As<Napi::External<SharedPlan>>().CheckTypeTag(&kPlanTag))
+      require(false, "the plan is none");
+    device().run(*plan.As<Napi::External<SharedPlan>>().Data(),
+                 elements_of<Device::Handle>(args[1], napi_uint32_array));
+  }
+
+  void read(Args args) { device().read(handle_of(args[0])), expect_outcome(); }
+  void fence(Args) { device().fence(), expect_outcome(); }
+
+  // The process stays alive only while something waits, so a script ends without closing its device.
+  void expect_outcome() {
+    if (awaited_++ == 0) notify_.Ref(Env());
+  }
+
+  // The copy is made here, so that no other thread ever holds a caller's array.
+  void take(Args args) {
+    const Device::Outcome outcome = device().take_outcome();
+    if (--awaited_ == 0) notify_.Unref(Env());
+    if (outcome.fault) throw *outcome.fault;
+    if (!outcome.contents) return;
+    const auto into = elements_of<std::uint8_t>(args[0], napi_uint8_array);
+    if (std::ssize(into) != outcome.contents->memory.bytes()) {
+      throw Fault("INVALID_ARGUMENT", "tensor.read: into was detached or resized during the read");
+    }
+    std::copy_n(outcome.contents->memory.data(), into.size(), std::as_writable_bytes(into).data());
+  }
+
+  void close(Args) { shut_down(); }
+
+  static void shut_down_hook(void* self) { static_cast<NativeDevice*>(self)->shut_down(); }
+
+  void shut_down() {
+    if (!device_) return;
+    device_.reset();
+    if (!notify_) return;
+    notify_.Abort();
+    napi_remove_env_cleanup_hook(Env(), shut_down_hook, this);
+  }
+
+  Notifier notify_;
+  std::optional<Device> device_;
+  Index awaited_ = 0;
+};
+
+Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+  exports.Set("NativeDevice", NativeDevice::define(env));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(visionops, initialise)
+
+}  // namespace visionops

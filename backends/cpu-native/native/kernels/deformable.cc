@@ -1,0 +1,85 @@
+// Deformable convolution. A task samples the columns of a span of pixels into its cache, and multiplies them
+// at once.
+#include "convolution.h"
+#include "deformable_samples.h"
+#include "epilogue.h"
+#include "filter.h"
+#include "operators.h"
+#include "patch.h"
+
+namespace visionops::VISIONOPS_ISA {
+namespace {
+
+// A span's columns should stay in L2, and be enough to pay for fetching the weights.
+constexpr Index kColumnBytes = 320 << 10, kFewestPixels = 24;
+// Small images share a pass, to give the threads enough spans.
+constexpr Index kPassBytes = 4 << 20;
+
+template <typename V>
+void sample_and_multiply(const Call& call, Host& host) {
+  using T = Element<V>;
+  const Weights weights = Weights::of(call.in.weight, call, call.weight, call.y.channels, call.x.channels);
+  const Panels<T> panels(weights, pairing_for<T>(weights, false));
+  const Filter<T> filter(host, weights, panels, call.in.bias, weights.taps());
+  const Index images = std::clamp<Index>(kPassBytes / Planes<V>::bytes_per_image(call), 1,
+                                         std::min(call.images_per_pass, call.x.batch));
+  const Planes<V> planes(host, call, images);
+
+  const Index pitch = pitch_for<T>(weights.taps() * call.x.channels);
+  const Index longest = std::clamp<Index>(kColumnBytes / sizeof(T) / pitch / 6 * 6, kFewestPixels, kSpan);
+  Target y = forward_target(call);
+  y.view = y.view.flattened();
+  const Sink<T> sink(host, y, panels.fill_vectors(), longest, panels.width());
+  const PerWorker<T> columns(host, longest * pitch), fields(host, 3 * weights.taps() * kSpan);
+
+  const View x = View::of(call.in.x, call.x);
+  for (Index first = 0; first < call.x.batch; first += images) {
+    Box pass = x.whole();
+    pass.batch = Range{first, first + images}.clipped(call.x.batch);
+    planes.read(x.crop(pass));
+    Grid grid{{pass.batch.size(), pass.batch.size()},
+              {1},
+              Split::at_most(y.view.columns.size, longest),
+              {panels.count()}};
+    if (grid.tasks() < host.threads()) grid.balance(host.threads(), 8, 0.5);
+
+    parallel(host, grid.tasks(), [&](Index task, int worker) {
+      Box block = grid[task];
+      const Range own_panels = block.channels;
+      const Index image = block.batch.begin, n = first + image;
+      block.batch = {n, n + 1};
+      Samples<V> samples(call, planes, {n, block.columns}, fields[worker]);
+      for (Index group = 0; group < call.deformable_groups; ++group) {
+        samples.for_each_tap(group, [&](Index tap) {
+          samples.gather(planes.plane(image, group),
+                         columns[worker] + tap * call.x.channels + group * planes.channels, pitch);
+        });
+      }
+
+      Index sources[kSpan], targets[kSpan];
+      const Region all{sources, targets, block.columns.size(), 0, {}, {weights.taps(), call.x.channels, 1}};
+      for (Index panel = own_panels.begin; panel < own_panels.end; ++panel) {
+        block.channels = panels.channels(panel);
+        const Patch<T> to = sink.open(block, worker);
+        for (Index p = 0; p < all.pixels; ++p)
+          sources[p] = p * pitch, targets[p] = to.offset(n, 0, block.columns.begin + p);
+        const T* inputs = columns[worker] + panels.input_channels({panel, panel + 1}).begin;
+        filter.apply(panel, {&all, 1}, inputs, 1, to.data, sink.bounds());
+        sink.close(block, worker);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+template <typename T>
+void deformable(const Call& call, Host& host) {
+  if (!call.in.x) return convolution<T>(call, host);
+  with_group_vector<T>(call, [&]<typename V>() { sample_and_multiply<V>(call, host); });
+}
+
+template RunKernel deformable<float>;
+template RunKernel deformable<double>;
+
+}  // namespace visionops::VISIONOPS_ISA

@@ -1,0 +1,150 @@
+// roiAlign's weights are separable: a bin is a sum over some rows and some columns, each with one weight.
+// Samples that share a pixel are merged, so a bin never costs more than the pixels that it covers.
+#pragma once
+
+#include <ranges>
+
+#include "roi_boxes.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+template <typename T>
+struct Tap {
+  std::int32_t pixel;
+  T weight;
+};
+
+// A box's samples along one axis. Every operation on a position rounds to T, as trained models expect.
+template <typename T>
+class AlignSamples {
+ public:
+  AlignSamples(const Call& call, T from, T to, Index bins, Index limit) : limit_(limit) {
+    const T shift = call.aligned ? 0.5 : 0;
+    start_ = from - shift;
+    const T size = (to - shift) - start_;
+    bin_ = (call.aligned ? size : std::max<T>(size, 1)) / static_cast<T>(bins);
+    count_ = call.sampling_ratio > 0 ? call.sampling_ratio : std::max<Index>(std::ceil(bin_), 0);
+  }
+
+  // Writes the taps of a bin in rising order, and gives their number. Without `taps`, gives a bound on it.
+  Index merge(Index bin, Tap<T>* taps) const {
+    // Positions are monotonic, so a search finds those in the image, and a huge box costs no more than that.
+    const auto all = std::views::iota(Index{0}, limit_ > 0 ? count_ : 0);
+    const Index first =
+        std::ranges::partition_point(all, [&](Index i) { return position(bin, i) < -1; }) - all.begin();
+    const Index end =
+        std::ranges::partition_point(all, [&](Index i) { return position(bin, i) <= limit_; }) - all.begin();
+    if (first >= end) return 0;
+    if (!taps)
+      return std::min(2 * (end - first), static_cast<Index>(clamped(bin, end - 1)) -
+                                             static_cast<Index>(clamped(bin, first)) + 2);
+
+    Index count = 0;
+    const auto add = [&](Index pixel, T weight) {
+      for (Index i = count - 1; i >= 0 && i >= count - 2; --i) {
+        if (taps[i].pixel == pixel) return void(taps[i].weight += weight);
+      }
+      taps[count++] = {static_cast<std::int32_t>(pixel), weight};
+    };
+    for (Index i = first; i < end; ++i) {
+      const double at = clamped(bin, i);
+      const Index pixel = at;
+      add(pixel, (1 - (at - pixel)) / count_);
+      add(std::min(pixel + 1, limit_ - 1), (at - pixel) / count_);
+    }
+    return count;
+  }
+
+ private:
+  // A reversed box's samples are counted from its other end.
+  double position(Index bin, Index i) const {
+    const T sample = static_cast<T>(bin_ < 0 ? count_ - 1 - i : i);
+    return (start_ + static_cast<T>(bin) * bin_) + (sample + T{0.5}) * bin_ / static_cast<T>(count_);
+  }
+  double clamped(Index bin, Index i) const { return std::clamp<double>(position(bin, i), 0, limit_ - 1); }
+
+  T start_, bin_;
+  Index count_, limit_;
+};
+
+// The taps of every box.
+template <typename T>
+class AlignTaps {
+ public:
+  using Bin = std::span<const Tap<T>>;
+
+  AlignTaps(const Call& call, Host& host, const Boxes<T>& boxes)
+      : call_(call),
+        per_box_(call.y.height + call.y.width),
+        bins_(host, boxes.count() * per_box_),
+        boxes_(host, boxes.count()),
+        taps_(host, count_taps(host, boxes)) {
+    boxes.for_each(host, [&](Index i, const Roi<T>& box) {
+      Entry& entry = boxes_.data()[i];
+      Tap<T>* next = taps_.data() + entry.first_tap;
+      Bin* bins = bins_.data() + i * per_box_;
+      for_each_bin(box, [&](const AlignSamples<T>& samples, Index bin) {
+        *bins = Bin(next, samples.merge(bin, next));
+        next += bins++->size();
+      });
+      entry.reach = {{}, reach_of(rows(i)), reach_of(columns(i)), {}};
+    });
+  }
+
+  std::span<const Bin> rows(Index position) const {
+    return std::span(bins_.data() + position * per_box_, call_.y.height);
+  }
+  std::span<const Bin> columns(Index position) const {
+    return std::span(rows(position).data() + call_.y.height, call_.y.width);
+  }
+  const Box& reach(Index position) const { return boxes_.data()[position].reach; }
+
+ private:
+  struct Entry {
+    Index first_tap;
+    Box reach;
+  };
+
+  template <typename Body>
+  void for_each_bin(const Roi<T>& box, const Body& body) const {
+    const AlignSamples<T> down(call_, box.top, box.bottom, call_.y.height, call_.x.height);
+    const AlignSamples<T> across(call_, box.left, box.right, call_.y.width, call_.x.width);
+    for (Index bin = 0; bin < call_.y.height; ++bin) body(down, bin);
+    for (Index bin = 0; bin < call_.y.width; ++bin) body(across, bin);
+  }
+
+  // Gives each box its place among the taps. A void box keeps empty bins.
+  Index count_taps(Host& host, const Boxes<T>& boxes) const {
+    boxes.for_each(host, [&](Index i, const Roi<T>& box) {
+      Index count = 0;
+      for_each_bin(box,
+                   [&](const AlignSamples<T>& samples, Index bin) { count += samples.merge(bin, nullptr); });
+      boxes_.data()[i].first_tap = count;
+    });
+    Index total = 0;
+    parallel(host, 1, [&](Index, int) {
+      const Index voids = boxes.of_image(-1).end;
+      std::fill_n(bins_.data(), voids * per_box_, Bin{});
+      for (Index i = voids; i < boxes.count(); ++i) total += std::exchange(boxes_.data()[i].first_tap, total);
+    });
+    return total;
+  }
+
+  static Range reach_of(std::span<const Bin> bins) {
+    Range reach{std::numeric_limits<Index>::max(), 0};
+    for (const Bin bin : bins) {
+      if (!bin.empty())
+        reach = {std::min<Index>(reach.begin, bin.front().pixel),
+                 std::max<Index>(reach.end, bin.back().pixel + 1)};
+    }
+    return reach.end > 0 ? reach : Range{};
+  }
+
+  const Call& call_;
+  Index per_box_;
+  Scratch<Bin> bins_;
+  Scratch<Entry> boxes_;
+  Scratch<Tap<T>> taps_;
+};
+
+}  // namespace visionops::VISIONOPS_ISA

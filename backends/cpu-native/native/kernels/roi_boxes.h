@@ -1,0 +1,202 @@
+// What the ROI operators share: the boxes by image, and the tasks that pass over them.
+//
+// All four kernels work on a few vectors of channels at a time. A planar image is transposed into L2 once for
+// all of its boxes, and each box's bins are transposed on their way out.
+#pragma once
+
+#include <span>
+
+#include "patch.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+template <typename T>
+struct Roi {
+  // A void box has the image -1.
+  Index image, index;
+  // The corners times the scale.
+  T left, top, right, bottom;
+};
+
+// Sorted by image, and within an image by index.
+template <typename T>
+class Boxes {
+ public:
+  Boxes(const Call& call, Host& host) : boxes_(host, call.y.batch) {
+    parallel(host, 1, [&](Index, int) {
+      count_ = call.y.batch;
+      with_stored<T>(call.in.rois.data, call.in.rois.dtype, [&](const auto* rois) {
+        for (Index k = 0; k < count_; ++k) boxes_.data()[k] = read(call, rois + 5 * k, k);
+      });
+      const auto before = [](const Roi<T>& a, const Roi<T>& b) {
+        return std::pair(a.image, a.index) < std::pair(b.image, b.index);
+      };
+      std::sort(boxes_.data(), boxes_.data() + count_, before);
+    });
+  }
+
+  Index count() const { return count_; }
+  const Roi<T>& operator[](Index position) const { return boxes_.data()[position]; }
+
+  Range of_image(Index image) const {
+    const auto first_of = [&](Index n) {
+      const auto earlier = [n](const Roi<T>& box) { return box.image < n; };
+      return std::partition_point(boxes_.data(), boxes_.data() + count_, earlier) - boxes_.data();
+    };
+    return {first_of(image), first_of(image + 1)};
+  }
+
+  // Calls body(position, box) for every box but the void ones, on all threads.
+  template <typename Body>
+  void for_each(Host& host, const Body& body) const {
+    const Split split = Split::at_most(count_, 32);
+    parallel(host, split.parts, [&](Index task, int) {
+      for (Index i = split[task].begin; i < split[task].end; ++i) {
+        if ((*this)[i].image >= 0) body(i, (*this)[i]);
+      }
+    });
+  }
+
+ private:
+  template <typename Stored>
+  static Roi<T> read(const Call& call, const Stored* row, Index index) {
+    const T scale = static_cast<T>(call.spatial_scale);
+    const double image = load<Vec<T>>(row)[0];
+    bool valid = image > -1 && image < call.x.batch;
+    T corners[4];
+    for (int i = 0; i < 4; ++i) {
+      corners[i] = load<Vec<T>>(row + 1 + i)[0] * scale;
+      valid = valid && std::abs(corners[i]) <= 1 << 24;
+    }
+    return {valid ? static_cast<Index>(image) : -1, index, corners[0], corners[1], corners[2], corners[3]};
+  }
+
+  Scratch<Roi<T>> boxes_;
+  Index count_ = 0;
+};
+
+// The channels that a task takes: as many as keep its part of the image in L2.
+template <typename T>
+Index roi_channels(Index channels, Index pixels, int threads) {
+  constexpr Index kImageBytes = 512 << 10, kLine = kCacheLine / sizeof(T);
+  const Index most = std::min<Index>(4 * kLanes<T>, std::max(kLine, channels / threads));
+  return std::bit_floor<std::uint64_t>(
+      std::clamp<Index>(kImageBytes / sizeof(T) / std::max<Index>(pixels, 1), kLine, most));
+}
+
+// Calls body<Vectors>() with the vectors that `channels` take, which are four at most.
+template <typename T, typename Body>
+ALWAYS_INLINE void with_vectors(Index channels, const Body& body) {
+  switch (ceil_div(channels, kLanes<T>)) {
+    case 1:
+      return body.template operator()<1>();
+    case 2:
+      return body.template operator()<2>();
+    case 3:
+      return body.template operator()<3>();
+    default:
+      return body.template operator()<4>();
+  }
+}
+
+// A box's bins in y, for some channels.
+inline Box bins_of(const Call& call, Index index, Range channels) {
+  return {{index, index + 1}, {0, call.y.height}, {0, call.y.width}, channels};
+}
+
+// The forward pass's tasks. `reach(position)` gives the rows and columns that a box reads.
+template <typename T>
+class RoiForward {
+ public:
+  template <typename Reach>
+  RoiForward(const Call& call, Host& host, const Boxes<T>& boxes, const Reach& reach)
+      : call_(call), host_(host), x_(View::of(call.in.x, call.x)), sets_(host, boxes.count()) {
+    parallel(host, 1, [&](Index, int) {
+      for (Index first = 0; first < boxes.count();) {
+        const Index image = boxes[first].image, end = boxes.of_image(image).end;
+        add_sets({first, end}, image, [&](Index i) { return image < 0 ? Box{} : reach(i); });
+        first = end;
+      }
+    });
+    width_ = roi_channels<T>(call.x.channels, x_.is_tile<T>() ? 0 : most_pixels_, 1);
+  }
+
+  // The most channels of a task.
+  Index width() const { return width_; }
+
+  // Calls body(position, x, channels, worker) for every box and all channels.
+  template <typename Body>
+  void run(const Body& body) const {
+    const Index blocks = ceil_div(call_.x.channels, width_);
+    const bool in_place = x_.is_tile<T>();
+    const PerWorker<T> tiles(host_, in_place ? 0 : most_pixels_ * width_);
+    parallel(host_, count_ * blocks, [&](Index task, int worker) {
+      auto [positions, box] = sets_.data()[task / blocks];
+      box.channels = Range{task % blocks * width_, (task % blocks + 1) * width_}.clipped(call_.x.channels);
+      if (!in_place) read_tile(x_.crop(box), tiles[worker], width_);
+      const auto x =
+          in_place ? Patch<T>::within(x_, box.channels.begin) : Patch<T>::holding(box, tiles[worker], width_);
+      for (Index i = positions.begin; i < positions.end; ++i) body(i, x, box.channels, worker);
+    });
+  }
+
+ private:
+  // Boxes of one image, and a part of the image that holds all that they read.
+  struct Set {
+    Range positions;
+    Box box;
+  };
+
+  template <typename Reach>
+  void add_sets(Range positions, Index image, const Reach& reach) {
+    const Range batch = image < 0 ? Range{} : Range{image, image + 1};
+    // A box's rows are short, and cost whole cache lines.
+    double separately = 0;
+    for (Index i = positions.begin; i < positions.end; ++i)
+      separately += reach(i).rows.size() * (reach(i).columns.size() + 24);
+    if (x_.is_tile<T>() || separately < call_.x.height * call_.x.width) {
+      for (Index i = positions.begin; i < positions.end; ++i)
+        add_set({i, i + 1}, {batch, reach(i).rows, reach(i).columns, {}});
+      return;
+    }
+    // With few channels, threads share the boxes instead.
+    const Index tasks = call_.x.batch * ceil_div(call_.x.channels, kCacheLine / sizeof(T));
+    const Split split{positions.size(),
+                      std::min(positions.size(), ceil_div(host_.threads(), std::max<Index>(tasks, 1)))};
+    for (Index part = 0; part < split.parts; ++part) {
+      add_set({positions.begin + split[part].begin, positions.begin + split[part].end},
+              {batch, {0, call_.x.height}, {0, call_.x.width}, {}});
+    }
+  }
+
+  void add_set(Range positions, const Box& box) {
+    sets_.data()[count_++] = {positions, box};
+    most_pixels_ = std::max(most_pixels_, box.pixels());
+  }
+
+  const Call& call_;
+  Host& host_;
+  View x_;
+  Scratch<Set> sets_;
+  Index count_ = 0, most_pixels_ = 0, width_;
+};
+
+// The backward pass's tasks. Each owns some channels of one image, and takes the boxes in order, so it needs
+// no atomics. Calls body(image, channels, sums, worker) with `width` zeros for each pixel; `planar` says how
+// the body lays them out.
+template <typename T, typename Body>
+void roi_backward(const Call& call, Host& host, Index width, bool planar, const Body& body) {
+  const Target dx = Target::of(call.out.x, call.x);
+  const Index blocks = ceil_div(call.x.channels, width), pixels = call.x.height * call.x.width;
+  const PerWorker<T> sums(host, pixels * width);
+  parallel(host, call.x.batch * blocks, [&](Index task, int worker) {
+    const Index n = task / blocks;
+    const Range channels = Range{task % blocks * width, (task % blocks + 1) * width}.clipped(call.x.channels);
+    std::fill_n(sums[worker], pixels * width, T{});
+    body(n, channels, sums[worker], worker);
+    const View view = dx.view.flattened().crop({{n, n + 1}, {0, 1}, {0, pixels}, channels});
+    write_tile(sums[worker], planar ? pixels : width, {planar ? view.swapped() : view, dx.accumulate});
+  });
+}
+
+}  // namespace visionops::VISIONOPS_ISA

@@ -1,0 +1,150 @@
+#include "operators.h"
+#include "roi_boxes.h"
+
+namespace visionops::VISIONOPS_ISA {
+namespace {
+
+// The pixels of each bin between two corners. Every operation rounds to T, as trained models expect.
+template <typename T>
+void place_bins(T from, T to, Index limit, std::span<Range> bins) {
+  const Index start = std::llround(from), size = std::max<Index>(std::llround(to) - start + 1, 1);
+  const T bin = static_cast<T>(size) / static_cast<T>(bins.size());
+  for (Index p = 0; p < std::ssize(bins); ++p) {
+    const Index first = std::floor(static_cast<T>(p) * bin), end = std::ceil(static_cast<T>(p + 1) * bin);
+    bins[p] = Range{start + first, start + end}.clipped(limit);
+  }
+}
+
+// One box's bins, and where their results go.
+template <typename T>
+struct Pooling {
+  std::span<const Range> rows, columns;
+  // The box's image, from pixel (0, 0) on, as offsets into `x.data`.
+  Patch<T> x;
+  Index image_width;
+  T* y;
+  std::uint32_t* argmax;
+  Index y_pitch, argmax_pitch;
+
+  template <int Vectors, bool WithArgmax>
+  void run() const {
+    using V = Vec<T>;
+    using Pixels = Vec<Signed<T>>;
+    constexpr int N = kLanes<T>;
+    const Pooling box = *this;
+    Index bin = 0;
+    for (const Range down : box.rows) {
+      for (const Range across : box.columns) {
+        const bool empty = down.size() == 0 || across.size() == 0;
+        V best[Vectors];
+        Pixels where[Vectors];
+        UNROLLED for (int v = 0; v < Vectors; ++v) {
+          best[v] = splat<V>(empty ? 0 : std::numeric_limits<float>::lowest()), where[v] = splat<Pixels>(-1);
+        }
+        for (Index row = down.begin; row < down.end; ++row) {
+          Index at = box.x.offset(0, row, across.begin);
+          Pixels pixel = splat<Pixels>(row * box.image_width + across.begin);
+          for (Index left = across.size(); left > 0; --left, at += box.x.column_step, pixel += 1) {
+            UNROLLED for (int v = 0; v < Vectors; ++v) {
+              const V value = load<V>(box.x.data + at + v * N);
+              if constexpr (WithArgmax) where[v] = value > best[v] ? pixel : where[v];
+              best[v] = value > best[v] ? value : best[v];
+            }
+          }
+        }
+        UNROLLED for (int v = 0; v < Vectors; ++v) {
+          store(box.y + bin * box.y_pitch + v * N, best[v]);
+          if constexpr (WithArgmax) store(box.argmax + bin * box.argmax_pitch + v * N, where[v]);
+        }
+        ++bin;
+      }
+    }
+  }
+};
+
+}  // namespace
+
+template <typename T>
+void roi_pool(const Call& call, Host& host) {
+  const Index height = call.y.height, width = call.y.width;
+  const Boxes<T> boxes(call, host);
+  // A void box keeps empty bins.
+  const Scratch<Range> bins(host, boxes.count() * (height + width));
+  const auto rows = [&](Index i) { return std::span(bins.data() + i * (height + width), height); };
+  const auto columns = [&](Index i) { return std::span(rows(i).data() + height, width); };
+  parallel(host, 1,
+           [&](Index, int) { std::fill_n(bins.data(), boxes.of_image(-1).end * (height + width), Range{}); });
+  boxes.for_each(host, [&](Index i, const Roi<T>& box) {
+    place_bins(box.top, box.bottom, call.x.height, rows(i));
+    place_bins(box.left, box.right, call.x.width, columns(i));
+  });
+
+  const RoiForward<T> tasks(call, host, boxes, [&](Index i) {
+    return Box{{},
+               {rows(i).front().begin, rows(i).back().end},
+               {columns(i).front().begin, columns(i).back().end},
+               {}};
+  });
+  const bool fills_vectors = call.x.channels % kLanes<T> == 0, with_argmax = call.out.argmax.data;
+  const Sink<T> y(host, Target::of(call.out.y, call.y), fills_vectors, height * width, tasks.width());
+  const Sink<std::uint32_t> argmax(host, Target::of(call.out.argmax, call.y), fills_vectors,
+                                   with_argmax ? height * width : 0, tasks.width());
+  tasks.run([&](Index i, Patch<T> x, Range channels, int worker) {
+    const Box block = bins_of(call, boxes[i].index, channels);
+    const Patch<T> values = y.open(block, worker);
+    x.origin = x.offset(boxes[i].image, 0, 0);
+    Pooling<T> pooling{rows(i), columns(i),         x, call.x.width, values.first(block),
+                       nullptr, values.column_step, 0};
+    if (with_argmax) {
+      const Patch<std::uint32_t> pixels = argmax.open(block, worker);
+      pooling.argmax = pixels.first(block), pooling.argmax_pitch = pixels.column_step;
+      with_vectors<T>(channels.size(), [&]<int Vectors>() { pooling.template run<Vectors, true>(); });
+      argmax.close(block, worker);
+    } else {
+      with_vectors<T>(channels.size(), [&]<int Vectors>() { pooling.template run<Vectors, false>(); });
+    }
+    y.close(block, worker);
+  });
+}
+
+// Each lane has a pixel of its own, so this is scalar, and bound by reading dy and argmax.
+template <typename T>
+void roi_pool_backward(const Call& call, Host& host) {
+  clear_unless_accumulating(host, call.out.rois);
+  if (!call.out.x) return;
+  const Boxes<T> boxes(call, host);
+  const Index pixels = call.x.height * call.x.width, bins = call.y.height * call.y.width;
+  const Index width = roi_channels<T>(call.x.channels, pixels, host.threads());
+  const bool planar = !call.x.channels_last;
+  const View dy = View::of(call.in.dy, call.y).flattened();
+  const auto* argmax = static_cast<const std::uint32_t*>(call.in.argmax.data);
+  const PerWorker<T> converted(host, dy.dtype == kDType<T> || dy.empty() ? 0 : bins * width);
+
+  roi_backward<T>(call, host, width, planar, [&](Index n, Range channels, T* sums, int worker) {
+    const Index line_step = planar ? pixels : 0, pixel_step = planar ? 1 : width, lane_step = planar ? 0 : 1;
+    const Range positions = boxes.of_image(n);
+    for (Index i = positions.begin; i < positions.end; ++i) {
+      // Lines run along whichever axis is adjacent in memory.
+      View lines = dy.crop({{boxes[i].index, boxes[i].index + 1}, {0, 1}, {0, bins}, channels});
+      if (planar) lines = lines.swapped();
+      const bool in_place = dy.dtype == kDType<T>;
+      const Index length = lines.channels.size, pitch = in_place ? lines.columns.stride : length;
+      if (!in_place) read_tile(lines, converted[worker], length);
+      const T* values = in_place ? static_cast<const T*>(dy.data) + lines.origin : converted[worker];
+      for (Index line = 0; line < lines.columns.size; ++line, values += pitch) {
+        const std::uint32_t* where = argmax + lines.origin + line * lines.columns.stride;
+        T* to = sums + line * line_step;
+        for (Index j = 0; j < length; ++j, to += lane_step) {
+          if (where[j] < pixels) to[where[j] * pixel_step] += values[j];
+        }
+      }
+    }
+  });
+}
+
+template RunKernel roi_pool<float>;
+template RunKernel roi_pool<double>;
+template RunKernel roi_pool_backward<float>;
+template RunKernel roi_pool_backward<double>;
+
+}  // namespace visionops::VISIONOPS_ISA

@@ -1,0 +1,296 @@
+// Vectors of the instruction set being compiled for. No other file uses an intrinsic.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#else
+#include <arm_neon.h>
+#endif
+
+#include "../call.h"
+
+#define ALWAYS_INLINE [[gnu::always_inline]] inline
+// Arrays that such a loop indexes can live in registers.
+#define UNROLLED _Pragma("GCC unroll 32")
+
+namespace visionops::VISIONOPS_ISA {
+
+#if defined(__AVX512F__)
+constexpr int kVectorBytes = 64, kRegisters = 32;
+#elif defined(__AVX2__)
+constexpr int kVectorBytes = 32, kRegisters = 16;
+#elif defined(__x86_64__)
+constexpr int kVectorBytes = 16, kRegisters = 16;
+#else
+constexpr int kVectorBytes = 16, kRegisters = 32;
+#endif
+
+template <typename T>
+constexpr int kLanes = kVectorBytes / sizeof(T);
+
+template <typename T, int Lanes>
+struct VectorOf {
+  typedef T type __attribute__((vector_size(Lanes * sizeof(T))));
+};
+
+template <typename T, int Lanes = kLanes<T>>
+using Vec = typename VectorOf<T, Lanes>::type;
+
+template <typename V>
+using Element = std::remove_cvref_t<decltype(std::declval<V>()[0])>;
+
+template <typename V>
+constexpr int kLanesOf = sizeof(V) / sizeof(Element<V>);
+
+// The signed integer that is as wide as T, which is what a comparison of T vectors gives.
+template <typename T>
+using Signed = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+// float16 is stored as its bits, and nothing else is stored in 16 bits.
+using Half = std::uint16_t;
+
+template <typename V>
+ALWAYS_INLINE V splat(Element<V> value) {
+  return value - V{};
+}
+
+template <typename V>
+ALWAYS_INLINE V iota() {
+  return []<int... I>(std::integer_sequence<int, I...>) { return V{I...}; }
+  (std::make_integer_sequence<int, kLanesOf<V>>{});
+}
+
+// a * b + c. Contraction is off, so that only this fuses and every loop shape rounds alike.
+template <typename V>
+ALWAYS_INLINE V mul_add(V a, V b, V c) {
+  [[maybe_unused]] constexpr bool single = std::is_same_v<Element<V>, float>;
+  [[maybe_unused]] constexpr bool twice = std::is_same_v<Element<V>, double>;
+#if defined(__AVX512F__)
+  if constexpr (single && sizeof(V) == 64) return _mm512_fmadd_ps(a, b, c);
+  if constexpr (twice && sizeof(V) == 64) return _mm512_fmadd_pd(a, b, c);
+#endif
+#if defined(__AVX2__)
+  if constexpr (single && sizeof(V) == 32) return _mm256_fmadd_ps(a, b, c);
+  if constexpr (twice && sizeof(V) == 32) return _mm256_fmadd_pd(a, b, c);
+#elif defined(__aarch64__)
+  if constexpr (single && sizeof(V) == 16) return vfmaq_f32(c, a, b);
+  if constexpr (twice && sizeof(V) == 16) return vfmaq_f64(c, a, b);
+#endif
+  return a * b + c;
+}
+
+template <typename V>
+ALWAYS_INLINE V mul_add(Element<V> a, V b, V c) {
+  return mul_add(splat<V>(a), b, c);
+}
+
+// NaN passes through.
+template <typename V>
+ALWAYS_INLINE V clamp(V value, V low, V high) {
+  value = low > value ? low : value;
+  return high < value ? high : value;
+}
+
+ALWAYS_INLINE Vec<double> floor(Vec<double> value) {
+#if defined(__AVX512F__)
+  return _mm512_floor_pd(value);
+#elif defined(__AVX2__)
+  return _mm256_floor_pd(value);
+#else
+  return Vec<double>{std::floor(value[0]), std::floor(value[1])};
+#endif
+}
+
+template <typename V>
+ALWAYS_INLINE Element<V> sum_lanes(V value) {
+  if constexpr (kLanesOf<V> == 2) {
+    return value[0] + value[1];
+  } else {
+    const auto halves = std::bit_cast<std::array<Vec<Element<V>, kLanesOf<V> / 2>, 2>>(value);
+    return sum_lanes(halves[0] + halves[1]);
+  }
+}
+
+// Zeroes the lanes from `count` on.
+template <typename V>
+ALWAYS_INLINE V keep_first(V value, Index count) {
+  using Lane = Signed<Element<V>>;
+  return iota<Vec<Lane, kLanesOf<V>>>() < static_cast<Lane>(count) ? value : V{};
+}
+
+// Lane i of the result is values[lanes[i]], and every index is below the number of lanes.
+template <typename V>
+ALWAYS_INLINE V permute(V values, Vec<Signed<Element<V>>> lanes) {
+#if defined(__clang__)
+  V result;
+  for (int i = 0; i < kLanesOf<V>; ++i) result[i] = values[lanes[i]];
+  return result;
+#else
+  return __builtin_shuffle(values, lanes);
+#endif
+}
+
+// Lane i of the result is lane pick(i) of a followed by b.
+template <auto pick, typename V>
+ALWAYS_INLINE V shuffle(V a, V b) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
+#if defined(__clang__)
+    return __builtin_shufflevector(a, b, pick(I)...);
+#else
+    return __builtin_shuffle(a, b, Vec<Signed<Element<V>>>{pick(I)...});
+#endif
+  }
+  (std::make_integer_sequence<int, kLanesOf<V>>{});
+}
+
+// Swaps the two off-diagonal blocks of every square of 2 x 2 blocks, from blocks of `Span` lanes upwards.
+template <int Span, typename V, int N>
+ALWAYS_INLINE void swap_blocks(V (&rows)[N]) {
+  if constexpr (Span < N) {
+    constexpr auto low = [](int i) { return i & Span ? N + i - Span : i; };
+    constexpr auto high = [](int i) { return i & Span ? N + i : i + Span; };
+    UNROLLED for (int pair = 0; pair < N / 2; ++pair) {
+      const int first = pair / Span * 2 * Span + pair % Span;
+      const V a = rows[first], b = rows[first + Span];
+      rows[first] = shuffle<low>(a, b);
+      rows[first + Span] = shuffle<high>(a, b);
+    }
+    swap_blocks<2 * Span>(rows);
+  }
+}
+
+// Transposes a square in registers: interleaves within 128-bit blocks, then swaps whole blocks.
+template <typename V, int N>
+ALWAYS_INLINE void transpose(V (&rows)[N]) {
+  constexpr int kBlock = 16 / sizeof(Element<V>);
+  constexpr auto low = [](int i) { return i % 2 * N + i / kBlock * kBlock + i % kBlock / 2; };
+  constexpr auto high = [](int i) { return i % 2 * N + i / kBlock * kBlock + (i % kBlock + kBlock) / 2; };
+  UNROLLED for (int round = 0; round < kBlock / 2; ++round) {
+    V zipped[N];
+    UNROLLED for (int pair = 0; pair < N / 2; ++pair) {
+      const int first = 2 * pair / kBlock * kBlock + pair % (kBlock / 2);
+      zipped[2 * pair] = shuffle<low>(rows[first], rows[first + kBlock / 2]);
+      zipped[2 * pair + 1] = shuffle<high>(rows[first], rows[first + kBlock / 2]);
+    }
+    UNROLLED for (int i = 0; i < N; ++i) rows[i] = zipped[i];
+  }
+  swap_blocks<kBlock>(rows);
+}
+
+using Halves = Vec<Half, kLanes<float>>;
+
+ALWAYS_INLINE Vec<float> widen(Halves halves) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_cvtph_ps(0xffff, std::bit_cast<__m256i>(halves));
+#elif defined(__AVX2__)
+  return _mm256_cvtph_ps(std::bit_cast<__m128i>(halves));
+#elif defined(__aarch64__)
+  return vcvt_f32_f16(vreinterpret_f16_u16(halves));
+#else
+  using Bits = Vec<std::uint32_t>;
+  const Bits bits = __builtin_convertvector(halves, Bits);
+  const Bits shifted = (bits & 0x7fff) << 13;
+  // The product moves the exponent's bias, and normalises subnormals.
+  const Bits finite = std::bit_cast<Bits>(std::bit_cast<Vec<float>>(shifted) * 0x1p112f);
+  const Bits magnitude = (bits & 0x7c00) == 0x7c00 ? shifted | 0x7f800000 : finite;
+  return std::bit_cast<Vec<float>>(magnitude | (bits & 0x8000) << 16);
+#endif
+}
+
+// Rounds to nearest, ties to even.
+ALWAYS_INLINE Halves narrow(Vec<float> values) {
+#if defined(__AVX512F__)
+  return std::bit_cast<Halves>(_mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(__AVX2__)
+  return std::bit_cast<Halves>(_mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(__aarch64__)
+  return vreinterpret_u16_f16(vcvt_f16_f32(values));
+#else
+  using Bits = Vec<std::uint32_t>;
+  const Bits bits = std::bit_cast<Bits>(values) & 0x7fffffff;
+  const Vec<float> size = std::bit_cast<Vec<float>>(bits);
+  const Bits normal = (bits - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
+  // One half's last place is 2^-24, the spacing of subnormals, so the addition does their rounding.
+  const Bits subnormal = std::bit_cast<Bits>(size + 0.5f) & 0x7ff;
+  const Bits huge = size == size ? splat<Bits>(0x7c00) : splat<Bits>(0x7e00);
+  const Bits magnitude = size < 0x1p-14f ? subnormal : size < 0x1p16f ? normal : huge;
+  return __builtin_convertvector(magnitude | (std::bit_cast<Bits>(values) >> 16 & 0x8000), Halves);
+#endif
+}
+
+// Loads one vector's worth of stored values, in the type that they are computed in.
+template <typename V, typename Stored>
+ALWAYS_INLINE V load(const Stored* from) {
+  Vec<Stored, kLanesOf<V>> stored;
+  std::memcpy(&stored, from, sizeof stored);
+  if constexpr (std::is_same_v<Stored, Half>) {
+    return widen(stored);
+  } else {
+    return __builtin_convertvector(stored, V);
+  }
+}
+
+template <typename Stored, typename V>
+ALWAYS_INLINE auto as_stored(V values) {
+  if constexpr (std::is_same_v<Stored, Half>) {
+    return narrow(values);
+  } else {
+    return __builtin_convertvector(values, Vec<Stored, kLanesOf<V>>);
+  }
+}
+
+template <typename Stored, typename V>
+ALWAYS_INLINE void store(Stored* to, V values) {
+  typedef Stored Unaligned
+      __attribute__((vector_size(kLanesOf<V> * sizeof(Stored)), aligned(sizeof(Stored))));
+  *reinterpret_cast<Unaligned*>(to) = as_stored<Stored>(values);
+}
+
+// Stores the first `count` lanes, or all if there are fewer.
+template <typename Stored, typename V>
+ALWAYS_INLINE void store(Stored* to, V values, Index count) {
+  if (count >= kLanesOf<V>) return store(to, values);
+  const auto stored = as_stored<Stored>(values);
+#if defined(__AVX512F__)
+  const std::uint64_t bytes = (std::uint64_t{1} << count * sizeof(Stored)) - 1;
+  if constexpr (sizeof stored == 64)
+    return _mm512_mask_storeu_epi8(to, bytes, std::bit_cast<__m512i>(stored));
+  if constexpr (sizeof stored == 32)
+    return _mm256_mask_storeu_epi8(to, bytes, std::bit_cast<__m256i>(stored));
+#endif
+  // AVX2's masked store is microcoded on AMD, and the others have none.
+  const Stored* from = reinterpret_cast<const Stored*>(&stored);
+  UNROLLED for (int piece = kLanesOf<V> / 2; piece > 0; piece /= 2) {
+    if (!(count & piece)) continue;
+    std::memcpy(to, from, piece * sizeof(Stored));
+    to += piece, from += piece;
+  }
+}
+
+// Stores a whole, aligned vector past the caches, without first reading the line that it replaces.
+ALWAYS_INLINE void stream(void* to, Vec<float> values) {
+#if defined(__AVX512F__)
+  _mm512_stream_ps(static_cast<float*>(to), values);
+#elif defined(__AVX2__)
+  _mm256_stream_ps(static_cast<float*>(to), values);
+#elif defined(__x86_64__)
+  _mm_stream_ps(static_cast<float*>(to), values);
+#else
+  std::memcpy(to, &values, sizeof values);
+#endif
+}
+
+// Orders streamed stores before whatever tells another thread that they are done.
+ALWAYS_INLINE void finish_streaming() {
+#if defined(__x86_64__)
+  _mm_sfence();
+#endif
+}
+
+}  // namespace visionops::VISIONOPS_ISA

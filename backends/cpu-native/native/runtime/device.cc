@@ -1,0 +1,145 @@
+#include "device.h"
+
+#include <cstring>
+#include <utility>
+
+namespace visionops {
+namespace {
+
+// An idle device gives its cached memory back after this long.
+constexpr std::chrono::seconds kIdleTime{5};
+
+}  // namespace
+
+Device::Device(const EngineOptions& options, std::function<void()> on_outcome)
+    : engine_(options), on_outcome_(std::move(on_outcome)), thread_(&Device::serve, this) {}
+
+Device::~Device() {
+  engine_.workers.abandon();
+  enqueued_.raise();
+  thread_.join();
+}
+
+Device::Handle Device::alloc(Index bytes) {
+  auto buffer = std::make_shared<Buffer>(Buffer{bytes});
+  if (unused_handles_.empty()) {
+    buffers_.emplace_back();
+    unused_handles_.push_back(buffers_.size() - 1);
+  }
+  const Handle handle = unused_handles_.back();
+  unused_handles_.pop_back();
+  buffers_[handle] = std::move(buffer);
+  return handle;
+}
+
+void Device::free(Handle buffer) {
+  find(buffer);
+  unused_handles_.push_back(buffer);
+  enqueue([last_reference = std::move(buffers_[buffer])] {});
+}
+
+// An upload goes to fresh memory, so it cannot overtake queued work.
+void Device::write(Handle buffer, std::span<const std::byte> data) {
+  const auto& target = find(buffer);
+  if (std::ssize(data) != target->bytes) require(false, "the data and the buffer differ in size");
+  auto contents = std::make_shared<Contents>(engine_.pool, target->bytes);
+  std::ranges::copy(data, contents->memory.data());
+  enqueue([target, contents = std::move(contents)] { target->assign(contents); });
+}
+
+void Device::copy(Handle from, Handle to) {
+  if (find(from)->bytes != find(to)->bytes) require(false, "the buffers differ in size");
+  enqueue([source = find(from), target = find(to)] {
+    target->contents = source->contents, target->fault = source->fault;
+  });
+}
+
+void Device::clear(Handle buffer) {
+  enqueue([this, target = find(buffer)] { engine_.clear(*target); });
+}
+
+void Device::run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffers) {
+  std::vector<std::shared_ptr<Buffer>> operands;
+  operands.reserve(buffers.size());
+  for (const Handle buffer : buffers) operands.push_back(find(buffer));
+  Engine::check(*plan, operands);
+  enqueue([this, plan = std::move(plan), operands = std::move(operands)] { engine_.run(*plan, operands); });
+}
+
+void Device::read(Handle buffer) {
+  enqueue_outcome(
+      [this, source = find(buffer)](Outcome& outcome) { outcome.contents = engine_.contents_of(*source); });
+}
+
+void Device::fence() {
+  enqueue_outcome([this](Outcome& outcome) { outcome.fault = std::exchange(unreported_, std::nullopt); });
+}
+
+Device::Outcome Device::take_outcome() {
+  if (ready_outcomes_ == 0) require(false, "no read or fence has finished");
+  --ready_outcomes_;
+  Outcome outcome = std::move(*outcomes_.front());
+  outcomes_.pop_front();
+  return outcome;
+}
+
+const std::shared_ptr<Buffer>& Device::find(Handle buffer) const {
+  if (buffer >= buffers_.size() || !buffers_[buffer]) require(false, "a buffer is unknown or was freed");
+  return buffers_[buffer];
+}
+
+void Device::enqueue(Command command) {
+  {
+    const std::lock_guard lock(mutex_);
+    commands_.push_back(std::move(command));
+    has_commands_ = true;
+  }
+  enqueued_.raise();
+}
+
+// The outcome is made here, so that the device's thread can always deliver it.
+void Device::enqueue_outcome(std::function<void(Outcome&)> fill) {
+  const auto outcome = outcomes_.emplace_back(std::make_shared<Outcome>());
+  try {
+    enqueue([this, outcome, fill = std::move(fill)] {
+      try {
+        fill(*outcome);
+      } catch (...) {
+        outcome->fault = current_fault();
+      }
+      ++ready_outcomes_;
+      on_outcome_();
+    });
+  } catch (...) {
+    outcomes_.pop_back();
+    throw;
+  }
+}
+
+void Device::serve() {
+  const auto called = [&] { return has_commands_ || engine_.workers.abandoned(); };
+  std::vector<Command> batch;
+  while (!engine_.workers.abandoned()) {
+    if (!enqueued_.wait(called, kIdleTime)) {
+      engine_.pool.trim();
+      enqueued_.wait(called);
+    }
+    {
+      const std::lock_guard lock(mutex_);
+      batch.swap(commands_);
+      has_commands_ = false;
+    }
+    for (Command& command : batch) {
+      if (engine_.workers.abandoned()) return;
+      try {
+        // Destroyed at once, since it may hold the last reference to a buffer.
+        std::exchange(command, nullptr)();
+      } catch (...) {
+        if (!unreported_) unreported_ = current_fault();
+      }
+    }
+    batch.clear();
+  }
+}
+
+}  // namespace visionops

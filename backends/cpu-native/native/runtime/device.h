@@ -1,0 +1,70 @@
+// The in-order queue. One thread calls these methods and returns at once; the device's own thread does the
+// work.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "engine.h"
+
+namespace visionops {
+
+class Device {
+ public:
+  using Handle = std::uint32_t;
+
+  // What a read or a fence came to.
+  struct Outcome {
+    std::shared_ptr<Contents> contents;
+    std::optional<Fault> fault;
+  };
+
+  // `on_outcome` is called on the device's thread whenever there is one more to take.
+  Device(const EngineOptions& options, std::function<void()> on_outcome);
+  // Drops the work that has not started.
+  ~Device();
+
+  const char* instruction_set() const { return engine_.instruction_set.name; }
+  Pool::Totals memory() const { return engine_.pool.totals(); }
+
+  Handle alloc(Index bytes);
+  void free(Handle buffer);
+  void write(Handle buffer, std::span<const std::byte> data);
+  void copy(Handle from, Handle to);
+  void clear(Handle buffer);
+  void run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffers);
+
+  // Each of these two gives one outcome, in the order of the calls. A fence's is the first fault since the
+  // last.
+  void read(Handle buffer);
+  void fence();
+  Outcome take_outcome();
+
+ private:
+  using Command = std::function<void()>;
+
+  const std::shared_ptr<Buffer>& find(Handle buffer) const;
+  void enqueue(Command command);
+  void enqueue_outcome(std::function<void(Outcome&)> fill);
+  void serve();
+
+  Engine engine_;
+  std::function<void()> on_outcome_;
+
+  // The caller's.
+  std::vector<std::shared_ptr<Buffer>> buffers_;
+  std::vector<Handle> unused_handles_;
+  std::deque<std::shared_ptr<Outcome>> outcomes_;
+
+  // The device thread's.
+  std::optional<Fault> unreported_;
+
+  std::mutex mutex_;
+  std::vector<Command> commands_;
+  std::atomic<bool> has_commands_ = false;
+  std::atomic<Index> ready_outcomes_ = 0;
+  Signal enqueued_;
+  std::thread thread_;
+};
+
+}  // namespace visionops

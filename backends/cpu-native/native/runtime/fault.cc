@@ -1,0 +1,23 @@
+#include "fault.h"
+
+namespace visionops {
+namespace {
+
+const Fault kOutOfMemory("OUT_OF_MEMORY", "the process is out of memory");
+const Fault kUnexpected("DEVICE_LOST", "the native backend failed unexpectedly");
+
+}  // namespace
+
+Fault current_fault() noexcept {
+  try {
+    throw;
+  } catch (const Fault& fault) {
+    return fault;
+  } catch (const std::bad_alloc&) {
+    return kOutOfMemory;
+  } catch (...) {
+    return kUnexpected;
+  }
+}
+
+}  // namespace visionops

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "../call.h"
+
+namespace visionops {
+
+struct InstructionSet {
+  const char* name;
+  RunKernel* run;
+};
+
+// The named build of the kernels, or with no name the best one for this CPU. Throws BACKEND_UNAVAILABLE.
+InstructionSet choose_instruction_set(const std::string& name);
+
+}  // namespace visionops

@@ -1,0 +1,62 @@
+/** Loading the compiled addon, and its types. See native/addon.cc. */
+import { createRequire } from 'node:module';
+import { type ErrorCode, OpError } from '@visionops/core';
+import type { Fields } from './fields.js';
+
+/** A buffer's number on its device. */
+export type Handle = number;
+
+declare const PLAN: unique symbol;
+export type NativePlan = { readonly [PLAN]: true };
+
+export interface NativeDevice {
+  instructionSet(): string;
+  memory(): { cachedBytes: number; peakBytes: number };
+  alloc(bytes: number): Handle;
+  free(buffer: Handle): void;
+  write(buffer: Handle, data: Uint8Array): void;
+  copy(from: Handle, to: Handle): void;
+  clear(buffer: Handle): void;
+  plan(fields: Fields): NativePlan;
+  run(plan: NativePlan, buffers: Uint32Array): void;
+  /** Each `read` and `fence` leads to one call of `onOutcome`, in order, which must answer with `take`. */
+  read(buffer: Handle): void;
+  fence(): void;
+  /** Copies out a read's values, or throws the outcome's fault. */
+  take(into?: Uint8Array): void;
+  /** Drops the work that has not started. */
+  close(): void;
+}
+
+interface Addon {
+  NativeDevice: new (
+    instructionSet: string,
+    threads: number,
+    memoryLimit: number,
+    guarded: boolean,
+    onOutcome: () => void,
+  ) => NativeDevice;
+}
+
+export function loadAddon(): Addon {
+  try {
+    return createRequire(import.meta.url)('./visionops.node');
+  } catch (cause) {
+    const reason = (cause as Error).message.split('\n')[0];
+    const remedy = 'Build it on this machine with `npm run build`, which needs a C++20 compiler';
+    const platform = `${process.platform}-${process.arch}`;
+    throw new OpError('BACKEND_UNAVAILABLE', `its addon did not load on ${platform} (${reason}). ${remedy}`, {
+      cause,
+    });
+  }
+}
+
+/** Runs a call into the addon, whose errors are plain ones with a code. */
+export function withOpErrors<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    const { code = 'DEVICE_LOST', message } = error as Error & { code?: ErrorCode };
+    throw new OpError(code, message);
+  }
+}
