@@ -2,6 +2,7 @@ import type { DeviceHandle } from './device.js';
 import { OpError, refuse } from './errors.js';
 import type { AnyOperator } from './operator/definition.js';
 import { expectDType, expectShape } from './operator/specs.js';
+import { PlanCache } from './plan-cache.js';
 import type { CallSpecs, Kernel, OutputSpec, Runner } from './plugin.js';
 import { checkSize, elementCount, type TensorSpec } from './shape.js';
 import { storageOf, type TensorHandle } from './tensor.js';
@@ -23,33 +24,15 @@ export interface Call {
 }
 
 interface Plan {
-  readonly operator: AnyOperator;
   readonly outputs: CallSpecs['outputs'];
   readonly run: Runner;
-}
-
-const MAX_PLANS = 1024;
-
-/** Unlike JSON, this keeps infinities apart, and 0 from -0. */
-function fingerprint(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : `${value}`;
-  let text = '(';
-  for (const item of Array.isArray(value) ? value : Object.values(value)) text += `${fingerprint(item)},`;
-  return `${text})`;
-}
-
-function planKey({ operator, inputs, settings, requests }: Call): string {
-  let key = operator.id + fingerprint(settings);
-  for (const name in inputs) key += `${name}:${inputs[name].dtype}:${inputs[name].shape};`;
-  for (const name in requests) key += name + (requests[name].accumulate ? '+' : '=');
-  return key;
 }
 
 /** Takes a call from checked arguments to enqueued work: kernel lookup, the plan cache and allocation. */
 export class Dispatcher {
   readonly #device: DeviceHandle;
   readonly #registered: Kernel[] = [];
-  readonly #plans = new Map<string, Plan>();
+  readonly #plans = new PlanCache((call) => this.#makePlan(call));
 
   constructor(device: DeviceHandle) {
     this.#device = device;
@@ -71,7 +54,7 @@ export class Dispatcher {
   run(call: Call): Record<string, Tensor> {
     const inputs: Record<string, unknown> = {};
     for (const name in call.inputs) inputs[name] = this.#bufferOf(name, call.inputs[name]);
-    const plan = this.#planFor(call);
+    const plan = this.#plans.get(call);
     if (call.requests) this.#checkTargets(call, plan);
 
     const results: Record<string, Tensor> = {};
@@ -112,16 +95,6 @@ export class Dispatcher {
     }
   }
 
-  #planFor(call: Call): Plan {
-    const key = planKey(call);
-    const cached = this.#plans.get(key);
-    if (cached?.operator === call.operator) return cached;
-    const plan = this.#makePlan(call);
-    if (this.#plans.size >= MAX_PLANS) this.#plans.delete(this.#plans.keys().next().value as string);
-    this.#plans.set(key, plan);
-    return plan;
-  }
-
   #makePlan({ operator, inputs: tensors, settings, requests }: Call): Plan {
     // Plain specs, so that a cached plan keeps no tensor alive.
     const inputs: Record<string, TensorSpec> = {};
@@ -140,7 +113,7 @@ export class Dispatcher {
     }
     const run = this.#findRunner(operator, params, { inputs, outputs });
     const hasWork = Object.values(outputs).some(({ shape }) => elementCount(shape) > 0);
-    return { operator, outputs, run: hasWork ? run : () => {} };
+    return { outputs, run: hasWork ? run : () => {} };
   }
 
   #findRunner(operator: AnyOperator, params: unknown, specs: CallSpecs): Runner {
