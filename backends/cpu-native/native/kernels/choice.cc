@@ -6,16 +6,22 @@
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
-// Costs are counted in vector multiplications.
-constexpr double kInputTransform = 9, kOutputTransform = 8;  // for each vector at each point of a tile
-constexpr double kWeightFetch = 6;                           // for each vector of weights
+// Counted in vector multiplications.
+struct Costs {
+  // For each vector at each point of a tile.
+  double input_transform, output_transform;
+  // For each vector of weights, which is fetched, or summed and transformed.
+  double weight;
+};
+constexpr Costs kForwardCosts{14, 14, 6}, kGradientCosts{24, 20, 16};
 
 // The side of the cheapest Winograd tile, or 0 if the direct method is cheaper still.
 template <typename T>
-int winograd_points(const Weights& weights, const Slide& rows, const Slide& columns, Index batch) {
+int winograd_points(const Weights& weights, const Slide& rows, const Slide& columns, Index batch,
+                    Costs costs) {
   const double inputs = weights.inputs.size, input_vectors = ceil_div(weights.inputs.size, kLanes<T>);
   const double output_vectors = ceil_div(weights.outputs.size, kLanes<T>);
-  double least = (batch * rows.products() * columns.products() + kWeightFetch * weights.taps()) * inputs *
+  double least = (batch * rows.products() * columns.products() + costs.weight * weights.taps()) * inputs *
                  output_vectors;
   int best = 0;
   for (const int points : {4, 6}) {
@@ -24,10 +30,10 @@ int winograd_points(const Weights& weights, const Slide& rows, const Slide& colu
     const double tiles =
         tiling->tiles({{0, batch}, {0, tiling->rows.cells()}, {0, tiling->columns.cells()}, {}}).pixels();
     const double into = tiling->input_phases(), out_of = tiling->output_phases();
-    const double cost =
-        points * points *
-        ((tiles + kWeightFetch) * into * inputs * out_of * output_vectors +
-         tiles * (kInputTransform * into * input_vectors + kOutputTransform * out_of * output_vectors));
+    const double cost = points * points *
+                        ((tiles + costs.weight) * into * inputs * out_of * output_vectors +
+                         tiles * (costs.input_transform * into * input_vectors +
+                                  costs.output_transform * out_of * output_vectors));
     if (cost < least) least = cost, best = points;
   }
   return best;
@@ -64,8 +70,9 @@ void convolve(Host& host, const Convolution& problem) {
   const Pairing pairing =
       pairing_for<T>(problem.weights, is_compact(problem.rows) && is_compact(problem.columns));
   if constexpr (std::is_floating_point_v<T>) {
-    const int points =
-        winograd_points<T>(problem.weights, problem.rows, problem.columns, problem.input.batch.size);
+    const int points = winograd_points<T>(problem.weights, problem.rows, problem.columns,
+                                          problem.input.batch.size, kForwardCosts);
+
     if (pairing == Pairing::kBroadcast && points > 0) return convolve_by_winograd<T>(host, problem, points);
   }
   convolve_directly<T>(host, problem, pairing);
@@ -75,7 +82,18 @@ template <typename T>
 void differentiate_weights(Host& host, const WeightGradient& problem) {
   const Pairing pairing =
       pairing_for<T>(problem.weights, is_compact(problem.rows) && is_compact(problem.columns));
-  differentiate_weights_directly<T>(host, problem, pairing == Pairing::kDot ? Pairing::kBroadcast : pairing);
+  if (pairing == Pairing::kLanewise) return differentiate_weights_directly<T>(host, problem, pairing);
+  const auto& [input, dy, rows, columns, weights, accumulate] = problem;
+  // The adjoint has the same gradient, with its inputs in the lanes that few outputs would leave empty.
+  if (2 * weights.outputs.size <= std::min<Index>(kLanes<T>, weights.inputs.size) &&
+      rows.stride * columns.stride == 1) {
+    return differentiate_weights_directly<T>(
+        host, {dy, input, rows.adjoint(), columns.adjoint(), weights.transposed(), accumulate},
+        Pairing::kBroadcast);
+  }
+  const int points = winograd_points<T>(weights, rows, columns, input.batch.size, kGradientCosts);
+  if (points > 0) return differentiate_weights_by_winograd<T>(host, problem, points);
+  differentiate_weights_directly<T>(host, problem, Pairing::kBroadcast);
 }
 
 template Pairing pairing_for<float>(const Weights&, bool);

@@ -40,5 +40,7 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
 // `points` is the side of a transformed tile: 4 or 6.
 template <typename T>
 void convolve_by_winograd(Host& host, const Convolution& problem, int points);
+template <typename T>
+void differentiate_weights_by_winograd(Host& host, const WeightGradient& problem, int points);
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -11,7 +11,7 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A span's columns should stay in L2, and be enough to pay for fetching the weights.
-constexpr Index kColumnBytes = 320 << 10, kFewestPixels = 24;
+constexpr Index kColumnBytes = 448 << 10, kFewestPixels = 24;
 // Small images share a pass, to give the threads enough spans.
 constexpr Index kPassBytes = 4 << 20;
 
@@ -30,7 +30,8 @@ void sample_and_multiply(const Call& call, Host& host) {
   Target y = forward_target(call);
   y.view = y.view.flattened();
   const Sink<T> sink(host, y, panels.fill_vectors(), longest, panels.width());
-  const PerWorker<T> columns(host, longest * pitch), fields(host, 3 * weights.taps() * kSpan);
+  const PerWorker<T> columns(host, longest * pitch);
+  const Sampler<V> sampler(call, host);
 
   const View x = View::of(call.in.x, call.x);
   for (Index first = 0; first < call.x.batch; first += images) {
@@ -48,12 +49,13 @@ void sample_and_multiply(const Call& call, Host& host) {
       const Range own_panels = block.channels;
       const Index image = block.batch.begin, n = first + image;
       block.batch = {n, n + 1};
-      Samples<V> samples(call, planes, {n, block.columns}, fields[worker]);
       for (Index group = 0; group < call.deformable_groups; ++group) {
-        samples.for_each_tap(group, [&](Index tap) {
-          samples.gather(planes.plane(image, group),
-                         columns[worker] + tap * call.x.channels + group * planes.channels, pitch);
-        });
+        const auto gather = [pitch, all = call.x.channels, own = planes.channels,
+                             first = columns[worker] + group * planes.channels](Index p, Index tap,
+                                                                                const Sample<V>& sample) {
+          sample.gather(own, first + p * pitch + tap * all);
+        };
+        sampler.for_each_sample({n, block.columns}, planes, image, group, worker, gather);
       }
 
       Index sources[kSpan], targets[kSpan];

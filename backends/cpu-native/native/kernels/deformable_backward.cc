@@ -68,7 +68,8 @@ class DeformableBackward {
         x_(host, call, wants_samples_ ? 1 : 0),
         dx_(host, call, call.out.x ? 1 : 0),
         columns_(host, taps_ * slabs_.longest() * pitch_),
-        fields_(host, 6 * taps_ * kSpan) {}
+        sampler_(call, host),
+        field_gradients_(host, 3 * taps_ * kSpan) {}
 
   void run(const View& dsum) const {
     const View x = View::of(call_.in.x, call_.x);
@@ -123,8 +124,16 @@ class DeformableBackward {
     return {slab.image, {slab.pixels.begin + part.begin, slab.pixels.begin + part.end}};
   }
 
-  T* columns(Span slab, Index tap, Index pixel, Index group) const {
-    return columns_.data() + (tap * slab.pixels.size() + pixel) * pitch_ + group * x_.channels;
+  // A group's channels in the columns of a span.
+  struct Columns {
+    T* first;
+    Index pixel_step, tap_step;
+
+    T* at(Index pixel, Index tap) const { return first + pixel * pixel_step + tap * tap_step; }
+  };
+
+  Columns columns_of(Span slab, Range part, Index group) const {
+    return {columns_.data() + part.begin * pitch_ + group * x_.channels, pitch_, slab.pixels.size() * pitch_};
   }
 
   // A task owns some channels of dx and takes the pixels in order, so it needs no atomics.
@@ -138,11 +147,11 @@ class DeformableBackward {
       const Range own = by_line[task % by_line.parts];
       const Range channels = Range{own.begin * kLine, own.end * kLine}.clipped(dx_.channels);
       for (Index part = 0; part < spans.parts; ++part) {
-        Samples<V> samples(call_, dx_, part_of(slab, spans[part]), fields_[worker]);
-        samples.for_each_tap(group, [&](Index tap) {
-          samples.scatter(columns(slab, tap, spans[part].begin, group), pitch_, channels,
-                          dx_.plane(0, group));
-        });
+        const Columns columns = columns_of(slab, spans[part], group);
+        sampler_.for_each_sample(part_of(slab, spans[part]), dx_, 0, group, worker,
+                                 [=](Index p, Index tap, const Sample<V>& sample) {
+                                   sample.scatter(channels, columns.at(p, tap));
+                                 });
       }
     });
   }
@@ -152,19 +161,25 @@ class DeformableBackward {
     Split spans = Split::at_most(slab.pixels.size(), kSpan);
     spans.parts = std::min(round_up(spans.parts, host_.threads()), spans.size);
     parallel(host_, spans.parts, [&](Index part, int worker) {
-      Samples<V> samples(call_, x_, part_of(slab, spans[part]), fields_[worker]);
-      T *d_offset = fields_[worker] + 3 * taps_ * kSpan, *d_mask = d_offset + 2 * taps_ * kSpan;
+      const Span span = part_of(slab, spans[part]);
+      T *d_offset = field_gradients_[worker], *d_mask = d_offset + 2 * taps_ * kSpan;
+      const Index channels = x_.channels;
+      const bool wants_fields = wants_fields_, wants_weight = call_.out.weight.data;
       for (Index group = 0; group < call_.deformable_groups; ++group) {
-        samples.for_each_tap(group, [&](Index tap) {
-          T *own = columns(slab, tap, spans[part].begin, group), *d_row = d_offset + 2 * tap * kSpan;
-          if (wants_fields_)
-            samples.differentiate(x_.plane(0, group), own, pitch_, d_row, d_row + kSpan,
-                                  d_mask + tap * kSpan);
-          if (call_.out.weight) samples.gather(x_.plane(0, group), own, pitch_);
-        });
+        const Columns columns = columns_of(slab, spans[part], group);
+        sampler_.for_each_sample(
+            span, x_, 0, group, worker, [=](Index p, Index tap, const Sample<V>& sample) {
+              if (wants_fields) {
+                const auto [row, column, mask] = sample.differentiate(channels, columns.at(p, tap));
+                d_offset[2 * tap * kSpan + p] = row, d_offset[(2 * tap + 1) * kSpan + p] = column;
+                d_mask[tap * kSpan + p] = mask;
+              }
+              if (wants_weight) sample.gather(channels, columns.at(p, tap));
+            });
         const Tensor &offset = call_.out.offset, &mask = call_.out.mask;
-        if (offset) write_tile(d_offset, kSpan, {samples.fields_in(offset, 2, group), offset.accumulate});
-        if (mask) write_tile(d_mask, kSpan, {samples.fields_in(mask, 1, group), mask.accumulate});
+        if (offset)
+          write_tile(d_offset, kSpan, {sampler_.fields_in(offset, 2, span, group), offset.accumulate});
+        if (mask) write_tile(d_mask, kSpan, {sampler_.fields_in(mask, 1, span, group), mask.accumulate});
       }
     });
   }
@@ -176,7 +191,8 @@ class DeformableBackward {
   bool wants_fields_, wants_samples_;
   Planes<V> x_, dx_;
   Scratch<T> columns_;
-  PerWorker<T> fields_;
+  Sampler<V> sampler_;
+  PerWorker<T> field_gradients_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A block's input should stay in L2 beside a chunk of weights, and have enough pixels to pay for that chunk.
-constexpr Index kPatchBytes = 192 << 10, kFewestPixels = 96, kMostPixels = 512;
+constexpr Index kPatchBytes = 256 << 10, kFewestPixels = 96, kMostPixels = 1024;
 // Less work than this, in vector multiplications, is done before a second thread could join in.
 constexpr double kWorkForOneThread = 16384;
 
@@ -22,9 +22,9 @@ Grid blocks_for(const Convolution& problem, const Panels<T>& panels, int threads
       lanewise ? weights.inputs.size * panels.width() : std::max<Index>(weights.inputs.size, 1);
   const Index strides = std::min(rows.stride, rows.kernel) * std::min(columns.stride, columns.kernel);
   const Index phases = std::min<Index>(rows.spread * columns.spread, 16);
-  const Index most = lanewise ? 2 * kMostPixels : kMostPixels;
+
   const Index pixels =
-      std::clamp<Index>(kPatchBytes / sizeof(T) / depth / strides, kFewestPixels, most) * phases;
+      std::clamp<Index>(kPatchBytes / sizeof(T) / depth / strides, kFewestPixels, kMostPixels) * phases;
 
   Grid grid = Grid::of(input.batch.size, rows.outputs, columns.outputs, panels.count(), pixels,
                        rows.kernel > 1 ? 6 : 1);

@@ -46,9 +46,17 @@ void multiply_tiles(const Product<T>& p, Index first, Index tiles, Lookahead& ah
     T* c[Rows];
     UNROLLED for (int r = 0; r < Rows; ++r) c[r] = p.c + p.c_rows[first + r];
     if constexpr (P == Pairing::kDot) {
-      UNROLLED for (int s = 0; s < kSums; ++s) {
-        T& sum = c[s / Vectors][s % Vectors];
-        sum = sum_lanes(sums[s]) + (p.accumulate ? sum : p.bias ? p.bias[s % Vectors] : T{});
+      T totals[kSums + N], bias[Vectors] = {};
+      if (p.bias) std::copy_n(p.bias, Vectors, bias);
+      UNROLLED for (int s = 0; s + N <= kSums; s += N) store(totals + s, sum_each<N>(sums + s));
+      if constexpr (kSums % N > 0) store(totals + kSums / N * N, sum_each<kSums % N>(sums + kSums / N * N));
+      const auto store_totals = [&](const auto& start) {
+        UNROLLED for (int s = 0; s < kSums; ++s) c[s / Vectors][s % Vectors] = totals[s] + start(s);
+      };
+      if (p.accumulate) {
+        store_totals([&](int s) { return c[s / Vectors][s % Vectors]; });
+      } else {
+        store_totals([&](int s) { return bias[s % Vectors]; });
       }
       continue;
     }

@@ -1,60 +1,109 @@
+// roiAlign in two passes: from the rows of x that a box reads to its columns of bins, and from those down to
+// its rows of bins. Each pass keeps one bin's taps in registers while it goes along the other axis.
 #include "operators.h"
 #include "roi_align_taps.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
-// One box's bins, and the two sides that they join.
+// Joins each of `count` results to the pixels at a bin's taps.
 template <typename T>
-struct Alignment {
-  using V = Vec<T>;
-  using Bin = typename AlignTaps<T>::Bin;
-  static constexpr int N = kLanes<T>;
+struct Blend {
+  T* pixels;
+  Index tap_step;
+  // Result i has its pixels lines[i], or else i, times `line_step` further on.
+  const std::int32_t* lines;
+  Index line_step;
+  T* results;
+  Index result_step, count, channels;
 
-  std::span<const Bin> rows, columns;
-  // The box's image, from pixel (0, 0) on.
-  Patch<T> x;
-  T* y;
-  Index y_pitch;
-
-  template <int Vectors>
-  void gather() const {
-    Alignment box = *this;
-    for (const Bin down : box.rows) {
-      for (const Bin across : box.columns) {
-        V sums[Vectors] = {};
-        for (const Tap<T> row : down) {
-          V along[Vectors] = {};
-          for (const Tap<T> column : across) {
-            const T* pixel = box.x.data + box.x.offset(0, row.pixel, column.pixel);
-            UNROLLED for (int v = 0; v < Vectors; ++v) along[v] =
-                mul_add(column.weight, load<V>(pixel + v * N), along[v]);
-          }
-          UNROLLED for (int v = 0; v < Vectors; ++v) sums[v] = mul_add(row.weight, along[v], sums[v]);
-        }
-        UNROLLED for (int v = 0; v < Vectors; ++v) store(box.y + v * N, sums[v]);
-        box.y += box.y_pitch;
+  // Forward sets the results. Backward adds their shares to the pixels.
+  template <bool Backward>
+  void run(std::span<const Tap<T>> taps) const {
+    for (std::size_t done = 0; done == 0 || done < taps.size(); done += 4) {
+      switch (taps.size() - done) {
+        case 0:
+          run<Backward, 0>(taps.data(), false);
+          break;
+        case 1:
+          run<Backward, 1>(&taps[done], done > 0);
+          break;
+        case 2:
+          run<Backward, 2>(&taps[done], done > 0);
+          break;
+        case 3:
+          run<Backward, 3>(&taps[done], done > 0);
+          break;
+        default:
+          run<Backward, 4>(&taps[done], done > 0);
       }
     }
   }
 
-  template <int Vectors>
-  void scatter() const {
-    Alignment box = *this;
-    for (const Bin down : box.rows) {
-      for (const Bin across : box.columns) {
-        for (const Tap<T> row : down) {
-          V along[Vectors];
-          UNROLLED for (int v = 0; v < Vectors; ++v) along[v] = row.weight * load<V>(box.y + v * N);
-          for (const Tap<T> column : across) {
-            T* pixel = box.x.data + box.x.offset(0, row.pixel, column.pixel);
-            UNROLLED for (int v = 0; v < Vectors; ++v)
-                store(pixel + v * N, mul_add(column.weight, along[v], load<V>(pixel + v * N)));
+ private:
+  template <bool Backward, int Taps>
+  void run(const Tap<T>* taps, bool accumulate) const {
+    using V = Vec<T>;
+    std::array<V, Taps> weights;
+    std::array<Index, Taps> offsets;
+    UNROLLED for (int t = 0; t < Taps; ++t) weights[t] = splat<V>(taps[t].weight),
+                                            offsets[t] = taps[t].pixel * tap_step;
+    const Blend blend = *this;
+    for (Index i = 0; i < blend.count; ++i) {
+      Index at = (blend.lines ? blend.lines[i] : i) * blend.line_step;
+      T *result = blend.results + i * blend.result_step, *const end = result + blend.channels;
+      do {
+        V value = Backward || accumulate ? load<V>(result) : V{};
+        UNROLLED for (int t = 0; t < Taps; ++t) {
+          T* pixel = blend.pixels + (at + offsets[t]);
+          if constexpr (Backward) {
+            store(pixel, mul_add(weights[t], value, load<V>(pixel)));
+          } else {
+            value = mul_add(weights[t], load<V>(pixel), value);
           }
         }
-        box.y += box.y_pitch;
-      }
+        if constexpr (!Backward) store(result, value);
+        at += kLanes<T>, result += kLanes<T>;
+      } while (result < end);
     }
+  }
+};
+
+// Some channels of one box. `halfway` has a pixel for each of its lines and each column of bins.
+template <typename T>
+struct Alignment {
+  const BoxTaps<T>& taps;
+  // The box's image, from pixel (0, 0) on.
+  Patch<T> x;
+  T *halfway, *y;
+  Index y_pitch, channels;
+
+  void forward(Warmer warmer) const {
+    for (Index column = 0; column < width(); ++column) {
+      warmer.advance(taps.rows.size());
+      across(column).template run<false>(taps.columns[column]);
+    }
+    for (Index row = 0; row < std::ssize(taps.rows); ++row) down(row).template run<false>(taps.rows[row]);
+  }
+
+  void backward() const {
+    std::fill_n(halfway, taps.lines.size() * width() * pitch(), T{});
+    for (Index row = 0; row < std::ssize(taps.rows); ++row) down(row).template run<true>(taps.rows[row]);
+    for (Index column = 0; column < width(); ++column)
+      across(column).template run<true>(taps.columns[column]);
+  }
+
+ private:
+  Index width() const { return taps.columns.size(); }
+  Index pitch() const { return round_up(channels, kLanes<T>); }
+
+  Blend<T> across(Index column) const {
+    return {x.data + x.origin,          x.column_step,     taps.lines.data(),      x.row_step,
+            halfway + column * pitch(), width() * pitch(), std::ssize(taps.lines), channels};
+  }
+  Blend<T> down(Index row) const {
+    return {halfway, width() * pitch(), nullptr, pitch(), y + row * width() * y_pitch,
+            y_pitch, width(),           channels};
   }
 };
 
@@ -64,15 +113,16 @@ template <typename T>
 void roi_align(const Call& call, Host& host) {
   const Boxes<T> boxes(call, host);
   const AlignTaps<T> taps(call, host, boxes);
-  const RoiForward<T> tasks(call, host, boxes, [&](Index i) { return taps.reach(i); });
+  const RoiForward<T> tasks(call, host, boxes, [&](Index i) { return taps[i].reach; });
   const Sink<T> y(host, Target::of(call.out.y, call.y), call.x.channels % kLanes<T> == 0,
                   call.y.height * call.y.width, tasks.width());
+  const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * tasks.width());
   tasks.run([&](Index i, Patch<T> x, Range channels, int worker) {
     const Box block = bins_of(call, boxes[i].index, channels);
     const Patch<T> bins = y.open(block, worker);
     x.origin = x.offset(boxes[i].image, 0, 0);
-    const Alignment<T> box{taps.rows(i), taps.columns(i), x, bins.first(block), bins.column_step};
-    with_vectors<T>(channels.size(), [&]<int Vectors>() { box.template gather<Vectors>(); });
+    const Alignment<T> box{taps[i], x, halfway[worker], bins.first(block), bins.column_step, channels.size()};
+    box.forward({call, call.out.y, block});
     y.close(block, worker);
   });
 }
@@ -81,17 +131,12 @@ template <typename T>
 void roi_align_backward(const Call& call, Host& host) {
   const Boxes<T> boxes(call, host);
   const AlignTaps<T> taps(call, host, boxes);
-  const Index width = roi_channels<T>(call.x.channels, call.x.height * call.x.width, host.threads());
-  const View dy = View::of(call.in.dy, call.y);
-  const PerWorker<T> tiles(host, dy.empty() ? 0 : call.y.height * call.y.width * width);
-  roi_backward<T>(call, host, width, false, [&](Index n, Range channels, T* sums, int worker) {
+  const RoiBackward<T> tasks(call, host, boxes);
+  const Index width = tasks.width();
+  const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * width);
+  tasks.run([&](Index i, const Box& block, T* dy, T* sums, int worker) {
     const Patch<T> dx{sums, 0, 0, call.x.width * width, width};
-    const Range positions = boxes.of_image(n);
-    for (Index i = positions.begin; i < positions.end; ++i) {
-      read_tile(dy.crop(bins_of(call, boxes[i].index, channels)), tiles[worker], width);
-      const Alignment<T> box{taps.rows(i), taps.columns(i), dx, tiles[worker], width};
-      with_vectors<T>(channels.size(), [&]<int Vectors>() { box.template scatter<Vectors>(); });
-    }
+    Alignment<T>{taps[i], dx, halfway[worker], dy, width, block.channels.size()}.backward();
   });
 }
 

@@ -67,43 +67,66 @@ class AlignSamples {
   Index count_, limit_;
 };
 
+// One box's taps.
+template <typename T>
+struct BoxTaps {
+  using Bin = std::span<const Tap<T>>;
+
+  // The rows of x that the box reads. The taps of `rows` count within this list.
+  std::span<const std::int32_t> lines;
+  std::span<const Bin> rows, columns;
+  Box reach;
+};
+
 // The taps of every box.
 template <typename T>
 class AlignTaps {
- public:
-  using Bin = std::span<const Tap<T>>;
+  using Bin = typename BoxTaps<T>::Bin;
 
+ public:
   AlignTaps(const Call& call, Host& host, const Boxes<T>& boxes)
       : call_(call),
         per_box_(call.y.height + call.y.width),
         bins_(host, boxes.count() * per_box_),
         boxes_(host, boxes.count()),
-        taps_(host, count_taps(host, boxes)) {
-    boxes.for_each(host, [&](Index i, const Roi<T>& box) {
-      Entry& entry = boxes_.data()[i];
-      Tap<T>* next = taps_.data() + entry.first_tap;
-      Bin* bins = bins_.data() + i * per_box_;
-      for_each_bin(box, [&](const AlignSamples<T>& samples, Index bin) {
-        *bins = Bin(next, samples.merge(bin, next));
-        next += bins++->size();
-      });
-      entry.reach = {{}, reach_of(rows(i)), reach_of(columns(i)), {}};
+        capacity_(count_taps(host, boxes)),
+        taps_(host, capacity_),
+        lines_(host, capacity_) {
+    boxes.for_each(host, [&](Index i, const Roi<T>& box) { fill(i, box); });
+    parallel(host, 1, [&](Index, int) {
+      for (Index i = 0; i < boxes.count(); ++i)
+        most_lines_ = std::max<Index>(most_lines_, (*this)[i].lines.size());
     });
   }
 
-  std::span<const Bin> rows(Index position) const {
-    return std::span(bins_.data() + position * per_box_, call_.y.height);
-  }
-  std::span<const Bin> columns(Index position) const {
-    return std::span(rows(position).data() + call_.y.height, call_.y.width);
-  }
-  const Box& reach(Index position) const { return boxes_.data()[position].reach; }
+  const BoxTaps<T>& operator[](Index position) const { return boxes_.data()[position].taps; }
+  Index most_lines() const { return most_lines_; }
 
  private:
   struct Entry {
     Index first_tap;
-    Box reach;
+    BoxTaps<T> taps;
   };
+
+  void fill(Index position, const Roi<T>& box) const {
+    auto& [first_tap, taps] = boxes_.data()[position];
+    Tap<T>*const first = taps_.data() + first_tap, *next = first;
+    Bin* bins = bins_.data() + position * per_box_;
+    for_each_bin(box, [&](const AlignSamples<T>& samples, Index bin) {
+      *bins = Bin(next, samples.merge(bin, next));
+      next += bins++->size();
+    });
+    taps.reach = {{}, reach_of(taps.rows), reach_of(taps.columns), {}};
+
+    // Neighbouring bins share rows. One that is missed here is only computed twice.
+    std::int32_t *const lines = lines_.data() + first_tap, *end = lines;
+    for (Tap<T>* tap = first; tap < taps.columns.front().data(); ++tap) {
+      std::int32_t* line = std::find(end - std::min<Index>(4, end - lines), end, tap->pixel);
+      if (line == end) *end++ = tap->pixel;
+      tap->pixel = line - lines;
+    }
+    taps.lines = {lines, end};
+  }
 
   template <typename Body>
   void for_each_bin(const Roi<T>& box, const Body& body) const {
@@ -125,7 +148,12 @@ class AlignTaps {
     parallel(host, 1, [&](Index, int) {
       const Index voids = boxes.of_image(-1).end;
       std::fill_n(bins_.data(), voids * per_box_, Bin{});
-      for (Index i = voids; i < boxes.count(); ++i) total += std::exchange(boxes_.data()[i].first_tap, total);
+      for (Index i = 0; i < boxes.count(); ++i) {
+        auto& [first_tap, taps] = boxes_.data()[i];
+        const std::span<const Bin> bins(bins_.data() + i * per_box_, per_box_);
+        taps = {{}, bins.first(call_.y.height), bins.last(call_.y.width), {}};
+        if (i >= voids) total += std::exchange(first_tap, total);
+      }
     });
     return total;
   }
@@ -144,7 +172,9 @@ class AlignTaps {
   Index per_box_;
   Scratch<Bin> bins_;
   Scratch<Entry> boxes_;
+  Index capacity_, most_lines_ = 0;
   Scratch<Tap<T>> taps_;
+  Scratch<std::int32_t> lines_;
 };
 
 }  // namespace visionops::VISIONOPS_ISA

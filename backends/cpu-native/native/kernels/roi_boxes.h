@@ -68,7 +68,8 @@ class Boxes {
       corners[i] = load<Vec<T>>(row + 1 + i)[0] * scale;
       valid = valid && std::abs(corners[i]) <= 1 << 24;
     }
-    return {valid ? static_cast<Index>(image) : -1, index, corners[0], corners[1], corners[2], corners[3]};
+    if (!valid) return {-1, index, 0, 0, 0, 0};
+    return {static_cast<Index>(image), index, corners[0], corners[1], corners[2], corners[3]};
   }
 
   Scratch<Roi<T>> boxes_;
@@ -84,25 +85,33 @@ Index roi_channels(Index channels, Index pixels, int threads) {
       std::clamp<Index>(kImageBytes / sizeof(T) / std::max<Index>(pixels, 1), kLine, most));
 }
 
-// Calls body<Vectors>() with the vectors that `channels` take, which are four at most.
-template <typename T, typename Body>
-ALWAYS_INLINE void with_vectors(Index channels, const Body& body) {
-  switch (ceil_div(channels, kLanes<T>)) {
-    case 1:
-      return body.template operator()<1>();
-    case 2:
-      return body.template operator()<2>();
-    case 3:
-      return body.template operator()<3>();
-    default:
-      return body.template operator()<4>();
-  }
-}
-
 // A box's bins in y, for some channels.
 inline Box bins_of(const Call& call, Index index, Range channels) {
   return {{index, index + 1}, {0, call.y.height}, {0, call.y.width}, channels};
 }
+
+// A box's planar results lie together. Fetching their lines while the bins are computed hides the wait for
+// memory, which is longer than the transposition.
+class Warmer {
+ public:
+  Warmer() = default;
+  Warmer(const Call& call, const Tensor& results, const Box& block) {
+    if (call.y.channels_last) return;
+    const Index size = size_of(results.dtype);
+    next_ = static_cast<const std::byte*>(results.data) + View::of(results, call.y).crop(block).origin * size;
+    bytes_per_bin_ = block.channels.size() * size;
+  }
+
+  ALWAYS_INLINE void advance(Index bins) {
+    for (Index byte = 0; byte < bins * bytes_per_bin_; byte += kCacheLine)
+      __builtin_prefetch(next_ + byte, 0, 2);
+    next_ += bins * bytes_per_bin_;
+  }
+
+ private:
+  const std::byte* next_ = nullptr;
+  Index bytes_per_bin_ = 0;
+};
 
 // The forward pass's tasks. `reach(position)` gives the rows and columns that a box reads.
 template <typename T>
@@ -182,21 +191,48 @@ class RoiForward {
 };
 
 // The backward pass's tasks. Each owns some channels of one image, and takes the boxes in order, so it needs
-// no atomics. Calls body(image, channels, sums, worker) with `width` zeros for each pixel; `planar` says how
-// the body lays them out.
-template <typename T, typename Body>
-void roi_backward(const Call& call, Host& host, Index width, bool planar, const Body& body) {
-  const Target dx = Target::of(call.out.x, call.x);
-  const Index blocks = ceil_div(call.x.channels, width), pixels = call.x.height * call.x.width;
-  const PerWorker<T> sums(host, pixels * width);
-  parallel(host, call.x.batch * blocks, [&](Index task, int worker) {
-    const Index n = task / blocks;
-    const Range channels = Range{task % blocks * width, (task % blocks + 1) * width}.clipped(call.x.channels);
-    std::fill_n(sums[worker], pixels * width, T{});
-    body(n, channels, sums[worker], worker);
-    const View view = dx.view.flattened().crop({{n, n + 1}, {0, 1}, {0, pixels}, channels});
-    write_tile(sums[worker], planar ? pixels : width, {planar ? view.swapped() : view, dx.accumulate});
-  });
-}
+// no atomics.
+template <typename T>
+class RoiBackward {
+ public:
+  RoiBackward(const Call& call, Host& host, const Boxes<T>& boxes)
+      : call_(call),
+        host_(host),
+        boxes_(boxes),
+        width_(roi_channels<T>(call.x.channels, call.x.height * call.x.width, host.threads())) {}
+
+  // The pitch of both tiles.
+  Index width() const { return width_; }
+
+  // body(position, block, dy, sums, worker) adds a tile of a block of dy to a tile of the box's whole image.
+  template <typename Body>
+  void run(const Body& body) const {
+    const View dy = View::of(call_.in.dy, call_.y);
+    const Target dx = Target::of(call_.out.x, call_.x);
+    const Index blocks = ceil_div(call_.x.channels, width_), length = call_.x.height * call_.x.width * width_;
+    const PerWorker<T> sums(host_, length),
+        tiles(host_, dy.empty() ? 0 : call_.y.height * call_.y.width * width_);
+    parallel(host_, call_.x.batch * blocks, [&](Index task, int worker) {
+      Box image = dx.view.whole();
+      image.batch = {task / blocks, task / blocks + 1};
+      image.channels = Range{task % blocks * width_, (task % blocks + 1) * width_}.clipped(call_.x.channels);
+      std::fill_n(sums[worker], length, T{});
+      const Range positions = boxes_.of_image(image.batch.begin);
+      for (Index i = positions.begin; i < positions.end; ++i) {
+        const Box block = bins_of(call_, boxes_[i].index, image.channels);
+        read_tile(dy.crop(block), tiles[worker], width_);
+        if (i + 1 < positions.end) prefetch(dy.crop(bins_of(call_, boxes_[i + 1].index, image.channels)));
+        body(i, block, tiles[worker], sums[worker], worker);
+      }
+      write_tile(sums[worker], width_, dx.crop(image));
+    });
+  }
+
+ private:
+  const Call& call_;
+  Host& host_;
+  const Boxes<T>& boxes_;
+  Index width_;
+};
 
 }  // namespace visionops::VISIONOPS_ISA

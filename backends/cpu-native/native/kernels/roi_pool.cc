@@ -15,6 +15,21 @@ void place_bins(T from, T to, Index limit, std::span<Range> bins) {
   }
 }
 
+// Calls body<Vectors>() with the vectors that `channels` take, which are four at most.
+template <typename T, typename Body>
+ALWAYS_INLINE void with_vectors(Index channels, const Body& body) {
+  switch (ceil_div(channels, kLanes<T>)) {
+    case 1:
+      return body.template operator()<1>();
+    case 2:
+      return body.template operator()<2>();
+    case 3:
+      return body.template operator()<3>();
+    default:
+      return body.template operator()<4>();
+  }
+}
+
 // One box's bins, and where their results go.
 template <typename T>
 struct Pooling {
@@ -25,16 +40,19 @@ struct Pooling {
   T* y;
   std::uint32_t* argmax;
   Index y_pitch, argmax_pitch;
+  Warmer y_warmer, argmax_warmer = {};
 
   template <int Vectors, bool WithArgmax>
   void run() const {
     using V = Vec<T>;
     using Pixels = Vec<Signed<T>>;
     constexpr int N = kLanes<T>;
-    const Pooling box = *this;
+    Pooling box = *this;
     Index bin = 0;
     for (const Range down : box.rows) {
       for (const Range across : box.columns) {
+        box.y_warmer.advance(1);
+        if constexpr (WithArgmax) box.argmax_warmer.advance(1);
         const bool empty = down.size() == 0 || across.size() == 0;
         V best[Vectors];
         Pixels where[Vectors];
@@ -61,6 +79,19 @@ struct Pooling {
     }
   }
 };
+
+// Each channel has a pixel of its own, so this is scalar. Neighbouring bins often share their maximum, and
+// going along the channels keeps those additions from waiting for each other.
+template <typename T>
+[[gnu::noinline]] void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index bins, Index channels,
+                                     Index pitch, Index pixels, T* sums) {
+  for (; bins > 0; --bins, dy += pitch, argmax += pitch) {
+#pragma GCC unroll 4
+    for (Index c = 0; c < channels; ++c) {
+      if (argmax[c] < pixels) sums[argmax[c] * pitch + c] += dy[c];
+    }
+  }
+}
 
 }  // namespace
 
@@ -93,11 +124,19 @@ void roi_pool(const Call& call, Host& host) {
     const Box block = bins_of(call, boxes[i].index, channels);
     const Patch<T> values = y.open(block, worker);
     x.origin = x.offset(boxes[i].image, 0, 0);
-    Pooling<T> pooling{rows(i), columns(i),         x, call.x.width, values.first(block),
-                       nullptr, values.column_step, 0};
+    Pooling<T> pooling{rows(i),
+                       columns(i),
+                       x,
+                       call.x.width,
+                       values.first(block),
+                       nullptr,
+                       values.column_step,
+                       0,
+                       {call, call.out.y, block}};
     if (with_argmax) {
       const Patch<std::uint32_t> pixels = argmax.open(block, worker);
       pooling.argmax = pixels.first(block), pooling.argmax_pitch = pixels.column_step;
+      pooling.argmax_warmer = {call, call.out.argmax, block};
       with_vectors<T>(channels.size(), [&]<int Vectors>() { pooling.template run<Vectors, true>(); });
       argmax.close(block, worker);
     } else {
@@ -107,38 +146,21 @@ void roi_pool(const Call& call, Host& host) {
   });
 }
 
-// Each lane has a pixel of its own, so this is scalar, and bound by reading dy and argmax.
 template <typename T>
 void roi_pool_backward(const Call& call, Host& host) {
   clear_unless_accumulating(host, call.out.rois);
   if (!call.out.x) return;
-  const Boxes<T> boxes(call, host);
   const Index pixels = call.x.height * call.x.width, bins = call.y.height * call.y.width;
-  const Index width = roi_channels<T>(call.x.channels, pixels, host.threads());
-  const bool planar = !call.x.channels_last;
-  const View dy = View::of(call.in.dy, call.y).flattened();
-  const auto* argmax = static_cast<const std::uint32_t*>(call.in.argmax.data);
-  const PerWorker<T> converted(host, dy.dtype == kDType<T> || dy.empty() ? 0 : bins * width);
-
-  roi_backward<T>(call, host, width, planar, [&](Index n, Range channels, T* sums, int worker) {
-    const Index line_step = planar ? pixels : 0, pixel_step = planar ? 1 : width, lane_step = planar ? 0 : 1;
-    const Range positions = boxes.of_image(n);
-    for (Index i = positions.begin; i < positions.end; ++i) {
-      // Lines run along whichever axis is adjacent in memory.
-      View lines = dy.crop({{boxes[i].index, boxes[i].index + 1}, {0, 1}, {0, bins}, channels});
-      if (planar) lines = lines.swapped();
-      const bool in_place = dy.dtype == kDType<T>;
-      const Index length = lines.channels.size, pitch = in_place ? lines.columns.stride : length;
-      if (!in_place) read_tile(lines, converted[worker], length);
-      const T* values = in_place ? static_cast<const T*>(dy.data) + lines.origin : converted[worker];
-      for (Index line = 0; line < lines.columns.size; ++line, values += pitch) {
-        const std::uint32_t* where = argmax + lines.origin + line * lines.columns.stride;
-        T* to = sums + line * line_step;
-        for (Index j = 0; j < length; ++j, to += lane_step) {
-          if (where[j] < pixels) to[where[j] * pixel_step] += values[j];
-        }
-      }
-    }
+  const Boxes<T> boxes(call, host);
+  const RoiBackward<T> tasks(call, host, boxes);
+  const Index width = tasks.width();
+  const View argmax = View::of(call.in.argmax, call.y);
+  const PerWorker<std::uint32_t> tiles(host, argmax.empty() ? 0 : bins * width);
+  tasks.run([&](Index i, const Box& block, const T* dy, T* sums, int worker) {
+    read_tile(argmax.crop(block), tiles[worker], width);
+    if (i + 1 < boxes.count()) prefetch(argmax.crop(bins_of(call, boxes[i + 1].index, block.channels)));
+    const std::uint32_t* where = tiles[worker];
+    add_at_maxima(dy, where, bins, block.channels.size(), width, pixels, sums);
   });
 }
 

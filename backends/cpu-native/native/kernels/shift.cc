@@ -23,20 +23,28 @@ struct Fold {
   Index offset, pitch;
 };
 
-// A plain copy moves bytes, so that it keeps every bit of a NaN.
+// `count` elements of each of some lines. A plain copy moves bytes, so that it keeps every bit of a NaN.
 template <typename T, typename Stored>
-ALWAYS_INLINE void move(const Stored* from, Stored* to, Index count, bool accumulate) {
-  if (accumulate) {
-    for (Index i = 0; from && i < count; i += kLanes<T>)
-      store(to + i, load<Vec<T>>(from + i) + load<Vec<T>>(to + i), count - i);
-    return;
-  }
+void move(const Stored* from, Index from_pitch, Stored* to, Index to_pitch, Index lines, Index count,
+          bool accumulate) {
   using Bytes = Vec<std::uint8_t>;
-  const auto* source = reinterpret_cast<const std::uint8_t*>(from);
-  auto* target = reinterpret_cast<std::uint8_t*>(to);
-  const Index bytes = count * sizeof(Stored);
-  for (Index i = 0; i < bytes; i += kVectorBytes)
-    store(target + i, from ? load<Bytes>(source + i) : Bytes{}, bytes - i);
+  static constexpr Stored kZeros[kVectorBytes] = {};
+  if (accumulate && !from) return;
+  const Index step = from ? kVectorBytes : 0, bytes = count * sizeof(Stored);
+  if (!from) from = kZeros, from_pitch = 0;
+  for (; lines > 0; --lines, from += from_pitch, to += to_pitch) {
+    if (accumulate) {
+      for (Index i = 0; i < count; i += kLanes<T>)
+        store(to + i, load<Vec<T>>(from + i) + load<Vec<T>>(to + i), count - i);
+      continue;
+    }
+    const auto* source = reinterpret_cast<const std::uint8_t*>(from);
+    auto* target = reinterpret_cast<std::uint8_t*>(to);
+    Index i = 0;
+    for (; i + kVectorBytes <= bytes; i += kVectorBytes, source += step)
+      store(target + i, load<Bytes>(source));
+    if (i < bytes) store(target + i, load<Bytes>(source), bytes - i);
+  }
 }
 
 // Fills `output`, an image with `channels` channels. folds(frame) says from where.
@@ -48,22 +56,24 @@ void assemble(Host& host, const Image& image, Index channels, const Tensor& outp
   const Split lines = Split::at_most(shape.per_frame, per_task / length);
   const Index pieces = ceil_div(length, per_task), per_frame = lines.parts * pieces;
   const Split tasks = Split::at_most(image.batch * per_frame, per_task / (length * shape.per_frame));
+  // Short lines are filled a fold at a time, as many as stay in L1.
+  const Index together = ceil_div(4096, length);
   with_stored<T>(output.data, output.dtype, [&]<typename Stored>(Stored* data) {
     parallel(host, tasks.parts, [&](Index task, int) {
       for (Index part = tasks[task].begin; part < tasks[task].end; ++part) {
         const Index frame = part / per_frame, first = part % pieces * per_task;
         const Range own = lines[part % per_frame / pieces];
         const auto sources = folds(frame);
-        for (Index line = own.begin; line < own.end; ++line) {
+        for (Index line = own.begin; line < own.end; line += together) {
           Stored* to = data + (frame * shape.per_frame + line) * length;
-          for (const Fold& fold : sources) {
-            const Index begin = std::max(fold.elements.begin, first),
-                        end = std::min(fold.elements.end, first + per_task);
+          for (const auto& [elements, source, offset, pitch] : sources) {
+            const Index begin = std::max(elements.begin, first),
+                        end = std::min(elements.end, first + per_task);
             if (begin >= end) continue;
             const Stored* from =
-                fold.from ? static_cast<const Stored*>(fold.from) + fold.offset + line * fold.pitch + begin
-                          : nullptr;
-            move<T>(from, to + begin, end - begin, output.accumulate);
+                source ? static_cast<const Stored*>(source) + offset + line * pitch + begin : nullptr;
+            move<T>(from, pitch, to + begin, length, std::min(together, own.end - line), end - begin,
+                    output.accumulate);
           }
         }
       }

@@ -1,6 +1,7 @@
 // Vectors of the instruction set being compiled for. No other file uses an intrinsic.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -78,6 +79,8 @@ ALWAYS_INLINE V mul_add(V a, V b, V c) {
 #if defined(__AVX2__)
   if constexpr (single && sizeof(V) == 32) return _mm256_fmadd_ps(a, b, c);
   if constexpr (twice && sizeof(V) == 32) return _mm256_fmadd_pd(a, b, c);
+  if constexpr (single && sizeof(V) == 16) return _mm_fmadd_ps(a, b, c);
+  if constexpr (twice && sizeof(V) == 16) return _mm_fmadd_pd(a, b, c);
 #elif defined(__aarch64__)
   if constexpr (single && sizeof(V) == 16) return vfmaq_f32(c, a, b);
   if constexpr (twice && sizeof(V) == 16) return vfmaq_f64(c, a, b);
@@ -149,19 +152,39 @@ ALWAYS_INLINE V shuffle(V a, V b) {
   (std::make_integer_sequence<int, kLanesOf<V>>{});
 }
 
-// Swaps the two off-diagonal blocks of every square of 2 x 2 blocks, from blocks of `Span` lanes upwards.
+// Takes a and b as two rows of blocks of `Span` lanes, and transposes every square of 2 x 2 blocks.
+template <int Span, typename V>
+ALWAYS_INLINE void swap_blocks(V& a, V& b) {
+  constexpr int N = kLanesOf<V>;
+  constexpr auto low = [](int i) { return i & Span ? N + i - Span : i; };
+  constexpr auto high = [](int i) { return i & Span ? N + i : i + Span; };
+  const V first = shuffle<low>(a, b);
+  b = shuffle<high>(a, b), a = first;
+}
+
 template <int Span, typename V, int N>
-ALWAYS_INLINE void swap_blocks(V (&rows)[N]) {
+ALWAYS_INLINE void transpose_blocks(V (&rows)[N]) {
   if constexpr (Span < N) {
-    constexpr auto low = [](int i) { return i & Span ? N + i - Span : i; };
-    constexpr auto high = [](int i) { return i & Span ? N + i : i + Span; };
     UNROLLED for (int pair = 0; pair < N / 2; ++pair) {
       const int first = pair / Span * 2 * Span + pair % Span;
-      const V a = rows[first], b = rows[first + Span];
-      rows[first] = shuffle<low>(a, b);
-      rows[first + Span] = shuffle<high>(a, b);
+      swap_blocks<Span>(rows[first], rows[first + Span]);
     }
-    swap_blocks<2 * Span>(rows);
+    transpose_blocks<2 * Span>(rows);
+  }
+}
+
+// Lane i of the result is the sum of the lanes of vectors[i], for `Count` vectors. It overwrites them.
+template <int Count, int Span = 1, typename V>
+ALWAYS_INLINE V sum_each(V* vectors) {
+  if constexpr (Span == kLanesOf<V>) {
+    return vectors[0];
+  } else {
+    UNROLLED for (int i = 0; i < Count; i += 2) {
+      V a = vectors[i], b = vectors[std::min(i + 1, Count - 1)];
+      swap_blocks<Span>(a, b);
+      vectors[i / 2] = a + b;
+    }
+    return sum_each<(Count + 1) / 2, 2 * Span>(vectors);
   }
 }
 
@@ -180,7 +203,7 @@ ALWAYS_INLINE void transpose(V (&rows)[N]) {
     }
     UNROLLED for (int i = 0; i < N; ++i) rows[i] = zipped[i];
   }
-  swap_blocks<kBlock>(rows);
+  transpose_blocks<kBlock>(rows);
 }
 
 using Halves = Vec<Half, kLanes<float>>;
@@ -271,26 +294,6 @@ ALWAYS_INLINE void store(Stored* to, V values, Index count) {
     std::memcpy(to, from, piece * sizeof(Stored));
     to += piece, from += piece;
   }
-}
-
-// Stores a whole, aligned vector past the caches, without first reading the line that it replaces.
-ALWAYS_INLINE void stream(void* to, Vec<float> values) {
-#if defined(__AVX512F__)
-  _mm512_stream_ps(static_cast<float*>(to), values);
-#elif defined(__AVX2__)
-  _mm256_stream_ps(static_cast<float*>(to), values);
-#elif defined(__x86_64__)
-  _mm_stream_ps(static_cast<float*>(to), values);
-#else
-  std::memcpy(to, &values, sizeof values);
-#endif
-}
-
-// Orders streamed stores before whatever tells another thread that they are done.
-ALWAYS_INLINE void finish_streaming() {
-#if defined(__x86_64__)
-  _mm_sfence();
-#endif
 }
 
 }  // namespace visionops::VISIONOPS_ISA

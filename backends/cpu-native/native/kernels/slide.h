@@ -28,6 +28,9 @@ struct Slide {
   // The adjoint of `convolving`, given a flipped kernel.
   static Slide transposing(const Window& window, Index inputs, Index outputs);
 
+  // For a stride of 1.
+  Slide adjoint() const { return transposing({kernel, 1, dilation, before}, outputs, inputs); }
+
   // The inputs that a range of outputs can read, and the most that any range of that length can.
   Range reach(Range range) const;
   Range longest_reach(Index length) const;

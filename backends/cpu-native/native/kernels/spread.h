@@ -26,18 +26,16 @@ class Spreader {
     if (!panels_.need_spreading()) return patch;
 
     const Range channels = panels_.channels(panel);
-    const Index pitch = inputs_ * panels_.width();
-    for (Index first = channels.begin; first < channels.end; first += N) {
-      Lanes lanes;
-      for (int lane = 0; lane < N; ++lane) {
-        lanes[lane] = (std::min(first + lane, channels.end - 1) / outputs_ - first / outputs_) * inputs_;
-      }
-      const T* from = patch.data + first / outputs_ * inputs_ - inputs.begin;
-      T* to = tiles_[worker] + first - channels.begin;
-      for (Index n = box.batch.begin; n < box.batch.end; ++n) {
-        for (Index row = box.rows.begin; row < box.rows.end; ++row, to += box.columns.size() * pitch) {
-          spread_row(from + patch.offset(n, row, box.columns.begin), {box.columns.size(), patch.column_step},
-                     lanes, to);
+    const Index pitch = inputs_ * panels_.width(), vectors = panels_.vectors(panel);
+    Lookup lookups[kMaxVectors];
+    for (Index v = 0; v < vectors; ++v)
+      lookups[v] = lookup(channels.begin + v * N, channels.end, inputs.begin);
+    T* to = tiles_[worker];
+    for (Index n = box.batch.begin; n < box.batch.end; ++n) {
+      for (Index row = box.rows.begin; row < box.rows.end; ++row) {
+        const T* from = patch.data + patch.offset(n, row, box.columns.begin);
+        for (Index left = box.columns.size(); left > 0; --left, from += patch.column_step, to += pitch) {
+          for (Index v = 0; v < vectors; ++v) spread(from + lookups[v].first, lookups[v], to + v * N);
         }
       }
     }
@@ -49,18 +47,27 @@ class Spreader {
   using V = Vec<T>;
   using Lanes = Vec<Signed<T>>;
 
-  // Lane l of input i comes from channel first_inputs[l] + i.
-  void spread_row(const T* from, Extent pixels, Lanes first_inputs, T* to) const {
-    const Index width = panels_.width(), pitch = inputs_ * width, span = first_inputs[N - 1] + inputs_;
-    for (Signed<T> i = 0; i < inputs_; ++i, to += width) {
-      const Lanes lanes = first_inputs + i;
-      for (Index p = 0; p < pixels.size; ++p) {
-        const T* pixel = from + p * pixels.stride;
-        V values = permute(load<V>(pixel), lanes & (N - 1));
-        for (Signed<T> c = N; c < span; c += N)
-          values = lanes >= c ? permute(load<V>(pixel + c), lanes & (N - 1)) : values;
-        store(to + p * pitch, values);
-      }
+  // For a vector of outputs: lane l of input i is channel `first + lanes[l] + i`, of `span` from `first` on.
+  struct Lookup {
+    Lanes lanes;
+    Index first, span;
+  };
+
+  Lookup lookup(Index output, Index end, Index first_input) const {
+    Lanes lanes;
+    for (int lane = 0; lane < N; ++lane)
+      lanes[lane] = (std::min(output + lane, end - 1) / outputs_ - output / outputs_) * inputs_;
+    return {lanes, output / outputs_ * inputs_ - first_input, lanes[N - 1] + inputs_};
+  }
+
+  ALWAYS_INLINE void spread(const T* from, const Lookup& lookup, T* to) const {
+    const V nearest = load<V>(from);
+    Lanes lanes = lookup.lanes;
+    for (Index i = 0; i < inputs_; ++i, lanes += 1, to += panels_.width()) {
+      V values = permute(nearest, lanes & (N - 1));
+      for (Signed<T> c = N; c < lookup.span; c += N)
+        values = lanes >= c ? permute(load<V>(from + c), lanes & (N - 1)) : values;
+      store(to, values);
     }
   }
 

@@ -151,6 +151,23 @@ View View::of(const Tensor& tensor, const Image& image) {
   return view;
 }
 
+void prefetch(const View& view) {
+  if (view.empty()) return;
+  const Index size = size_of(view.dtype);
+  for_each_run(view, [&](const Run& run) {
+    auto [along, across] = view.channels.stride == 1 ? std::pair(view.channels, run.pixels)
+                                                     : std::pair(run.pixels, view.channels);
+    if (across.stride == along.size) along.size *= std::exchange(across.size, 1);
+    for (Index i = 0; i < across.size; ++i) {
+      const auto start =
+          reinterpret_cast<std::uintptr_t>(view.data) + (run.offset + i * across.stride) * size;
+      for (auto line = start & -kCacheLine; line < start + along.size * size; line += kCacheLine) {
+        __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+      }
+    }
+  });
+}
+
 template <typename T>
 void read_tile(const View& from, T* tile, Index pitch) {
   if (from.empty()) return;

@@ -122,6 +122,9 @@ void read_tile(const View& from, T* tile, Index pitch);
 template <typename T>
 void write_tile(const T* tile, Index pitch, const Target& to);
 
+// Starts a small view on its way into the cache.
+void prefetch(const View& view);
+
 // Reads a whole image into `to`, a tile view of the same size, on all threads.
 template <typename T>
 void stage(Host& host, const View& from, const View& to);

@@ -10,32 +10,6 @@ namespace {
 // A piece of the gradient stays in L2 while blocks of pixels pass by.
 constexpr Index kPieceBytes = 160 << 10, kBlockPixels = 128;
 
-// The gradient in pieces: some panels of one group, by some of its inputs.
-struct Pieces {
-  Index sections;
-  Split panels, inputs;
-
-  Index count() const { return sections * panels.parts * inputs.parts; }
-  Range panels_of(Index piece) const {
-    const Index part = piece / inputs.parts, first = part / panels.parts * panels.size;
-    return {first + panels[part % panels.parts].begin, first + panels[part % panels.parts].end};
-  }
-  Range inputs_of(Index piece) const { return inputs[piece % inputs.parts]; }
-};
-
-// Square pieces read the least of x and dy.
-template <typename T>
-Pieces pieces_for(const Weights& weights, const Panels<T>& panels) {
-  if (panels.pairing == Pairing::kLanewise) return {panels.count(), {1}, {weights.inputs.size}};
-  const Index area = kPieceBytes / sizeof(T) / weights.taps();
-  const Split by_panel =
-      Split::at_most(panels.count() / weights.groups.size, std::sqrt(area) / panels.width());
-  const Index inputs = round_up(std::max<Index>(area / (by_panel.longest() * panels.width()), 1), kLanes<T>);
-  // Powers of two tend to keep the pieces on whole vectors.
-  const Index parts = std::bit_ceil<std::uint64_t>(ceil_div(weights.inputs.size, inputs));
-  return {weights.groups.size, by_panel, {weights.inputs.size, std::min(parts, weights.inputs.size)}};
-}
-
 }  // namespace
 
 template <typename T>
@@ -43,7 +17,7 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
   const Weights& weights = problem.weights;
   const Slide &rows = problem.rows, &columns = problem.columns;
   const Panels<T> panels(weights, pairing);
-  const Pieces pieces = pieces_for(weights, panels);
+  const Pieces pieces = Pieces::of(weights, panels, kPieceBytes / sizeof(T) / weights.taps());
   const bool lanewise = pairing == Pairing::kLanewise;
   // With few inputs, one tap has too few rows to fill register tiles.
   const bool by_tap = !lanewise && weights.inputs.size >= 16;
@@ -81,7 +55,8 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
           for (Index j = 0; j < across.taps; ++j) {
             const Index from = x.offset(block.batch.begin, down.first_input + i * rows.gap,
                                         across.first_input + j * columns.gap);
-            const Index tap = (down.first_tap + i) * columns.kernel + across.first_tap + j;
+            const Index tap =
+                weights.stored_tap((down.first_tap + i) * columns.kernel + across.first_tap + j);
             for (Index input = 0; input < inputs.size(); ++input, ++count) {
               sources[count] = from + input * spreader.input_step();
               targets[count] = (tap * order.tap_step + input * order.input_step) * panels.width();

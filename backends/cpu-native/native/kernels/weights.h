@@ -32,6 +32,7 @@ struct Weights {
   }
 
   Index taps() const { return rows.size * columns.size; }
+  Index stored_tap(Index tap) const { return flipped ? taps() - 1 - tap : tap; }
   Index channels() const { return groups.size * outputs.size; }
 
   // The weights of the adjoint convolution.
@@ -76,8 +77,7 @@ class WeightTile {
 
   // One weight for each channel.
   const T* at(Index input, Index tap) const {
-    if (weights_.flipped) tap = weights_.taps() - 1 - tap;
-    return tile_ + (input * block_.input_step + tap * block_.tap_step) * kPitch;
+    return tile_ + (input * block_.input_step + weights_.stored_tap(tap) * block_.tap_step) * kPitch;
   }
 
  private:
@@ -131,6 +131,32 @@ class Panels {
 
  private:
   Index inputs_, outputs_, section_, width_, per_section_, count_;
+};
+
+// The weights' gradient in pieces: some panels of one group, by some of its inputs.
+struct Pieces {
+  Index sections;
+  Split panels, inputs;
+
+  // Of about `area` pairs of an input and an output. Square pieces read the least of x and dy.
+  template <typename T>
+  static Pieces of(const Weights& weights, const Panels<T>& panels, Index area) {
+    if (panels.pairing == Pairing::kLanewise) return {panels.count(), {1}, {weights.inputs.size}};
+    const Split by_panel =
+        Split::at_most(panels.count() / weights.groups.size, std::sqrt(area) / panels.width());
+    const Index inputs =
+        round_up(std::max<Index>(area / (by_panel.longest() * panels.width()), 1), kLanes<T>);
+    // Powers of two tend to keep the pieces on whole vectors.
+    const Index parts = std::bit_ceil<std::uint64_t>(ceil_div(weights.inputs.size, inputs));
+    return {weights.groups.size, by_panel, {weights.inputs.size, std::min(parts, weights.inputs.size)}};
+  }
+
+  Index count() const { return sections * panels.parts * inputs.parts; }
+  Range panels_of(Index piece) const {
+    const Index part = piece / inputs.parts, first = part / panels.parts * panels.size;
+    return {first + panels[part % panels.parts].begin, first + panels[part % panels.parts].end};
+  }
+  Range inputs_of(Index piece) const { return inputs[piece % inputs.parts]; }
 };
 
 }  // namespace visionops::VISIONOPS_ISA

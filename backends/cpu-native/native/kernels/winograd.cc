@@ -8,7 +8,7 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A block's transformed input should stay in L2, and have enough tiles to pay for fetching the weights.
-constexpr Index kBlockBytes = 256 << 10, kFewestTiles = 30, kMostTiles = 60;
+constexpr Index kBlockBytes = 384 << 10, kFewestTiles = 30, kMostTiles = 96;
 
 template <typename T, int Points, int Taps>
 class Winograd {
@@ -35,10 +35,11 @@ class Winograd {
     const Source<T> source(host_, problem_.input,
                            tiling_.largest_input(grid, panels_.most_input_channels(grid.channels)),
                            grid.tasks());
-    const Sink<T> sink(host_, problem_.output, panels_.fill_vectors(), tiling_.most_outputs(grid),
-                       panels_.width());
+    const Sink<T> sink(host_, problem_.output, panels_.fill_vectors(),
+                       tiling_.largest_output(grid, {}).pixels(), panels_.width());
     const Bias<T> bias(host_, problem_.bias);
-    const PointMatrices<T> a(most_tiles, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, N)));
+    const PointMatrices<T> a(
+        most_tiles, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, narrow() ? kLanesOf<Narrow> : N)));
     const PointMatrices<T> c(most_tiles, panels_.width());
     const PerWorker<T> transformed(host_, kArea * a.distance), products(host_, kArea * c.distance);
     const PerWorker<T> zeros(host_, round_up(inputs_, N));
@@ -58,7 +59,9 @@ class Winograd {
         if (const Index group = panels_.input_channels({panel, panel + 1}).begin; group != done) {
           Patch<T> input = fetched;
           input.data += (done = group) - reach.channels.begin;
-          transform_input<T, Points>(tiling_, cells, input, inputs_, zeros[worker], a, transformed[worker]);
+          const auto transform =
+              narrow() ? transform_input<Narrow, Points, T> : transform_input<V, Points, T>;
+          transform(tiling_, cells, input, inputs_, zeros[worker], a, transformed[worker]);
         }
         block.channels = panels_.channels(panel);
         const Patch<T> output = sink.open(block, worker);
@@ -90,6 +93,10 @@ class Winograd {
   static constexpr int N = kLanes<T>, kArea = Points * Points, kOutputs = Points - Taps + 1;
   using V = Vec<T>;
   using Rules = Transforms<V, Points>;
+
+  // An image's colours take the shortest vectors, which seldom straddle a cache line.
+  using Narrow = Vec<T, 16 / sizeof(T)>;
+  bool narrow() const { return inputs_ <= kLanesOf<Narrow>; }
 
   Grid blocks() const {
     const Index tiles =
@@ -159,7 +166,7 @@ class Winograd {
             Rules::template combine<kOutputs>,
             [&](int i, int j) { return load<V>(from + (i * Points + j) * layout.distance + c); },
             [&](int i, int j, V value) {
-              store(to.pixels[i][j] + c, bounds.active ? clamp(value + offset, low, high) : value + offset);
+              store(to(i, j) + c, bounds.active ? clamp(value + offset, low, high) : value + offset);
             });
       }
     });

@@ -8,28 +8,33 @@ namespace visionops::VISIONOPS_ISA {
 
 // Pointers to a square of an image's pixels. Those outside the image all point to `outside`.
 template <typename T, int Side>
-struct Square {
-  T* pixels[Side][Side];
-
-  // Each axis has a first coordinate, a step, and the image's size.
+class Square {
+ public:
   struct Axis {
     Index first, step, size;
   };
 
   ALWAYS_INLINE Square(const Patch<T>& patch, Index n, Axis rows, Axis columns, T* outside) {
-    const Index corner = patch.offset(n, rows.first, columns.first);
-    const Index down = rows.step * patch.row_step, across = columns.step * patch.column_step;
-    bool column_inside[Side];
-    UNROLLED for (int j = 0; j < Side; ++j) column_inside[j] =
-        Range{0, columns.size}.contains(columns.first + j * columns.step);
-    for (int i = 0; i < Side; ++i) {
-      const bool row_inside = Range{0, rows.size}.contains(rows.first + i * rows.step);
-      UNROLLED for (int j = 0; j < Side; ++j) {
-        pixels[i][j] =
-            row_inside & column_inside[j] ? patch.data + (corner + i * down + j * across) : outside;
+    using V = Vec<Index>;
+    const V elsewhere = splat<V>(reinterpret_cast<Index>(outside));
+    const Index corner =
+        reinterpret_cast<Index>(patch.data) + patch.offset(n, rows.first, columns.first) * kBytes;
+    UNROLLED for (int j = 0; j < Side; j += kLanes<Index>) {
+      const V steps = (iota<V>() + j) * columns.step, column = columns.first + steps;
+      const V inside = (column >= 0) & (column < columns.size);
+      V addresses = corner + steps * (patch.column_step * kBytes);
+      UNROLLED for (int i = 0; i < Side; ++i, addresses += rows.step * patch.row_step * kBytes) {
+        const bool row_inside = Range{0, rows.size}.contains(rows.first + i * rows.step);
+        store(addresses_[i] + j, !row_inside ? elsewhere : inside ? addresses : elsewhere);
       }
     }
   }
+
+  T* operator()(int i, int j) const { return reinterpret_cast<T*>(addresses_[i][j]); }
+
+ private:
+  static constexpr Index kBytes = sizeof(T);
+  alignas(kVectorBytes) Index addresses_[Side][round_up(Side, kLanes<Index>)];
 };
 
 struct Tiling {
@@ -62,8 +67,12 @@ struct Tiling {
             Range{0, columns.input_span(grid.columns.longest())}.clipped(columns.slide.inputs),
             channels};
   }
-  Index most_outputs(const Grid& grid) const {
-    return grid.most_pixels() * rows.cell_size() * columns.cell_size() * output_phases();
+  Box largest_output(const Grid& grid, Range channels) const {
+    return {{0, grid.batch.longest()},
+            Range{0, grid.rows.longest() * rows.cell_size() * rows.slide.spread}.clipped(rows.slide.outputs),
+            Range{0, grid.columns.longest() * columns.cell_size() * columns.slide.spread}.clipped(
+                columns.slide.outputs),
+            channels};
   }
 
   // The kernel's tap that a phase has at row i and column j, unless that is past the kernel's end.
@@ -118,10 +127,9 @@ struct PointMatrices {
 
 // Fills a row for each tile with `channels` channels of each input phase, and up to a vector of waste.
 // `zeros` holds that many channels.
-template <typename T, int Points>
+template <typename V, int Points, typename T>
 void transform_input(const Tiling& tiling, const Box& cells, const Patch<T>& input, Index channels, T* zeros,
                      PointMatrices<T> layout, T* transformed) {
-  using V = Vec<T>;
   const TileAxis &rows = tiling.rows, &columns = tiling.columns;
   tiling.for_each_tile(cells, [&](Index tile, Index n, Index row, Index column) {
     T* to = transformed + tile * layout.pitch;
@@ -130,9 +138,9 @@ void transform_input(const Tiling& tiling, const Box& cells, const Patch<T>& inp
         const Square<T, Points> from(
             input, n, {rows.input(row, down), rows.input_step(), rows.slide.inputs},
             {columns.input(column, across), columns.input_step(), columns.slide.inputs}, zeros);
-        for (Index c = 0; c < channels; c += kLanes<T>) {
+        for (Index c = 0; c < channels; c += kLanesOf<V>) {
           transform_square(
-              Transforms<V, Points>::input, [&](int i, int j) { return load<V>(from.pixels[i][j] + c); },
+              Transforms<V, Points>::input, [&](int i, int j) { return load<V>(from(i, j) + c); },
               [&](int i, int j, V value) { store(to + (i * Points + j) * layout.distance + c, value); });
         }
       }

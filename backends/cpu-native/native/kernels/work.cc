@@ -6,7 +6,7 @@ namespace visionops::VISIONOPS_ISA {
 
 Grid Grid::of(Index batch, Index height, Index width, Index channels, Index pixels, Index min_rows) {
   // Narrower strips would waste cache lines of a planar image.
-  const Index min_columns = std::min<Index>(64, pixels);
+  const Index min_columns = std::min<Index>(256, pixels);
   const Split columns = Split::at_most(width, std::max(pixels / std::min(min_rows, height), min_columns));
   const Split rows = Split::at_most(height, pixels / columns.longest());
   return {Split::at_most(batch, pixels / (height * width)), rows, columns, {channels}};
@@ -17,6 +17,7 @@ void Grid::balance(int threads, double pixel_overhead, double channel_overhead) 
     return ceil_div(grid.tasks(), threads) * (grid.most_pixels() + pixel_overhead) *
            (grid.channels.longest() + channel_overhead);
   };
+
   const Grid start = *this;
   const Index most_parts = std::min(channels.size, channels.parts + threads - 1);
   for (Index parts = start.channels.parts; parts <= most_parts; ++parts) {

@@ -19,7 +19,7 @@ namespace neon { RunKernel run; }
 
 namespace {
 
-// The best first. The tests mirror each build's compiler flags, and include the system's support.
+// The best first. Each condition mirrors that build's compiler flags.
 std::vector<InstructionSet> supported() {
 #if defined(__x86_64__)
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
