@@ -86,11 +86,13 @@ struct Alignment {
     for (Index row = 0; row < std::ssize(taps.rows); ++row) down(row).template run<false>(taps.rows[row]);
   }
 
-  void backward() const {
+  void backward(Warmer warmer) const {
     std::fill_n(halfway, taps.lines.size() * width() * pitch(), T{});
     for (Index row = 0; row < std::ssize(taps.rows); ++row) down(row).template run<true>(taps.rows[row]);
-    for (Index column = 0; column < width(); ++column)
+    for (Index column = 0; column < width(); ++column) {
+      warmer.advance(taps.rows.size());
       across(column).template run<true>(taps.columns[column]);
+    }
   }
 
  private:
@@ -134,9 +136,10 @@ void roi_align_backward(const Call& call, Host& host) {
   const RoiBackward<T> tasks(call, host, boxes);
   const Index width = tasks.width();
   const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * width);
-  tasks.run([&](Index i, const Box& block, T* dy, T* sums, int worker) {
+  tasks.run([&](Index i, const Box& block, const Box& next, T* dy, T* sums, int worker) {
     const Patch<T> dx{sums, 0, 0, call.x.width * width, width};
-    Alignment<T>{taps[i], dx, halfway[worker], dy, width, block.channels.size()}.backward();
+    Alignment<T>{taps[i], dx, halfway[worker], dy, width, block.channels.size()}.backward(
+        {call, call.in.dy, next});
   });
 }
 

@@ -90,27 +90,30 @@ inline Box bins_of(const Call& call, Index index, Range channels) {
   return {{index, index + 1}, {0, call.y.height}, {0, call.y.width}, channels};
 }
 
-// A box's planar results lie together. Fetching their lines while the bins are computed hides the wait for
-// memory, which is longer than the transposition.
+// Fetches a block of y, or of a tensor like it, a few bins at a time between computations. The wait for
+// memory would otherwise be the longest part of a box.
 class Warmer {
  public:
   Warmer() = default;
-  Warmer(const Call& call, const Tensor& results, const Box& block) {
-    if (call.y.channels_last) return;
-    const Index size = size_of(results.dtype);
-    next_ = static_cast<const std::byte*>(results.data) + View::of(results, call.y).crop(block).origin * size;
-    bytes_per_bin_ = block.channels.size() * size;
+  Warmer(const Call& call, const Tensor& tensor, const Box& block) {
+    const Index size = size_of(tensor.dtype);
+    next_ =
+        reinterpret_cast<std::uintptr_t>(tensor.data) + View::of(tensor, call.y).crop(block).origin * size;
+    bytes_ = block.channels.size() * size;
+    // A planar block is all in one piece.
+    step_ = call.y.channels_last ? call.y.channels * size : bytes_;
   }
 
   ALWAYS_INLINE void advance(Index bins) {
-    for (Index byte = 0; byte < bins * bytes_per_bin_; byte += kCacheLine)
-      __builtin_prefetch(next_ + byte, 0, 2);
-    next_ += bins * bytes_per_bin_;
+    for (; bins > 0; --bins, next_ += step_) {
+      for (Index byte = 0; byte < bytes_; byte += kCacheLine)
+        __builtin_prefetch(reinterpret_cast<const void*>(next_ + byte), 0, 2);
+    }
   }
 
  private:
-  const std::byte* next_ = nullptr;
-  Index bytes_per_bin_ = 0;
+  std::uintptr_t next_ = 0;
+  Index bytes_ = 0, step_ = 0;
 };
 
 // The forward pass's tasks. `reach(position)` gives the rows and columns that a box reads.
@@ -204,7 +207,8 @@ class RoiBackward {
   // The pitch of both tiles.
   Index width() const { return width_; }
 
-  // body(position, block, dy, sums, worker) adds a tile of a block of dy to a tile of the box's whole image.
+  // body(position, block, next block, dy, sums, worker) adds a tile of a block of dy to a tile of the box's
+  // whole image.
   template <typename Body>
   void run(const Body& body) const {
     const View dy = View::of(call_.in.dy, call_.y);
@@ -221,8 +225,8 @@ class RoiBackward {
       for (Index i = positions.begin; i < positions.end; ++i) {
         const Box block = bins_of(call_, boxes_[i].index, image.channels);
         read_tile(dy.crop(block), tiles[worker], width_);
-        if (i + 1 < positions.end) prefetch(dy.crop(bins_of(call_, boxes_[i + 1].index, image.channels)));
-        body(i, block, tiles[worker], sums[worker], worker);
+        const Box next = bins_of(call_, boxes_[std::min(i + 1, positions.end - 1)].index, image.channels);
+        body(i, block, next, tiles[worker], sums[worker], worker);
       }
       write_tile(sums[worker], width_, dx.crop(image));
     });

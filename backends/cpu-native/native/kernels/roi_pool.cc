@@ -83,13 +83,11 @@ struct Pooling {
 // Each channel has a pixel of its own, so this is scalar. Neighbouring bins often share their maximum, and
 // going along the channels keeps those additions from waiting for each other.
 template <typename T>
-[[gnu::noinline]] void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index bins, Index channels,
-                                     Index pitch, Index pixels, T* sums) {
-  for (; bins > 0; --bins, dy += pitch, argmax += pitch) {
+ALWAYS_INLINE void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index channels, Extent pixels,
+                                 T* sums) {
 #pragma GCC unroll 4
-    for (Index c = 0; c < channels; ++c) {
-      if (argmax[c] < pixels) sums[argmax[c] * pitch + c] += dy[c];
-    }
+  for (Index c = 0; c < channels; ++c) {
+    if (argmax[c] < pixels.size) sums[argmax[c] * pixels.stride + c] += dy[c];
   }
 }
 
@@ -156,11 +154,15 @@ void roi_pool_backward(const Call& call, Host& host) {
   const Index width = tasks.width();
   const View argmax = View::of(call.in.argmax, call.y);
   const PerWorker<std::uint32_t> tiles(host, argmax.empty() ? 0 : bins * width);
-  tasks.run([&](Index i, const Box& block, const T* dy, T* sums, int worker) {
+  tasks.run([&](Index, const Box& block, const Box& next, const T* dy, T* sums, int worker) {
     read_tile(argmax.crop(block), tiles[worker], width);
-    if (i + 1 < boxes.count()) prefetch(argmax.crop(bins_of(call, boxes[i + 1].index, block.channels)));
+
     const std::uint32_t* where = tiles[worker];
-    add_at_maxima(dy, where, bins, block.channels.size(), width, pixels, sums);
+    Warmer next_dy(call, call.in.dy, next), next_argmax(call, call.in.argmax, next);
+    for (Index bin = 0; bin < bins; ++bin) {
+      next_dy.advance(1), next_argmax.advance(1);
+      add_at_maxima(dy + bin * width, where + bin * width, block.channels.size(), {pixels, width}, sums);
+    }
   });
 }
 

@@ -1,0 +1,86 @@
+/** The addon trusts nothing that JavaScript tells it. */
+import { expect, test } from 'vitest';
+import { loadAddon } from '../dist/addon.js';
+import { CALLS, deviceOn, guardedBackend } from './support.js';
+
+const WRONG_NUMBERS = [-1, 0, 1, 2, 3, 7, 0.5, 2 ** 16, 2 ** 31 - 1, 2 ** 31, 1e300, Number.NaN];
+
+/** Copies of `params` with one number changed. */
+function* misstated(params: Record<string, unknown>): Generator<unknown> {
+  for (const [key, value] of Object.entries(params)) {
+    const others =
+      typeof value === 'object'
+        ? misstated(value as typeof params)
+        : typeof value === 'number'
+          ? WRONG_NUMBERS
+          : [];
+    for (const other of others) yield { ...params, [key]: other };
+  }
+}
+
+test.each(Object.keys(CALLS))(
+  '%s with any one number wrong is refused, or stays within its buffers',
+  async (name) => {
+    const backend = guardedBackend();
+    const kernelFor = backend.kernelFor.bind(backend);
+    const counts = { refused: 0, run: 0 };
+    backend.kernelFor = (operator) => {
+      const kernel = kernelFor(operator);
+      return {
+        ...kernel,
+        plan: (params, specs) => (inputs, outputs) => {
+          for (const variant of [...misstated(params), params]) {
+            try {
+              kernel.plan(variant, specs, backend)(inputs, outputs);
+              counts.run++;
+            } catch (error) {
+              expect(['INVALID_ARGUMENT', 'TOO_LARGE']).toContain(error.code);
+              counts.refused++;
+            }
+          }
+        },
+      };
+    };
+    const device = await deviceOn(backend);
+    CALLS[name](device);
+    // A damaged guard would reject this.
+    await device.idle();
+    expect(counts.refused).toBeGreaterThan(100);
+    expect(counts.run).toBeGreaterThan(2);
+    await device.close();
+  },
+);
+
+test('wrong handles, sizes and types are coded errors', () => {
+  const { NativeDevice } = loadAddon();
+  const native = new NativeDevice('', 1, 1 << 20, true, () => {});
+  const [small, large, freed] = [4, 8, 4].map((bytes) => native.alloc(bytes));
+  native.free(freed);
+  for (const misuse of [
+    () => native.free(freed),
+    () => native.clear(99),
+    () => native.read('0'),
+    () => native.alloc(-1),
+    () => native.copy(small, large),
+    () => native.write(small, new Uint8Array(8)),
+    () => native.write(small, new Float32Array(4)),
+    () => native.plan(null),
+    () => native.plan({ 'op=unknown@1': 1 }),
+    () => native.run({}, new Uint32Array(2)),
+    () => native.take(),
+    () => new NativeDevice('', 0, 1, false, () => {}),
+  ]) {
+    expect(misuse).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENT' }));
+  }
+  native.close();
+  expect(() => native.alloc(4)).toThrow(expect.objectContaining({ code: 'DISPOSED' }));
+});
+
+test('an array that is detached during its read is refused', async () => {
+  const device = await deviceOn(guardedBackend());
+  const into = new Float32Array(4);
+  const reading = device.zeros([4]).read(into);
+  structuredClone(into.buffer, { transfer: [into.buffer] });
+  await expect(reading).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
+  await device.close();
+});
