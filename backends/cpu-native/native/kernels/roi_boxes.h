@@ -76,11 +76,14 @@ class Boxes {
   Index count_ = 0;
 };
 
+template <typename T>
+constexpr Index kMostRoiChannels = 4 * kLanes<T>;
+
 // The channels that a task takes: as many as keep its part of the image in L2.
 template <typename T>
 Index roi_channels(Index channels, Index pixels, int threads) {
   constexpr Index kImageBytes = 512 << 10, kLine = kCacheLine / sizeof(T);
-  const Index most = std::min<Index>(4 * kLanes<T>, std::max(kLine, channels / threads));
+  const Index most = std::min(kMostRoiChannels<T>, std::max(kLine, channels / threads));
   return std::bit_floor<std::uint64_t>(
       std::clamp<Index>(kImageBytes / sizeof(T) / std::max<Index>(pixels, 1), kLine, most));
 }
@@ -208,12 +211,13 @@ class RoiBackward {
   Index width() const { return width_; }
 
   // body(position, block, next block, dy, sums, worker) adds a tile of a block of dy to a tile of the box's
-  // whole image.
+  // whole image. That has one more pixel at its end, for what belongs nowhere.
   template <typename Body>
   void run(const Body& body) const {
     const View dy = View::of(call_.in.dy, call_.y);
     const Target dx = Target::of(call_.out.x, call_.x);
-    const Index blocks = ceil_div(call_.x.channels, width_), length = call_.x.height * call_.x.width * width_;
+    const Index blocks = ceil_div(call_.x.channels, width_),
+                length = (call_.x.height * call_.x.width + 1) * width_;
     const PerWorker<T> sums(host_, length),
         tiles(host_, dy.empty() ? 0 : call_.y.height * call_.y.width * width_);
     parallel(host_, call_.x.batch * blocks, [&](Index task, int worker) {

@@ -85,9 +85,15 @@ struct Pooling {
 template <typename T>
 ALWAYS_INLINE void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index channels, Extent pixels,
                                  T* sums) {
-#pragma GCC unroll 4
-  for (Index c = 0; c < channels; ++c) {
-    if (argmax[c] < pixels.size) sums[argmax[c] * pixels.stride + c] += dy[c];
+  using Offsets = Vec<Index>;
+  Index offsets[kMostRoiChannels<T>];
+  for (Index c = 0; c < channels; c += kLanes<Index>) {
+    const Offsets pixel = load<Offsets>(argmax + c);
+    store(offsets + c,
+          (pixel < pixels.size ? pixel : splat<Offsets>(pixels.size)) * pixels.stride + iota<Offsets>() + c);
+  }
+  for (Index c = 0; c < channels; c += kLanes<Index>) {
+    UNROLLED for (int lane = 0; lane < kLanes<Index>; ++lane) sums[offsets[c + lane]] += dy[c + lane];
   }
 }
 
