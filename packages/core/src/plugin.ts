@@ -1,6 +1,7 @@
 /** The contract between core and a backend. `Buffer` is whatever a backend uses to name its memory. */
 import type { TensorSpec } from './shape.js';
 
+export { backendOf, bufferOf, tensorOn } from './interop.js';
 export type { TensorSpec };
 
 /** What `createDevice` takes. */

@@ -41,14 +41,19 @@ export class TensorStore {
 
   /** A tensor on a new buffer, which `fill` may initialise. */
   create<D extends DType>(shape: Shape, dtype: D, fill?: (buffer: unknown) => void): TensorHandle<D> {
-    const bytes = byteLength({ shape, dtype });
-    const buffer = this.#device.driver.alloc(bytes);
+    const buffer = this.#device.driver.alloc(byteLength({ shape, dtype }));
     try {
       fill?.(buffer);
     } catch (error) {
       this.#device.driver.free(buffer);
       throw error;
     }
+    return this.adopt(buffer, shape, dtype);
+  }
+
+  /** The first tensor on a buffer. */
+  adopt<D extends DType>(buffer: unknown, shape: Shape, dtype: D): TensorHandle<D> {
+    const bytes = byteLength({ shape, dtype });
     this.#liveBytes += bytes;
     this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes);
     return this.share({ buffer, bytes, handles: 0 }, shape, dtype);

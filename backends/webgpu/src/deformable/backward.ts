@@ -1,0 +1,108 @@
+/** The deformable convolution's gradients. Those of x, the offset and the mask go a slab of pixels at a time. */
+import type { DeformableConv2dParams } from '@visionops/deformable-conv';
+import { adjointOf, epilogueGradients, sumGradient } from '../convolution/backward.js';
+import { multiplyWindows } from '../convolution/dense.js';
+import { correlateDense } from '../convolution/weight-gradient.js';
+import { packedWeights } from '../convolution/weights.js';
+import { type Geometry, type Operand, quadsOf, windowLoader, windowsOf } from '../convolution/windows.js';
+import type { Step } from '../runtime/kernel.js';
+import { emptySum, scattering } from '../wgsl/scatter.js';
+import { forEach, repeat, type Shader, type Source, wgsl } from '../wgsl/shader.js';
+import { indexer, reader, type Slot, type Slots, scratch, writer } from '../wgsl/tensors.js';
+import { places, sampleLoader } from './samples.js';
+
+const SLAB_BYTES = 32 * 2 ** 20;
+
+/** The gradient of some pixels' samples, as [tap][channel][pixel]. */
+interface Slab {
+  readonly columns: Slot;
+  readonly range: readonly [number, number];
+}
+
+/** A 1x1 convolution of dy, with an output for each tap and channel. */
+function columnGradient(geometry: Geometry, dsum: Operand, weight: Slot, { columns, range }: Slab): Shader {
+  const { x, y, groups } = geometry;
+  const point = { kernel: 1, stride: 1, dilation: 1, before: 0, after: 0 };
+  const pointwise = { ...geometry, x: y, y: { ...y, channels: x.channels }, rows: point, columns: point };
+  const tapQuads = quadsOf(x.channels / groups);
+  const source = wgsl`${packedWeights(adjointOf(geometry), 'unfolded', weight)}${windowLoader(pointwise, dsum)}${writer(columns)}
+    ${{ uniforms: { tap_quads: tapQuads, channels: x.channels } }}
+    fn take(part: Part, index: u32, quad: u32, sum: Quad) {
+      let channel = 4 * (quad % u.tap_quads);
+      let row = quad / u.tap_quads * u.channels + part.group * u.outputs + channel;
+      ${repeat(4, (lane) => `if (channel + ${lane} < u.outputs) { columns_set((row + ${lane}) * (u.range.y - u.range.x) + index - u.range.x, sum[${lane}]); }`)}
+    }`;
+  return multiplyWindows({
+    windows: windowsOf(pointwise, groups, quadsOf(y.channels / groups)),
+    source,
+    columnQuads: geometry.rows.kernel * geometry.columns.kernel * tapQuads,
+    planar: true,
+    range,
+  });
+}
+
+/** A thread takes one sample through its group's channels. */
+function spreadColumns(
+  params: DeformableConv2dParams,
+  slots: Slots,
+  { columns, range }: Slab,
+  scatter: Source | undefined,
+): Shader {
+  const { offset, mask } = slots.outputs;
+  const { x, rows, deformableGroups } = params;
+  const slopes = !!(offset || mask);
+  const source = wgsl`${windowsOf({ ...params, transposed: false }, 1, 1).source}${places(params, slots)}
+    ${reader(columns)}${indexer('x', x)}${slopes && reader(slots.inputs.x)}${offset && writer(offset)}${mask && writer(mask)}${scatter}
+    ${{ uniforms: { range, channels: x.channels } }}
+    fn each(index: u32) {
+      let length = u.range.y - u.range.x;
+      let field = index / length;
+      let tap = field % (u.kernel.x * u.kernel.y);
+      let group = field / (u.kernel.x * u.kernel.y);
+      let pixel = pixel_at(part_at(0), u.range.x + index % length);
+      let at = place(pixel, vec2(tap / u.kernel.y, tap % u.kernel.y), group);
+      let inside = any(at.present);
+      var dots = vec4f();
+      for (var channel = group * u.group_channels; inside && channel < (group + 1) * u.group_channels; channel++) {
+        let gradient = columns_at((tap * u.channels + channel) * length + index % length);
+        let corners = x_index(pixel.image, 0, channel) + at.corners * u.x_strides.y;
+        ${slopes && `dots += gradient * select(vec4f(), vec4(${repeat(4, (i) => `x_at(corners[${i}])`, ', ')}), at.present);`}
+        ${scatter && repeat(4, (i) => `if (at.present[${i}]) { scatter(corners[${i}], gradient * at.shares[${i}]); }`)}
+      }
+      let down = vec2(1 - at.fraction.x, at.fraction.x);
+      let right = vec2(1 - at.fraction.y, at.fraction.y);
+      let rows = vec2(dot(dots.xy, right), dot(dots.zw, right));
+      let slope = select(vec2f(), at.mask * vec2(rows.y - rows.x, dot(dots.yw - dots.xz, down)), inside);
+      ${offset && repeat(2, (axis) => `offset_out_set(offset_index(pixel.image, pixel.output, 2 * field + ${axis}), slope[${axis}]);`)}
+      ${mask && 'mask_out_set(mask_index(pixel.image, pixel.output, field), dot(rows, down));'}
+    }`;
+  const samples = (range[1] - range[0]) * rows.kernel * params.columns.kernel * deformableGroups;
+  return forEach(samples, (512 * x.channels) / deformableGroups, source);
+}
+
+export function backward(params: DeformableConv2dParams, slots: Slots): Step[] {
+  const { inputs, outputs } = slots;
+  const { x, y, rows } = params;
+  const geometry = { ...params, transposed: false };
+  const dsum = sumGradient(params, slots);
+  const steps = epilogueGradients(params, dsum, slots);
+  if (inputs.x.elements === 0 || inputs.dy.elements === 0) {
+    return steps.concat([outputs.x, outputs.offset, outputs.mask, outputs.weight].flatMap(emptySum));
+  }
+  if (outputs.weight)
+    steps.push(...correlateDense(geometry, sampleLoader(params, slots), dsum, outputs.weight));
+  if (!outputs.x && !outputs.offset && !outputs.mask) return steps;
+
+  const [pixels, depth] = [y.batch * y.height * y.width, rows.kernel * params.columns.kernel * x.channels];
+  const length = Math.min(pixels, Math.ceil(SLAB_BYTES / 4 / depth));
+  const columns = scratch('columns', length * depth);
+  const slabs = (scatter?: Source): Step[] =>
+    Array.from({ length: Math.ceil(pixels / length) }, (_, i) => {
+      const slab: Slab = { columns, range: [i * length, Math.min((i + 1) * length, pixels)] };
+      return [
+        columnGradient(geometry, dsum, inputs.weight, slab),
+        spreadColumns(params, slots, slab, scatter),
+      ];
+    }).flat();
+  return steps.concat(outputs.x ? scattering(outputs.x, slabs) : slabs());
+}

@@ -1,0 +1,79 @@
+/** Where a deformable convolution samples, and the samples as the matrix core's left operand. */
+import { OpError } from '@visionops/core';
+import type { DeformableConv2dParams } from '@visionops/deformable-conv';
+import { repeat, type Source, wgsl } from '../wgsl/shader.js';
+import { indexer, quadReader, reader, type Slots } from '../wgsl/tensors.js';
+
+/** Below this, a position plus an offset cannot wrap round into the image. */
+const MOST_PADDED = 2 ** 30;
+
+/** Gives `fn place(pixel, tap, group)`, for a tap's (row, column) and a deformable group. Needs the windows. */
+export function places(params: DeformableConv2dParams, { inputs: { offset, mask } }: Slots): Source {
+  const { x, rows, columns, deformableGroups } = params;
+  const padded = Math.max(x.height + rows.before + rows.after, x.width + columns.before + columns.after);
+  if (padded > MOST_PADDED)
+    throw new OpError('TOO_LARGE', `x's padded side is ${padded}, past ${MOST_PADDED}`);
+  return wgsl`${reader(offset)}${indexer('offset', params.offset)}${mask && reader(mask)}${indexer('mask', params.mask)}
+    ${{ uniforms: { group_channels: x.channels / deformableGroups } }}
+    // The vectors go over the corners: upper left, upper right, lower left, lower right.
+    struct Place { corners: vec4u, present: vec4<bool>, shares: vec4f, fraction: vec2f, mask: f32 }
+
+    fn place(pixel: Pixel, tap: vec2u, group: u32) -> Place {
+      let field = (group * u.kernel.x + tap.x) * u.kernel.y + tap.y;
+      let i = offset_index(pixel.image, pixel.output, 2 * field);
+      let bits = bitcast<vec2u>(vec2(offset_at(i), offset_at(i + u.offset_strides.z)));
+      let near = all((bits & vec2(0x7fffffff)) <= vec2(bitcast<u32>(${MOST_PADDED}f)));
+      let offset = select(vec2f(), bitcast<vec2f>(bits), near);
+      // The fraction never meets the whole part. The bits keep a subnormal offset's sign.
+      let whole = min(floor(offset), select(offset, vec2f(-1), bits > vec2(0x80000000)));
+      let fraction = offset - whole;
+      let corner = pixel.origin + tap * u.gap + bitcast<vec2u>(vec2i(whole));
+      let inside = near && all((corner < u.input_size) | ((corner + 1 == vec2u()) & (fraction > vec2f())));
+
+      let rows = corner.x + vec4u(0, 0, 1, 1);
+      let columns = corner.y + vec4u(0, 1, 0, 1);
+      let present = vec4(inside) & (rows < u.input_size.xxxx) & (columns < u.input_size.yyyy);
+      let down = vec2(1 - fraction.x, fraction.x);
+      let right = vec2(1 - fraction.y, fraction.y);
+      let mask = ${mask ? 'mask_at(mask_index(pixel.image, pixel.output, field))' : '1f'};
+      return Place(select(vec4u(), rows * u.input_size.y + columns, present), present, down.xxyy * right.xyxy * mask, fraction, mask);
+    }`;
+}
+
+/** Gives `fn corners(image, place, channel, count)`: a quad of x at each corner, zero outside the image. */
+export function cornerLoader(params: DeformableConv2dParams, { inputs }: Slots, whole: boolean): Source {
+  return wgsl`${quadReader(inputs.x, { image: params.x, whole })}
+    fn corners(image: u32, place: Place, channel: u32, count: u32) -> mat4x4f {
+      return mat4x4(${repeat(4, (i) => `select(vec4f(), x_quad(x_index(image, place.corners[${i}], channel), count), place.present[${i}])`, ', ')});
+    }`;
+}
+
+/** Gives `fn left(part, pixel, tap)`: a quad of samples times the mask. */
+export function sampleLoader(params: DeformableConv2dParams, slots: Slots): Source {
+  const { x, groups, deformableGroups } = params;
+  const whole = [groups, deformableGroups].every((count) => (x.channels / count) % 4 === 0);
+  const shared = wgsl`${places(params, slots)}${cornerLoader(params, slots, whole)}
+    // A thread's next quad mostly has the same place.
+    var<private> last_key = vec4(0xffffffffu);
+    var<private> last_place: Place;
+
+    fn sample(pixel: Pixel, tap: Tap, channel: u32, count: u32) -> vec4f {
+      let key = vec4(pixel.image, pixel.output, tap.at.x * u.kernel.y + tap.at.y, channel / u.group_channels);
+      if (any(key != last_key)) {
+        last_key = key;
+        last_place = place(pixel, tap.at, key.w);
+      }
+      return corners(pixel.image, last_place, channel, count) * last_place.shares;
+    }
+
+    fn left(part: Part, pixel: Pixel, tap: Tap) -> vec4f {
+      let channel = part.group * u.inputs + 4 * tap.step;
+      let count = u.inputs - 4 * tap.step;`;
+  if (whole) return wgsl`${shared} return sample(pixel, tap, channel, 4); }`;
+  // A quad may span deformable groups here, and a NaN in the mask must not reach its padding.
+  return wgsl`${shared}
+      var quad = vec4f();
+      for (var lane = 0u; lane < min(count, 4); lane++) { quad[lane] = sample(pixel, tap, channel + lane, 1).x; }
+      return quad;
+    }`;
+}

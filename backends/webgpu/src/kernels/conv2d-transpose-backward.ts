@@ -1,0 +1,10 @@
+import type { ConvolutionParams } from '@visionops/core/convolution';
+import type { Kernel } from '@visionops/core/plugin';
+import { backward } from '../convolution/backward.js';
+import { kernel } from '../runtime/kernel.js';
+
+/** `conv2dTransposeBackward` on WebGPU, for `device.register`. */
+export const conv2dTransposeBackwardKernel: Kernel = /* @__PURE__ */ kernel<ConvolutionParams>(
+  'conv2dTransposeBackward@1',
+  (params, slots) => backward(params, slots, true),
+);

@@ -1,0 +1,9 @@
+import type { ConvolutionParams } from '@visionops/core/convolution';
+import type { Kernel } from '@visionops/core/plugin';
+import { forward } from '../convolution/convolve.js';
+import { kernel } from '../runtime/kernel.js';
+
+/** `conv2d` on WebGPU, for `device.register`. */
+export const conv2dKernel: Kernel = /* @__PURE__ */ kernel<ConvolutionParams>('conv2d@1', (params, slots) =>
+  forward(params, slots, false),
+);

@@ -1,0 +1,71 @@
+/** What the ROI shaders share: a thread for each bin and quad of channels, and box arithmetic that rounds as a CPU's. */
+import type { RoiPoolParams } from '@visionops/roi-pooling';
+import { floatBits, forEach, type Shader, type Source, wgsl } from '../wgsl/shader.js';
+import { type QuadImage, reader, type Slots } from '../wgsl/tensors.js';
+
+/** Gives `rounded` and `divide`. */
+export const EXACT_ARITHMETIC: string = `
+  // The compiler cannot know that this changes nothing, so it fuses no operation across it.
+  fn rounded(value: vec2f) -> vec2f { return bitcast<vec2f>(bitcast<vec2u>(value) ^ u.piece.ww); }
+
+  // WGSL's division may be off by 2.5 places. This corrects it by the integer remainder, and rounds to even.
+  // b is at least 1.
+  fn divide(a: vec2f, b: vec2f) -> vec2f {
+    let a_bits = bitcast<vec2u>(a);
+    let b_bits = bitcast<vec2u>(b);
+    let divisor = (b_bits & vec2(0x7fffff)) | vec2(0x800000);
+    let mantissa = (a_bits & vec2(0x7fffff)) | vec2(0x800000);
+    let doubled = vec2u(mantissa < divisor);
+    let dividend = mantissa << doubled;
+
+    var quotient = vec2i(vec2f(dividend) / vec2f(divisor) * 0x1p23);
+    var rest = bitcast<vec2i>((dividend << vec2(23)) - vec2u(quotient) * divisor);
+    let step = vec2i(divisor);
+    let correction = (rest + 16 * step) / step - 16;
+    quotient += correction;
+    rest -= correction * step;
+    quotient += vec2i(2 * rest + (quotient & vec2(1)) > step);
+
+    let exponent = vec2i((a_bits >> vec2(23)) & vec2(0xff)) - vec2i(b_bits >> vec2(23)) + 126 - vec2i(doubled);
+    let size = select(vec2i(), (exponent << vec2(23)) + quotient, (exponent >= vec2i()) & (abs(a) >= vec2(0x1p-126)));
+    return bitcast<vec2f>(vec2u(size) | (a_bits & vec2(0x80000000)));
+  }`;
+
+export function quadsOf(image: QuadImage['image']): QuadImage {
+  return { image, whole: image.channels % 4 === 0 };
+}
+
+/** `source` gives `fn each_bin(bin: Bin)`. Pairs are (row, column). */
+export function forEachBin({ x, y, spatialScale }: RoiPoolParams, { inputs }: Slots, source: Source): Shader {
+  const quads = Math.ceil(y.channels / 4);
+  const bins = y.height * y.width;
+  const uniforms = {
+    size: [x.height, x.width],
+    bins: [y.height, y.width],
+    images: x.batch,
+    channels: x.channels,
+    scale: floatBits(spatialScale),
+  };
+  const covered = (x.height / y.height + 2) * (x.width / y.width + 2);
+  return forEach(
+    y.batch * bins * quads,
+    64 * covered,
+    wgsl`${{ uniforms }}${reader(inputs.rois)}${EXACT_ARITHMETIC}${source}
+    // The corners are scaled. A void box is not valid.
+    struct Bin { box: u32, index: u32, at: vec2u, channel: u32, valid: bool, image: u32, start: vec2f, end: vec2f }
+
+    fn each(thread: u32) {
+      let bins = u.bins.x * u.bins.y;
+      let quads = (u.channels + 3) / 4;
+      let box = thread / (bins * quads);
+      let index = thread ${y.layout === 'NHWC' && '/ quads'} % bins;
+      let quad = thread ${y.layout === 'NCHW' && '/ bins'} % quads;
+      let image = rois_at(5 * box);
+      let start = rounded(vec2(rois_at(5 * box + 2), rois_at(5 * box + 1)) * bitcast<f32>(u.scale));
+      let end = rounded(vec2(rois_at(5 * box + 4), rois_at(5 * box + 3)) * bitcast<f32>(u.scale));
+      let near = all((bitcast<vec4u>(vec4(start, end)) & vec4(0x7fffffff)) <= vec4(bitcast<u32>(0x1p24f)));
+      let valid = near && !is_nan(vec4(image)).x && image > -1 && u32(max(image, 0)) < u.images;
+      each_bin(Bin(box, index, vec2(index / u.bins.y, index % u.bins.y), 4 * quad, valid, u32(max(image, 0)), start, end));
+    }`,
+  );
+}

@@ -1,0 +1,22 @@
+import { findGpu as findBuiltIn } from './gpu-browser.js';
+
+/** Kept for good: Dawn crashes if this is collected while one of its objects lives. */
+let gpu: GPU | undefined;
+
+/** The runtime's own WebGPU if it has one, and else Dawn's, from the `webgpu` package. */
+export async function findGpu(): Promise<GPU> {
+  try {
+    return await findBuiltIn();
+  } catch {
+    const dawn = await import('webgpu').catch((error: Error) => {
+      throw new Error(
+        `the webgpu package did not load (${error.message.split('\n')[0]}). Run: npm install webgpu`,
+      );
+    });
+    gpu ??= dawn.create([]);
+    return gpu;
+  }
+}
+
+export const NO_ADAPTER_REMEDY: string =
+  "Install the GPU's driver; on Linux, its Vulkan driver and the Vulkan loader";

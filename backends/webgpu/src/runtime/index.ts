@@ -1,0 +1,10 @@
+import type { BackendPlugin } from '@visionops/core';
+import { pluginWith, type WebGpuOptions } from './plugin.js';
+
+export { fromGpuBuffer, gpuBufferOf, gpuDeviceOf } from './interop.js';
+export type { WebGpuOptions };
+
+/** The WebGPU backend with no kernels, for small bundles. Add those that you use with `device.register`. */
+export function webgpu(options?: WebGpuOptions): BackendPlugin {
+  return pluginWith([], options);
+}

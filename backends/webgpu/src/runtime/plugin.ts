@@ -1,0 +1,51 @@
+/// <reference types="@webgpu/types" preserve="true" />
+import { type BackendPlugin, OpError } from '@visionops/core';
+import { asCaller, oneOf, optional, parseOptions, refuseOption } from '@visionops/core/operator';
+import type { Kernel } from '@visionops/core/plugin';
+import { findGpu, NO_ADAPTER_REMEDY } from '#gpu';
+import { BACKEND_NAME, WebGpuBackend } from './backend.js';
+
+/** The options of `webgpu`. */
+export interface WebGpuOptions {
+  /** A device to share with other code. It stays yours: `close()` does not destroy it. */
+  readonly device?: GPUDevice | undefined;
+  /** Which adapter to ask for; `'high-performance'` by default. Not with `device`. */
+  readonly powerPreference?: GPUPowerPreference | undefined;
+}
+
+function parseDevice(value: unknown, name: string): GPUDevice {
+  const device = value as GPUDevice | null;
+  return typeof device?.createComputePipeline === 'function'
+    ? device
+    : refuseOption(name, 'a GPUDevice', value);
+}
+
+async function requestDevice(powerPreference: GPUPowerPreference): Promise<GPUDevice> {
+  const adapter = await (await findGpu()).requestAdapter({ powerPreference });
+  if (!adapter) throw new Error(`WebGPU found no adapter. ${NO_ADAPTER_REMEDY}`);
+  const { maxStorageBufferBindingSize, maxBufferSize } = adapter.limits;
+  return adapter.requestDevice({
+    requiredLimits: { maxStorageBufferBindingSize, maxBufferSize },
+    requiredFeatures: adapter.features.has('shader-f16') ? ['shader-f16'] : [],
+  });
+}
+
+export function pluginWith(kernels: readonly Kernel[], options: WebGpuOptions | undefined): BackendPlugin {
+  const schema = {
+    device: optional(parseDevice),
+    powerPreference: optional(oneOf('high-performance', 'low-power')),
+  };
+  const { device, powerPreference } = asCaller('webgpu', () => parseOptions(schema, options));
+  if (device && powerPreference)
+    throw new OpError('INVALID_OPTION', 'webgpu: give device or powerPreference, not both');
+  return {
+    abi: 1,
+    name: BACKEND_NAME,
+    start: async () =>
+      new WebGpuBackend(
+        device ?? (await requestDevice(powerPreference ?? 'high-performance')),
+        !device,
+        kernels,
+      ),
+  };
+}
