@@ -7,6 +7,7 @@ import { ISA_FLAGS, type Isa } from './machine.js';
 
 export const USAGE = `npm run bench -- [flags]
 
+  --backend NAME    cpu-native (default), or webgpu beside onnxruntime's WebGPU provider
   --filter REGEX    layers whose name or operator matches
   --set NAME        standard (default), varied or all
   --pass NAME       forward, backward or both (default)
@@ -23,7 +24,11 @@ export const USAGE = `npm run bench -- [flags]
 
 const PEERS = ['pytorch', 'onnxruntime', 'tfjs'] as const;
 
+const BACKENDS = ['cpu-native', 'webgpu'] as const;
+export type BackendName = (typeof BACKENDS)[number];
+
 export interface Settings {
+  readonly backend: BackendName;
   readonly mode: 'layers' | 'scaling' | 'upscaler' | 'help';
   readonly layers: readonly SelectedLayer[];
   readonly passes: readonly Pass[];
@@ -60,6 +65,7 @@ const text = { type: 'string' } as const;
 const flag = { type: 'boolean' } as const;
 const FLAGS = {
   ...{
+    backend: text,
     filter: text,
     set: text,
     pass: text,
@@ -78,6 +84,10 @@ export function parseSettings(args: string[]): Settings {
   const [mode = 'layers', second] = (['help', 'scaling', 'upscaler'] as const).filter((name) => values[name]);
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
+  const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
+  const cpuFlag = (['threads', 'isa', 'scaling', 'upscaler'] as const).find((name) => values[name]);
+  if (backend === 'webgpu' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
+
   const dtype = oneOf('dtype', values.dtype ?? 'float32', Object.keys(ARRAY_TYPES) as DType[]);
   if (dtype !== 'float32' && (values.scaling || values.upscaler))
     throw new Error(`--${mode} takes no --dtype`);
@@ -93,7 +103,7 @@ export function parseSettings(args: string[]): Settings {
 
   const asked = oneOf('peers', values.peers ?? 'all', [...PEERS, 'all', 'none']);
   const able = {
-    pytorch: !values.upscaler && (dtype === 'float32' || dtype === 'float64'),
+    pytorch: backend === 'cpu-native' && !values.upscaler && (dtype === 'float32' || dtype === 'float64'),
     tfjs: values.upscaler,
     onnxruntime: dtype === 'float32' && (values.upscaler || passes.includes('forward')),
   };
@@ -103,6 +113,7 @@ export function parseSettings(args: string[]): Settings {
   if (chart && (values.upscaler || peers.length === 0))
     throw new Error('--chart needs a run of layers beside peers');
   return {
+    backend,
     mode,
     layers,
     passes,

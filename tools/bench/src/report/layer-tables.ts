@@ -15,20 +15,29 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
   return [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]);
 }
 
-function rateCells(measurement: Measurement, peak: Peak, dtype: DType): Row {
+function rateCells(measurement: Measurement, peak: Peak | undefined, dtype: DType): Row {
   const { work } = measurement;
   const [amount, unit, limit] =
     'bytes' in work
-      ? [work.bytes, 'GB/s', peak.copy]
-      : [work.flops, isFloat(dtype) ? 'GFLOP/s' : 'GOP/s', peak.arithmetic / (dtype === 'float64' ? 2 : 1)];
+      ? [work.bytes, 'GB/s', peak?.copy]
+      : [
+          work.flops,
+          isFloat(dtype) ? 'GFLOP/s' : 'GOP/s',
+          peak && peak.arithmetic / (dtype === 'float64' ? 2 : 1),
+        ];
   const rate = amount / ourTime(measurement) / 1e6;
   return {
     rate: `${figure(rate)} ${unit}`,
-    'of peak': isFloat(dtype) ? `${((100 * rate) / limit).toFixed(0)}%` : undefined,
+    'of peak': limit && isFloat(dtype) ? `${((100 * rate) / limit).toFixed(0)}%` : undefined,
   };
 }
 
-function layerRow(measurement: Measurement, contenders: readonly string[], peak: Peak, dtype: DType): Row {
+function layerRow(
+  measurement: Measurement,
+  contenders: readonly string[],
+  peak: Peak | undefined,
+  dtype: DType,
+): Row {
   const medians = contenders.flatMap((name) =>
     LAYOUTS.map((layout) => {
       const timing = measurement.timings.find((each) => each.contender === name && each.layout === layout);
@@ -68,11 +77,11 @@ function summaryRow(measurements: readonly Measurement[], showTargets: boolean):
   return [showTargets ? { ...row, target: `${meanTarget}x / ${worstTarget}x`, met } : row];
 }
 
-/** A table of times for each set and pass, and then each set's summary. */
+/** A table of times for each set and pass, and then each set's summary. Only the CPU has a `peak`, and these targets. */
 export function layerTables(
   measurements: readonly Measurement[],
   contenders: readonly string[],
-  peak: Peak,
+  peak: Peak | undefined,
   dtype: DType,
 ): Table[] {
   const details = groupBy(measurements, ({ set, pass }) => `${set} layers, ${pass}`).map(
@@ -84,7 +93,7 @@ export function layerTables(
   const summaries = groupBy(measurements, ({ set }) => set).map(([set, group]) => ({
     title: `${set} layers: the fastest peer's time over ours`,
     rows: groupBy(group, ({ layer, pass }) => `${layer.op} ${pass}`).flatMap(([, same]) =>
-      summaryRow(same, set === 'standard' && dtype === 'float32'),
+      summaryRow(same, !!peak && set === 'standard' && dtype === 'float32'),
     ),
   }));
   return [...details, ...summaries];

@@ -11,6 +11,9 @@ export const TARGETS: Record<Op, Record<Pass, readonly [geometricMean: number, w
   temporalShift: { forward: [0.95, 0.9], backward: [0.95, 0.9] },
 };
 
+/** A deformable layer's time over that of conv2d with the same shape, on WebGPU. */
+export const SAMPLING_TARGET: number = 2;
+
 export const SCALING_TARGETS = {
   enqueueMicroseconds: 10,
   twoThreadSpeedup: 1.7,

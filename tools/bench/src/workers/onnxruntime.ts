@@ -17,22 +17,37 @@ const ort = requirePeer<{
   InferenceSession: { create(model: Uint8Array, options: object): Promise<Session> };
 }>('onnxruntime-node');
 
-async function load({ model, feeds }: { model: HostTensor; feeds: HostTensors }): Promise<Loaded> {
-  const session = await ort.InferenceSession.create(new Uint8Array(model.data.buffer), {
-    executionProviders: ['cpu'],
-    graphOptimizationLevel: 'all',
-    intraOpNumThreads: threads,
-    interOpNumThreads: 1,
-    logSeverityLevel: 3,
-  });
-  const tensors = mapValues(feeds, ({ dtype, data, shape }) => new ort.Tensor(dtype, data, shape));
+interface Model {
+  readonly model: HostTensor;
+  readonly feeds: HostTensors;
+  /** For the WebGPU provider: a model that gives its input back, which leaves it on the GPU. */
+  readonly uploader?: HostTensor;
+}
+
+async function load({ model, feeds, uploader }: Model): Promise<Loaded> {
+  const open = ({ data }: HostTensor, options: object = {}): Promise<Session> =>
+    ort.InferenceSession.create(new Uint8Array(data.buffer), {
+      executionProviders: [uploader ? 'webgpu' : 'cpu'],
+      graphOptimizationLevel: 'all',
+      intraOpNumThreads: threads,
+      interOpNumThreads: 1,
+      logSeverityLevel: 3,
+      ...options,
+    });
+  const session = await open(model, uploader && { preferredOutputLocation: { y: 'cpu', corner: 'cpu' } });
+  let tensors = mapValues(feeds, ({ dtype, data, shape }) => new ort.Tensor(dtype, data, shape));
+  const uploading = uploader && (await open(uploader, { preferredOutputLocation: 'gpu-buffer' }));
+  if (uploading) {
+    const { y } = await uploading.run(tensors, ['y']);
+    tensors = mapValues(tensors, () => y);
+  }
   return {
     call: () => session.run(tensors, ['corner']),
     async results() {
       const { y } = await session.run(tensors, ['y']);
       return { y: { data: y.data, shape: y.dims, dtype: 'float32' } };
     },
-    dispose: () => session.release(),
+    dispose: () => Promise.all([session.release(), uploading?.release()]),
   };
 }
 
