@@ -10,6 +10,8 @@ export interface Target {
   readonly runs?: number;
   /** The machine may lack this backend, even under CI. */
   readonly optional?: boolean;
+  /** It refuses float64 and int64. */
+  readonly only32Bits?: boolean;
   /** Devices that must give the same bits. Without this, even an empty list, repeatability is not checked. */
   readonly sameBitsAs?: readonly (() => Promise<Device>)[];
 }
@@ -21,17 +23,26 @@ function numberFrom(variable: string, fallback: number): number {
 }
 
 /** Declares the whole suite as vitest tests. A backend that is unavailable is skipped, or fails under CI. */
-export function describeConformance({ name, open, runs = 1, optional, sameBitsAs }: Target): void {
+export function describeConformance({
+  name,
+  open,
+  runs = 1,
+  optional,
+  only32Bits = false,
+  sameBitsAs,
+}: Target): void {
   const sampling: Sampling = {
     runs: runs * numberFrom('CONFORMANCE_RUNS', 1),
     seed: numberFrom('CONFORMANCE_SEED', 1),
+    only32Bits,
   };
   const devices: Device[] = [];
   let unavailable: string | undefined;
 
   const declare = (section: string, checks: readonly Check[]): void => {
     describe(section, () => {
-      for (const { title, run } of checks) {
+      for (const { title, needs64Bits, run } of checks) {
+        if (needs64Bits && only32Bits) continue;
         test(title, ({ skip }) => (unavailable ? skip(unavailable) : run(devices[0], sampling)));
       }
     });

@@ -9,11 +9,14 @@ export interface Sampling {
   readonly seed: number;
   /** How long to look for a smaller case after a failure. */
   readonly shrinkMilliseconds?: number;
+  /** The backend has neither float64 nor int64. Generated cases take the 32-bit type instead. */
+  readonly only32Bits?: boolean;
 }
 
 /** One test of a backend. It rejects, saying what differed, when the backend is wrong. */
 export interface Check {
   readonly title: string;
+  readonly needs64Bits?: boolean;
   run(device: Device, sampling: Sampling): Promise<void>;
 }
 
@@ -21,17 +24,24 @@ export interface Check {
 export async function forRecipes(
   family: Family,
   share: number,
-  { runs, seed, shrinkMilliseconds = 2000 }: Sampling,
+  { runs, seed, shrinkMilliseconds = 2000, only32Bits }: Sampling,
   test: (recipe: Recipe) => Promise<void>,
 ): Promise<void> {
   let deadline = Number.POSITIVE_INFINITY;
-  const property = fc.asyncProperty(family.recipes, async (recipe) => {
-    if (Date.now() > deadline) return;
-    await test(recipe).catch((error: unknown) => {
-      deadline = Math.min(deadline, Date.now() + shrinkMilliseconds);
-      throw error;
-    });
+  const narrow = (recipe: Recipe): Recipe => ({
+    ...recipe,
+    dtype: recipe.dtype.replace('64', '32') as Recipe['dtype'],
   });
+  const property = fc.asyncProperty(
+    only32Bits ? family.recipes.map(narrow) : family.recipes,
+    async (recipe) => {
+      if (Date.now() > deadline) return;
+      await test(recipe).catch((error: unknown) => {
+        deadline = Math.min(deadline, Date.now() + shrinkMilliseconds);
+        throw error;
+      });
+    },
+  );
   const { failed, counterexample, errorInstance } = await fc.check(property, {
     // Each family has its own stream, or a short run would try the same dtype and layout in all of them.
     seed: seed + fc.hash(family.name + family.title),

@@ -83,6 +83,7 @@ export const DERIVATIVE_CHECKS: readonly Check[] = FAMILIES.filter(
   Object.entries({ 'finite differences': finiteDifferences, 'adjoint identity': adjointIdentity }).map(
     ([title, test]): Check => ({
       title: `${family.name}: ${title}`,
+      needs64Bits: true,
       run: (device, sampling) => forRecipes(family, 0.25, sampling, (recipe) => test(device, recipe)),
     }),
   ),

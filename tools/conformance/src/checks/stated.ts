@@ -42,10 +42,13 @@ function callsOf(stated: StatedCase, dtype: DType, layout: Layout): [Call, HostT
 
 /** Runs a case in each of its dtypes, in both layouts. */
 export function statedCheck(stated: StatedCase): Check {
+  const dtypes = stated.dtypes ?? (['float32', 'float64', 'float16'] as const);
+  const narrow = dtypes.filter((dtype) => !dtype.endsWith('64'));
   return {
     title: `${stated.name}: ${stated.title}`,
-    async run(device) {
-      for (const dtype of stated.dtypes ?? (['float32', 'float64', 'float16'] as const)) {
+    needs64Bits: narrow.length === 0,
+    async run(device, { only32Bits }) {
+      for (const dtype of only32Bits ? narrow : dtypes) {
         for (const layout of ['NCHW', 'NHWC'] as const) {
           try {
             for (const [call, expected] of callsOf(stated, dtype, layout)) {
