@@ -105,6 +105,7 @@ class Host {
   };
 
   virtual int threads() const = 0;
+  // A worker's number is below both `threads` and `tasks`.
   virtual void parallel(Index tasks, Task task, const void* context) = 0;
   virtual void* borrow(Index bytes) = 0;
   virtual void give_back(void* scratch) = 0;

@@ -1,9 +1,15 @@
-import { conv2d } from '@visionops/conv2d';
-import { createDevice } from '@visionops/core';
+import { conv2d, conv2dBackward } from '@visionops/conv2d';
+import { createDevice, type Device, type Tensor } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { deformableConv2d } from '@visionops/deformable-conv';
+import { roiAlign, roiAlignBackward, roiPool } from '@visionops/roi-pooling';
 import { expect, test } from 'vitest';
+import { NativeBackend } from '../dist/backend.js';
 import { CALLS, deviceOn, guardedBackend, ramp } from './support.js';
+
+function ones(device: Device, ...shape: number[]) {
+  return device.tensor(new Float32Array(shape.reduce((a, b) => a * b)).fill(1), shape);
+}
 
 async function resultsWithin(name: string, limit?: number) {
   const device = await deviceOn(guardedBackend(limit));
@@ -59,14 +65,59 @@ test('a long queue of disposed results holds one at a time', async () => {
 
 test('a 7x7 deformable layer on [1, 64, 256, 256] needs at most 64 MiB beyond its tensors', async () => {
   const device = await createDevice(cpuNative({ threads: 16 }));
-  const ones = (...shape: number[]) =>
-    device.tensor(new Float32Array(shape.reduce((a, b) => a * b)).fill(1), shape);
-  const y = deformableConv2d(ones(1, 64, 256, 256), ones(1, 98, 256, 256), ones(256, 64, 7, 7), {
-    padding: 3,
-  });
+  const y = deformableConv2d(
+    ones(device, 1, 64, 256, 256),
+    ones(device, 1, 98, 256, 256),
+    ones(device, 256, 64, 7, 7),
+    {
+      padding: 3,
+    },
+  );
   expect((await y.read())[128 * 256 + 128]).toBe(64 * 49);
   const { peakBytes, liveBytes } = device.memory();
   expect(peakBytes - liveBytes).toBeGreaterThan(0);
   expect(peakBytes - liveBytes).toBeLessThanOrEqual(64 << 20);
+  await device.close();
+});
+
+test('pieces of 128 and 129 channels both fit their scratch', async () => {
+  // With narrow vectors the smaller piece has the longer pitch. One thread puts a guard right behind its tile.
+  const instructionSet = process.arch === 'arm64' ? 'neon' : 'sse2';
+  const device = await deviceOn(
+    new NativeBackend({ instructionSet, threads: 1, memoryLimit: 1 << 28, guarded: true }),
+  );
+  const saved = {
+    dy: ones(device, 1, 192, 8, 8),
+    x: ones(device, 1, 257, 8, 8),
+    weight: ones(device, 192, 257, 1, 1),
+  };
+  const { weight } = conv2dBackward(saved, { weight: 'new' });
+  expect(new Set(await weight.read())).toEqual(new Set([64]));
+  await device.close();
+});
+
+const PHOTO = [1, 3, 600, 800];
+const crops = (device: Device, count: number) =>
+  device.tensor(Array.from({ length: count }, () => [0, 0, 0, 799, 599]).flat(), [count, 5]);
+
+test.each<[string, number, (device: Device) => Tensor]>([
+  ['roiPool', 2, (device) => roiPool(device.zeros(PHOTO), crops(device, 40), { outputSize: 7 })],
+  ['roiAlign', 4, (device) => roiAlign(device.zeros(PHOTO), crops(device, 1), { outputSize: 224 })],
+  [
+    'roiAlignBackward',
+    8,
+    (device) =>
+      roiAlignBackward(
+        { dy: device.zeros([1, 3, 224, 224]), rois: crops(device, 1) },
+        { x: 'new' },
+        { outputSize: 224, inputShape: PHOTO },
+      ).x,
+  ],
+  ['a long stride', 2, (device) => conv2d(device.zeros(PHOTO), device.zeros([1, 3, 1, 1]), { stride: 50 })],
+])('on 32 threads, the scratch of %s is under %i times the photo', async (_, copies, call) => {
+  const device = await createDevice(cpuNative({ threads: 32 }));
+  await call(device).read();
+  const { peakBytes, liveBytes } = device.memory();
+  expect(peakBytes - liveBytes).toBeLessThan(copies * 3 * 600 * 800 * 4);
   await device.close();
 });

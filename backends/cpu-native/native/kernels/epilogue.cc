@@ -17,7 +17,7 @@ V through_activation(const Activation& activation, V dy, V y) {
     case Activation::kRelu:
       return y > 0 ? dy : V{};
     case Activation::kClamp:
-      return (y > static_cast<T>(activation.low)) & (y < static_cast<T>(activation.high)) ? dy : V{};
+      return ((y > static_cast<T>(activation.low)) & (y < static_cast<T>(activation.high))) ? dy : V{};
     case Activation::kLeakyRelu:
       return y > 0 ? dy : dy * static_cast<T>(activation.slope);
     default:

@@ -26,8 +26,9 @@ Filter<T>::Filter(Host& host, const Weights& weights, const Panels<T>& panels, c
       host.packing(weights.key(0, static_cast<Index>(panels.pairing), chunk_), elements * sizeof(T));
   packed_ = static_cast<T*>(packing.data);
   if (packing.filled) return;
-  const PerWorker<T> tiles(host, chunk(0).size() * taps * WeightTile<T>::kPitch);
-  parallel(host, panels.count() * chunks_,
+  const Index tasks = panels.count() * chunks_;
+  const PerWorker<T> tiles(host, chunk(0).size() * taps * WeightTile<T>::kPitch, tasks);
+  parallel(host, tasks,
            [&](Index task, int worker) { pack(task / chunks_, chunk(task % chunks_), tiles[worker]); });
 }
 

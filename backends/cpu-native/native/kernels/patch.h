@@ -36,9 +36,9 @@ class Source {
   // `fetches` boxes will be fetched, none larger than `largest`.
   Source(Host& host, const View& view, const Box& largest, Index fetches)
       : view_(view),
+        pitch_(pitch(largest.channels.size())),
         staged_(host, worth_staging(view, largest, fetches) ? view.pixels() * pitch(view.channels.size) : 0),
-        tiles_(host,
-               view.is_tile<T>() || staged_.data() ? 0 : largest.pixels() * pitch(largest.channels.size())) {
+        tiles_(host, view.is_tile<T>() || staged_.data() ? 0 : largest.pixels() * pitch_, fetches) {
     if (!staged_.data()) return;
     view_ = tile_view(staged_.data(), view.batch.size, view.rows.size, view.columns.size, view.channels.size,
                       pitch(view.channels.size));
@@ -47,8 +47,8 @@ class Source {
 
   Patch<T> fetch(const Box& box, int worker) const {
     if (view_.is_tile<T>()) return Patch<T>::within(view_, box.channels.begin);
-    read_tile(view_.crop(box), tiles_[worker], pitch(box.channels.size()));
-    return Patch<T>::holding(box, tiles_[worker], pitch(box.channels.size()));
+    read_tile(view_.crop(box), tiles_[worker], pitch_);
+    return Patch<T>::holding(box, tiles_[worker], pitch_);
   }
 
  private:
@@ -63,6 +63,8 @@ class Source {
   }
 
   View view_;
+  // One for all boxes, since fewer channels can have the longer pitch.
+  Index pitch_;
   Scratch<T> staged_;
   PerWorker<T> tiles_;
 };
@@ -71,11 +73,12 @@ class Source {
 template <typename T>
 class Sink {
  public:
-  Sink(Host& host, const Target& target, bool fills_vectors, Index pixels, Index pitch)
+  Sink(Host& host, const Target& target, bool fills_vectors, Index pixels, Index pitch,
+       Index tasks = kManyTasks)
       : target_(target),
         in_place_(fills_vectors && target.view.is_tile<T>() && target.only_clamps()),
         pitch_(pitch),
-        tiles_(host, in_place_ ? 0 : pixels * pitch) {}
+        tiles_(host, in_place_ ? 0 : pixels * pitch, tasks) {}
 
   // The part of the activation that is left to the writer.
   Bounds<T> bounds() const { return in_place_ ? Bounds<T>::of(target_.activation) : Bounds<T>{}; }

@@ -117,8 +117,8 @@ void roi_align(const Call& call, Host& host) {
   const AlignTaps<T> taps(call, host, boxes);
   const RoiForward<T> tasks(call, host, boxes, [&](Index i) { return taps[i].reach; });
   const Sink<T> y(host, Target::of(call.out.y, call.y), call.x.channels % kLanes<T> == 0,
-                  call.y.height * call.y.width, tasks.width());
-  const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * tasks.width());
+                  call.y.height * call.y.width, tasks.width(), tasks.count());
+  const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * tasks.width(), tasks.count());
   tasks.run([&](Index i, Patch<T> x, Range channels, int worker) {
     const Box block = bins_of(call, boxes[i].index, channels);
     const Patch<T> bins = y.open(block, worker);
@@ -135,7 +135,7 @@ void roi_align_backward(const Call& call, Host& host) {
   const AlignTaps<T> taps(call, host, boxes);
   const RoiBackward<T> tasks(call, host, boxes);
   const Index width = tasks.width();
-  const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * width);
+  const PerWorker<T> halfway(host, taps.most_lines() * call.y.width * width, tasks.count());
   tasks.run([&](Index i, const Box& block, const Box& next, T* dy, T* sums, int worker) {
     const Patch<T> dx{sums, 0, 0, call.x.width * width, width};
     Alignment<T>{taps[i], dx, halfway[worker], dy, width, block.channels.size()}.backward(

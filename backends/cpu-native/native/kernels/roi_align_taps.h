@@ -2,8 +2,6 @@
 // Samples that share a pixel are merged, so a bin never costs more than the pixels that it covers.
 #pragma once
 
-#include <ranges>
-
 #include "roi_boxes.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -29,12 +27,9 @@ class AlignSamples {
   // Writes the taps of a bin in rising order, and gives their number. Without `taps`, gives a bound on it.
   Index merge(Index bin, Tap<T>* taps) const {
     // Positions are monotonic, so a search finds those in the image, and a huge box costs no more than that.
-    const auto all = std::views::iota(Index{0}, limit_ > 0 ? count_ : 0);
-    const Index first =
-        std::ranges::partition_point(all, [&](Index i) { return position(bin, i) < -1; }) - all.begin();
-    const Index end =
-        std::ranges::partition_point(all, [&](Index i) { return position(bin, i) <= limit_; }) - all.begin();
-    if (first >= end) return 0;
+    const Index first = count_leading([&](Index i) { return position(bin, i) < -1; });
+    const Index end = count_leading([&](Index i) { return position(bin, i) <= limit_; });
+    if (first >= end || limit_ == 0) return 0;
     if (!taps)
       return std::min(2 * (end - first), static_cast<Index>(clamped(bin, end - 1)) -
                                              static_cast<Index>(clamped(bin, first)) + 2);
@@ -56,6 +51,17 @@ class AlignSamples {
   }
 
  private:
+  // By bisection. Clang 14 cannot compile libstdc++'s views, which partition_point would need.
+  template <typename Holds>
+  Index count_leading(const Holds& holds) const {
+    Range open{0, count_};
+    while (open.size() > 0) {
+      const Index middle = open.begin + open.size() / 2;
+      open = holds(middle) ? Range{middle + 1, open.end} : Range{open.begin, middle};
+    }
+    return open.begin;
+  }
+
   // A reversed box's samples are counted from its other end.
   double position(Index bin, Index i) const {
     const T sample = static_cast<T>(bin_ < 0 ? count_ - 1 - i : i);

@@ -88,6 +88,10 @@ Index roi_channels(Index channels, Index pixels, int threads) {
       std::clamp<Index>(kImageBytes / sizeof(T) / std::max<Index>(pixels, 1), kLine, most));
 }
 
+inline Range channels_of(const Call& call, Index block, Index width) {
+  return Range{block * width, (block + 1) * width}.clipped(call.x.channels);
+}
+
 // A box's bins in y, for some channels.
 inline Box bins_of(const Call& call, Index index, Range channels) {
   return {{index, index + 1}, {0, call.y.height}, {0, call.y.width}, channels};
@@ -138,19 +142,17 @@ class RoiForward {
 
   // The most channels of a task.
   Index width() const { return width_; }
+  Index count() const { return count_ * blocks(); }
 
   // Calls body(position, x, channels, worker) for every box and all channels.
   template <typename Body>
   void run(const Body& body) const {
-    const Index blocks = ceil_div(call_.x.channels, width_);
-    const bool in_place = x_.is_tile<T>();
-    const PerWorker<T> tiles(host_, in_place ? 0 : most_pixels_ * width_);
-    parallel(host_, count_ * blocks, [&](Index task, int worker) {
-      auto [positions, box] = sets_.data()[task / blocks];
-      box.channels = Range{task % blocks * width_, (task % blocks + 1) * width_}.clipped(call_.x.channels);
-      if (!in_place) read_tile(x_.crop(box), tiles[worker], width_);
-      const auto x =
-          in_place ? Patch<T>::within(x_, box.channels.begin) : Patch<T>::holding(box, tiles[worker], width_);
+    const Box largest{{0, 1}, {0, 1}, {0, most_pixels_}, channels_of(call_, 0, width_)};
+    const Source<T> source(host_, x_, largest, count());
+    parallel(host_, count(), [&](Index task, int worker) {
+      auto [positions, box] = sets_.data()[task / blocks()];
+      box.channels = channels_of(call_, task % blocks(), width_);
+      const Patch<T> x = source.fetch(box, worker);
       for (Index i = positions.begin; i < positions.end; ++i) body(i, x, box.channels, worker);
     });
   }
@@ -161,6 +163,8 @@ class RoiForward {
     Range positions;
     Box box;
   };
+
+  Index blocks() const { return ceil_div(call_.x.channels, width_); }
 
   template <typename Reach>
   void add_sets(Range positions, Index image, const Reach& reach) {
@@ -209,6 +213,7 @@ class RoiBackward {
 
   // The pitch of both tiles.
   Index width() const { return width_; }
+  Index count() const { return call_.x.batch * blocks(); }
 
   // body(position, block, next block, dy, sums, worker) adds a tile of a block of dy to a tile of the box's
   // whole image. That has one more pixel at its end, for what belongs nowhere.
@@ -216,14 +221,13 @@ class RoiBackward {
   void run(const Body& body) const {
     const View dy = View::of(call_.in.dy, call_.y);
     const Target dx = Target::of(call_.out.x, call_.x);
-    const Index blocks = ceil_div(call_.x.channels, width_),
-                length = (call_.x.height * call_.x.width + 1) * width_;
-    const PerWorker<T> sums(host_, length),
-        tiles(host_, dy.empty() ? 0 : call_.y.height * call_.y.width * width_);
-    parallel(host_, call_.x.batch * blocks, [&](Index task, int worker) {
+    const Index length = (call_.x.height * call_.x.width + 1) * width_;
+    const PerWorker<T> sums(host_, length, count()),
+        tiles(host_, dy.empty() ? 0 : call_.y.height * call_.y.width * width_, count());
+    parallel(host_, count(), [&](Index task, int worker) {
       Box image = dx.view.whole();
-      image.batch = {task / blocks, task / blocks + 1};
-      image.channels = Range{task % blocks * width_, (task % blocks + 1) * width_}.clipped(call_.x.channels);
+      image.batch = {task / blocks(), task / blocks() + 1};
+      image.channels = channels_of(call_, task % blocks(), width_);
       std::fill_n(sums[worker], length, T{});
       const Range positions = boxes_.of_image(image.batch.begin);
       for (Index i = positions.begin; i < positions.end; ++i) {
@@ -237,6 +241,8 @@ class RoiBackward {
   }
 
  private:
+  Index blocks() const { return ceil_div(call_.x.channels, width_); }
+
   const Call& call_;
   Host& host_;
   const Boxes<T>& boxes_;

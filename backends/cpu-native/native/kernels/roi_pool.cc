@@ -121,9 +121,10 @@ void roi_pool(const Call& call, Host& host) {
                {}};
   });
   const bool fills_vectors = call.x.channels % kLanes<T> == 0, with_argmax = call.out.argmax.data;
-  const Sink<T> y(host, Target::of(call.out.y, call.y), fills_vectors, height * width, tasks.width());
+  const Sink<T> y(host, Target::of(call.out.y, call.y), fills_vectors, height * width, tasks.width(),
+                  tasks.count());
   const Sink<std::uint32_t> argmax(host, Target::of(call.out.argmax, call.y), fills_vectors,
-                                   with_argmax ? height * width : 0, tasks.width());
+                                   with_argmax ? height * width : 0, tasks.width(), tasks.count());
   tasks.run([&](Index i, Patch<T> x, Range channels, int worker) {
     const Box block = bins_of(call, boxes[i].index, channels);
     const Patch<T> values = y.open(block, worker);
@@ -159,7 +160,7 @@ void roi_pool_backward(const Call& call, Host& host) {
   const RoiBackward<T> tasks(call, host, boxes);
   const Index width = tasks.width();
   const View argmax = View::of(call.in.argmax, call.y);
-  const PerWorker<std::uint32_t> tiles(host, argmax.empty() ? 0 : bins * width);
+  const PerWorker<std::uint32_t> tiles(host, argmax.empty() ? 0 : bins * width, tasks.count());
   tasks.run([&](Index, const Box& block, const Box& next, const T* dy, T* sums, int worker) {
     read_tile(argmax.crop(block), tiles[worker], width);
 

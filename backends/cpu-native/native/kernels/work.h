@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 
 #include "../call.h"
 
@@ -87,12 +88,16 @@ class Scratch {
   T* data_;
 };
 
-// A scratch array for each worker, on cache lines of its own.
+constexpr Index kManyTasks = std::numeric_limits<Index>::max();
+
+// A scratch array for each worker, on cache lines of its own. One that can be as large as an image should be
+// told the most `tasks` that will use it, or idle threads would multiply it.
 template <typename T>
 class PerWorker {
  public:
-  PerWorker(Host& host, Index count)
-      : stride_(round_up(count * sizeof(T), kCacheLine)), bytes_(host, stride_ * host.threads()) {}
+  PerWorker(Host& host, Index count, Index tasks = kManyTasks)
+      : stride_(round_up(count * sizeof(T), kCacheLine)),
+        bytes_(host, stride_ * std::min<Index>(host.threads(), tasks)) {}
 
   T* operator[](int worker) const { return reinterpret_cast<T*>(bytes_.data() + worker * stride_); }
 

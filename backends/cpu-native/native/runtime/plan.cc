@@ -4,7 +4,7 @@ namespace visionops {
 namespace {
 
 Index element_count(std::initializer_list<Index> sizes) {
-  if (std::ranges::min(sizes) == 0) return 0;
+  if (std::min(sizes) == 0) return 0;
   Index count = 1;
   for (const Index size : sizes) {
     require(size <= kMaxSize / count, "a tensor is too large");

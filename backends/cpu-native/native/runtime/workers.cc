@@ -1,5 +1,7 @@
 #include "workers.h"
 
+#include <algorithm>
+
 namespace visionops {
 
 Workers::Workers(int threads) : shares_(threads) {
@@ -20,9 +22,10 @@ void Workers::join() {
 void Workers::run(Index tasks, Host::Task task, const void* context) {
   if (abandoned_ || tasks <= 0) return;
   if (tasks == 1) return task(context, 0, 0);
-  for (int worker = 0; worker < threads(); ++worker) {
-    shares_[worker].next = tasks * worker / threads();
-    shares_[worker].end = tasks * (worker + 1) / threads();
+  needed_ = std::min<Index>(threads(), tasks);
+  for (int worker = 0; worker < needed_; ++worker) {
+    shares_[worker].next = tasks * worker / needed_;
+    shares_[worker].end = tasks * (worker + 1) / needed_;
   }
   task_ = task, context_ = context;
   open_job_ = ++jobs_;
@@ -44,8 +47,9 @@ void Workers::serve(int worker) {
 }
 
 void Workers::work(int worker) {
-  for (int turn = 0; turn < threads(); ++turn) {
-    Share& share = shares_[(worker + turn) % threads()];
+  if (worker >= needed_) return;
+  for (int turn = 0; turn < needed_; ++turn) {
+    Share& share = shares_[(worker + turn) % needed_];
     for (Index task; !abandoned_ && (task = share.next++) < share.end;) task_(context_, task, worker);
   }
 }

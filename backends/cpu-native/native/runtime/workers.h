@@ -36,6 +36,7 @@ class Workers {
   std::vector<std::thread> threads_;
   Host::Task task_ = nullptr;
   const void* context_ = nullptr;
+  int needed_ = 0;
   // The number of the job that workers may enter, or 0.
   std::atomic<std::uint64_t> open_job_ = 0;
   std::uint64_t jobs_ = 0;

@@ -45,6 +45,40 @@ const LARGE_IMAGES: Ranges = { inputs: range(1, 6), outputs: range(1, 9), places
 /** A title, the runs, and the sizes. */
 type Row = readonly [string, number, Ranges];
 
+/** A kernel's side, the side of the outputs that fill a Winograd tile, and enough images for that tile to win. */
+const WHOLE_TILES: readonly Row[] = [
+  [2, 3, 40],
+  [3, 2, 30],
+  [2, 5, 24],
+  [4, 3, 12],
+  [5, 2, 12],
+].flatMap(([kernel, side, batch]) =>
+  (['float32', 'float64'] as const).map(
+    (dtype): Row => [
+      `${kernel}x${kernel} to ${side}x${side}, ${dtype}`,
+      2,
+      {
+        dtype: constant(dtype),
+        batch: constant(batch),
+        inputs: range(61, 64),
+        outputs: range(61, 64),
+        places: square(constant(side)),
+        kernel: square(constant(kernel)),
+        stride: ONES,
+        dilation: ONES,
+        padding: constant([0, 0, 0, 0]),
+        budget: constant(1e7),
+      },
+    ],
+  ),
+);
+
+const FEW_OUTPUTS: Ranges = {
+  groups: constantFrom(1, 1, 2),
+  inputs: constantFrom(16, 32, 64, 1040),
+  outputs: range(1, 4),
+};
+
 const PLAIN: readonly Row[] = [
   ['small, every option', 100, EVERY_OPTION],
   ['dense', 24, DENSE],
@@ -78,6 +112,38 @@ const PLAIN: readonly Row[] = [
     '1 to 4 output channels',
     16,
     { inputs: channels(8, 70), outputs: range(1, 4), places: both(range(4, 40)) },
+  ],
+  ['few outputs of whole vectors', 16, FEW_OUTPUTS],
+  [
+    'few outputs of very long sums',
+    6,
+    {
+      ...FEW_OUTPUTS,
+      inputs: constantFrom(1040, 2064),
+      kernel: square(constant(3)),
+      places: both(range(1, 4)),
+    },
+  ],
+  [
+    'one input past a power of two',
+    6,
+    {
+      ...POINTWISE,
+      inputs: constantFrom(129, 257, 513),
+      outputs: range(170, 200),
+      places: both(range(2, 5)),
+    },
+  ],
+  [
+    'wide dilation',
+    6,
+    {
+      inputs: range(2, 5),
+      places: both(range(60, 80)),
+      kernel: square(constant(3)),
+      dilation: both(range(20, 40)),
+      padding: constant('same'),
+    },
   ],
   ['3x3, wide', 14, WINOGRAD],
   [
@@ -152,6 +218,19 @@ const DEFORMABLE: readonly Row[] = [
   ['5x5 and 7x7', 6, { inputs: channels(1, 20), kernel: square(constantFrom(5, 7)), budget: constant(5e5) }],
   ['large images', 4, { ...LARGE_IMAGES, ...SAMPLED, inputs: range(1, 3), budget: constant(4e5) }],
   ['large batches', 8, { ...SAMPLED, batch: range(4, 9) }],
+  ['few outputs of whole vectors', 6, { ...FEW_OUTPUTS, ...SAMPLED }],
+  [
+    'several slabs of columns',
+    2,
+    {
+      batch: constant(2),
+      inputs: ONE,
+      outputs: range(1, 3),
+      places: both(range(53, 56)),
+      kernel: square(constant(7)),
+      stride: ONES,
+    },
+  ],
 ];
 
 const INTEGERS: readonly Row[] = (['int8', 'int32', 'int64'] as const).flatMap((dtype) => {
@@ -162,6 +241,8 @@ const INTEGERS: readonly Row[] = (['int8', 'int32', 'int64'] as const).flatMap((
     '1x1': POINTWISE,
     depthwise: DEPTHWISE,
     '3x3, wide': WINOGRAD,
+    'few outputs': FEW_OUTPUTS,
+    'narrow groups': { groups: range(2, 20), inputs: range(1, 4), outputs: range(1, 4) },
   }).map(([title, ranges]): Row => [`${dtype}, ${title}`, 6, { ...ranges, ...typed }]);
 });
 
@@ -177,6 +258,7 @@ function familiesOf(name: Convolution, rows: readonly Row[], forwardOnly = false
 
 export const CONVOLUTION_FAMILIES: readonly Family[] = [
   ...familiesOf('conv2d', PLAIN),
+  ...familiesOf('conv2d', WHOLE_TILES),
   ...familiesOf('conv2d', INTEGERS, true),
   ...familiesOf('conv2dTranspose', PLAIN),
   ...familiesOf('deformableConv2d', DEFORMABLE),
