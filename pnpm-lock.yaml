@@ -30,7 +30,23 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16)
 
+  backends/addon:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      node-addon-api:
+        specifier: 8.9.2
+        version: 8.9.2
+      node-api-headers:
+        specifier: 1.9.0
+        version: 1.9.0
+
   backends/cpu-native:
+    dependencies:
+      '@visionops/addon':
+        specifier: workspace:*
+        version: link:../addon
     devDependencies:
       '@visionops/conv2d':
         specifier: workspace:^
@@ -50,12 +66,6 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
-      node-addon-api:
-        specifier: 8.9.2
-        version: 8.9.2
-      node-api-headers:
-        specifier: 1.9.0
-        version: 1.9.0
 
   backends/webgpu:
     dependencies:
@@ -88,6 +98,27 @@ importers:
         specifier: 0.6.2
         version: 0.6.2
 
+  packages/autograd:
+    devDependencies:
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../conv2d
+      '@visionops/conv2d-transpose':
+        specifier: workspace:^
+        version: link:../conv2d-transpose
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+      '@visionops/deformable-conv':
+        specifier: workspace:^
+        version: link:../deformable-conv
+      '@visionops/roi-pooling':
+        specifier: workspace:^
+        version: link:../roi-pooling
+      '@visionops/temporal-shift':
+        specifier: workspace:^
+        version: link:../temporal-shift
+
   packages/conv2d:
     devDependencies:
       '@visionops/core':
@@ -107,6 +138,33 @@ importers:
       '@visionops/core':
         specifier: workspace:^
         version: link:../core
+
+  packages/io:
+    devDependencies:
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../conv2d
+      '@visionops/conv2d-transpose':
+        specifier: workspace:^
+        version: link:../conv2d-transpose
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+      '@visionops/deformable-conv':
+        specifier: workspace:^
+        version: link:../deformable-conv
+      '@visionops/roi-pooling':
+        specifier: workspace:^
+        version: link:../roi-pooling
+      '@visionops/temporal-shift':
+        specifier: workspace:^
+        version: link:../temporal-shift
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
+      onnxruntime-common:
+        specifier: 1.31.1
+        version: 1.31.1
 
   packages/roi-pooling:
     devDependencies:

@@ -1,22 +1,15 @@
-/** Builds the addon for this machine. Its headers come from npm packages, so nothing is downloaded. */
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { build } from './compile.js';
+/** Builds the addon for this machine. */
+import { Compiler, exitOnFailure } from '../../addon/scripts/compile.js';
+import { PACKAGE, unitsFor } from './units.js';
 
-const folderOf = (name: string): string => dirname(createRequire(import.meta.url).resolve(name));
+async function main(): Promise<void> {
+  const compiler = await Compiler.cxx(PACKAGE);
+  console.log('Compiling the native kernels; the first time takes a few minutes.');
+  await compiler.buildAddon({
+    units: unitsFor(compiler, process.arch),
+    objects: `build/${process.arch}`,
+    output: 'dist/visionops.node',
+  });
+}
 
-console.log('Compiling the native kernels; the first time takes a few minutes.');
-await build({
-  compiler: process.env.CXX || 'c++',
-  architecture: process.arch,
-  main: 'native/addon.cc',
-  mainFlags: [
-    ...['-isystem', folderOf('node-addon-api'), '-isystem', join(folderOf('node-api-headers'), 'include')],
-    ...['-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS', '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
-  ],
-  linkFlags: ['-shared', ...(process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : [])],
-  output: 'dist/visionops.node',
-}).catch((error: Error) => {
-  console.error(error.message);
-  process.exit(1);
-});
+await main().catch(exitOnFailure);

@@ -1,18 +1,9 @@
-import type { Backend, Kernel, OperatorIdentity } from '@visionops/core/plugin';
-import { type Handle, loadAddon, type NativeDevice, withOpErrors } from './addon.js';
-import { fieldsOf } from './fields.js';
+import { loadAddon, NativeBackend } from '@visionops/addon/internal';
 
 export const BACKEND_NAME = 'cpu-native';
 
-const OPERATORS: ReadonlySet<string> = new Set([
-  ...['conv2d', 'conv2dTranspose', 'deformableConv2d', 'roiPool', 'roiAlign', 'temporalShift'].flatMap(
-    (name) => [`${name}@1`, `${name}Backward@1`],
-  ),
-  'roiPoolWithArgmax@1',
-  'temporalShiftStep@1',
-]);
-
-export interface BackendSettings {
+/** See native/runtime/cpu_engine.cc. */
+export interface Settings {
   /** Empty for the best that the CPU has. */
   readonly instructionSet: string;
   readonly threads: number;
@@ -20,120 +11,11 @@ export interface BackendSettings {
   readonly guarded: boolean;
 }
 
-/** A read or a fence that the queue has not reached. */
-interface Waiter {
-  readonly into: Uint8Array | undefined;
-  readonly resolve: () => void;
-  readonly reject: (error: unknown) => void;
-  next?: Waiter;
-}
-
-/** The addon refers to a backend weakly, so that a forgotten one is collected. These must live to answer. */
-const awaited = new Set<NativeBackend>();
-
-export class NativeBackend implements Backend<Handle> {
-  readonly info: { readonly isa: string; readonly threads: number };
-  readonly #native: NativeDevice;
-  #first: Waiter | undefined;
-  #last: Waiter | undefined;
-
-  constructor({ instructionSet, threads, memoryLimit, guarded }: BackendSettings) {
-    const { NativeDevice } = loadAddon();
-    const onOutcome = NativeBackend.#notifier(new WeakRef(this));
-    this.#native = withOpErrors(
-      () => new NativeDevice(instructionSet, threads, memoryLimit, guarded, onOutcome),
-    );
-    this.info = { isa: this.#native.instructionSet(), threads };
-  }
-
-  /** Outside the constructor, where a closure would hold `this`. */
-  static #notifier(backend: WeakRef<NativeBackend>): () => void {
-    return () => {
-      const target = backend.deref();
-      if (target) target.#settle();
-    };
-  }
-
-  kernelFor({ id }: OperatorIdentity): Kernel<unknown, Handle> | undefined {
-    if (!OPERATORS.has(id)) return undefined;
-    return {
-      op: id,
-      backend: BACKEND_NAME,
-      plan: (params, specs) => {
-        const plan = withOpErrors(() => this.#native.plan(fieldsOf(id, params, specs)));
-        const [inputNames, outputNames] = [Object.keys(specs.inputs), Object.keys(specs.outputs)];
-        const buffers = new Uint32Array(inputNames.length + outputNames.length);
-        return (inputs, outputs) => {
-          let position = 0;
-          for (const name of inputNames) buffers[position++] = inputs[name];
-          for (const name of outputNames) buffers[position++] = outputs[name];
-          withOpErrors(() => this.#native.run(plan, buffers));
-        };
-      },
-    };
-  }
-
-  alloc(bytes: number): Handle {
-    return withOpErrors(() => this.#native.alloc(bytes));
-  }
-
-  free(buffer: Handle): void {
-    withOpErrors(() => this.#native.free(buffer));
-  }
-
-  write(buffer: Handle, data: Uint8Array): void {
-    withOpErrors(() => this.#native.write(buffer, data));
-  }
-
-  read(buffer: Handle, into: Uint8Array): Promise<void> {
-    return this.#wait(() => this.#native.read(buffer), into);
-  }
-
-  copy(from: Handle, to: Handle): void {
-    withOpErrors(() => this.#native.copy(from, to));
-  }
-
-  clear(buffer: Handle): void {
-    withOpErrors(() => this.#native.clear(buffer));
-  }
-
-  fence(): Promise<void> {
-    return this.#wait(() => this.#native.fence());
-  }
-
-  memory(): { cachedBytes: number; peakBytes: number } {
-    return withOpErrors(() => this.#native.memory());
-  }
-
-  /** A fault that nothing has read belongs to results that nobody can read any more. */
-  async close(): Promise<void> {
-    await this.fence().catch(() => {});
-    this.#native.close();
-  }
-
-  #wait(enqueue: () => void, into?: Uint8Array): Promise<void> {
-    return new Promise((resolve, reject) => {
-      withOpErrors(enqueue);
-      const waiter: Waiter = { into, resolve, reject };
-      if (this.#last) this.#last.next = waiter;
-      else this.#first = waiter;
-      this.#last = waiter;
-      awaited.add(this);
-    });
-  }
-
-  #settle(): void {
-    const { into, resolve, reject, next } = this.#first as Waiter;
-    this.#first = next;
-    if (!next) {
-      this.#last = undefined;
-      awaited.delete(this);
-    }
-    try {
-      withOpErrors(() => this.#native.take(into));
-      resolve();
-    } catch (error) {
-      reject(error);
-    }
-  }
+export function openBackend(settings: Settings): NativeBackend {
+  const remedy = 'Build it on this machine with `npm run build`, which needs a C++20 compiler';
+  return new NativeBackend(
+    BACKEND_NAME,
+    loadAddon(new URL('visionops.node', import.meta.url), remedy),
+    settings,
+  );
 }

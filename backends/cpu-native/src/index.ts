@@ -1,7 +1,8 @@
+import { usableMemory } from '@visionops/addon/internal';
 import type { BackendPlugin } from '@visionops/core';
 import { asCaller, integer, optional, parseOptions } from '@visionops/core/operator';
-import { BACKEND_NAME, NativeBackend } from './backend.js';
-import { usableCpus, usableMemory } from './machine.js';
+import { BACKEND_NAME, openBackend } from './backend.js';
+import { usableCpus } from './machine.js';
 
 const MAX_THREADS = 1024;
 
@@ -20,7 +21,7 @@ export function cpuNative(options?: CpuNativeOptions): BackendPlugin {
     abi: 1,
     name: BACKEND_NAME,
     start: () =>
-      new NativeBackend({
+      openBackend({
         instructionSet: process.env.VISIONOPS_CPU_ISA?.toLowerCase() ?? '',
         threads: threads ?? Math.min(usableCpus(), MAX_THREADS),
         memoryLimit: usableMemory(),

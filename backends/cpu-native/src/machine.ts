@@ -1,6 +1,6 @@
-/** What the process may really use, which in a container is less than the machine has. */
+/** The CPUs that the process may really use, which in a container are fewer than the machine has. */
 import { existsSync, readFileSync } from 'node:fs';
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 
 function words(file: string): string[] {
@@ -27,8 +27,4 @@ export function cpuQuota(root = '/'): number {
 
 export function usableCpus(): number {
   return Math.min(availableParallelism(), Math.ceil(cpuQuota()));
-}
-
-export function usableMemory(): number {
-  return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 }

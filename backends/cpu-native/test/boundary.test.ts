@@ -1,6 +1,6 @@
 /** The addon trusts nothing that JavaScript tells it. */
+import { loadAddon } from '@visionops/addon/internal';
 import { expect, test } from 'vitest';
-import { loadAddon } from '../dist/addon.js';
 import { CALLS, deviceOn, guardedBackend } from './support.js';
 
 const WRONG_NUMBERS = [-1, 0, 1, 2, 3, 7, 0.5, 2 ** 16, 2 ** 31 - 1, 2 ** 31, 1e300, Number.NaN];
@@ -52,8 +52,9 @@ test.each(Object.keys(CALLS))(
 );
 
 test('wrong handles, sizes and types are coded errors', () => {
-  const { NativeDevice } = loadAddon();
-  const native = new NativeDevice('', 1, 1 << 20, true, () => {});
+  const { NativeDevice } = loadAddon(new URL('../dist/visionops.node', import.meta.url), '');
+  const settings = { 'instructionSet=': 1, threads: 1, memoryLimit: 1 << 20, guarded: 1 };
+  const native = new NativeDevice(settings, () => {});
   const [small, large, freed] = [4, 8, 4].map((bytes) => native.alloc(bytes));
   native.free(freed);
   for (const misuse of [
@@ -68,7 +69,7 @@ test('wrong handles, sizes and types are coded errors', () => {
     () => native.plan({ 'op=unknown@1': 1 }),
     () => native.run({}, new Uint32Array(2)),
     () => native.take(),
-    () => new NativeDevice('', 0, 1, false, () => {}),
+    () => new NativeDevice({ ...settings, threads: 0 }, () => {}),
   ]) {
     expect(misuse).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENT' }));
   }

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { BackendPlugin } from '@visionops/core';
 import type { Backend } from '@visionops/core/plugin';
-import { fieldsOf } from '../src/fields.js';
+import { fieldsOf } from '../../addon/src/fields.js';
 
 async function* messagesOf(stream: AsyncIterable<Buffer>) {
   let pending = Buffer.alloc(0);

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { createDevice, OpError } from '@visionops/core';
 import { expect } from 'vitest';
 import { describeConformance } from '../../../tools/conformance/src/index.js';
-import { build, PACKAGE } from '../scripts/compile.js';
+import { Compiler } from '../../addon/scripts/compile.js';
+import { PACKAGE, unitsFor } from '../scripts/units.js';
 import { emulated } from './emulated-backend.js';
 
 const MACHINES = [
@@ -36,7 +37,9 @@ for (const {
   const output = `build/${architecture}/kernel-server`;
   if (missing.length === 0) {
     const linkFlags = architecture === process.arch ? [] : ['-static'];
-    await build({ compiler, architecture, main: 'test/kernel-server.cc', mainFlags: [], linkFlags, output });
+    const cxx = await Compiler.cxx(PACKAGE, compiler);
+    const units = [{ source: 'test/kernel-server.cc' }, ...cxx.sharedUnits(), ...unitsFor(cxx, architecture)];
+    await cxx.build({ units, linkFlags, objects: `build/${architecture}`, output });
   }
   describeConformance({
     name: `${isa} under ${emulator}`,

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "../native/runtime/engine.h"
+#include "addon/native/engine.h"
 
 namespace visionops {
 namespace {
@@ -34,7 +34,7 @@ void serve_call(Engine& engine) {
   for (auto& buffer : buffers) {
     const std::string bytes = receive();
     buffer = std::make_shared<Buffer>(
-        Buffer{std::ssize(bytes), std::make_shared<Contents>(engine.pool, bytes.size())});
+        Buffer{std::ssize(bytes), std::make_shared<Contents>(engine.pool(), bytes.size())});
     std::ranges::copy(std::as_bytes(std::span(bytes)), buffer->contents->memory.data());
   }
   Engine::check(plan, buffers);
@@ -46,8 +46,9 @@ void serve_call(Engine& engine) {
 }  // namespace visionops
 
 int main() {
-  visionops::Engine engine({.instruction_set = "", .threads = 2, .memory_limit = 1 << 30, .guarded = true});
-  const std::string name = engine.instruction_set.name;
+  const auto engine = visionops::open_engine(
+      {{{"instructionSet=", 1}, {"threads", 2}, {"memoryLimit", 1 << 30}, {"guarded", 1}}});
+  const std::string name = std::get<std::string>(engine->facts().at("isa"));
   visionops::send(name.data(), name.size());
-  while (true) visionops::serve_call(engine);
+  while (true) visionops::serve_call(*engine);
 }

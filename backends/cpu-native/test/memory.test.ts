@@ -4,7 +4,7 @@ import { cpuNative } from '@visionops/cpu-native';
 import { deformableConv2d } from '@visionops/deformable-conv';
 import { roiAlign, roiAlignBackward, roiPool } from '@visionops/roi-pooling';
 import { expect, test } from 'vitest';
-import { NativeBackend } from '../dist/backend.js';
+import { openBackend } from '../dist/backend.js';
 import { CALLS, deviceOn, guardedBackend, ramp } from './support.js';
 
 function ones(device: Device, ...shape: number[]) {
@@ -84,7 +84,7 @@ test('pieces of 128 and 129 channels both fit their scratch', async () => {
   // With narrow vectors the smaller piece has the longer pitch. One thread puts a guard right behind its tile.
   const instructionSet = process.arch === 'arm64' ? 'neon' : 'sse2';
   const device = await deviceOn(
-    new NativeBackend({ instructionSet, threads: 1, memoryLimit: 1 << 28, guarded: true }),
+    openBackend({ instructionSet, threads: 1, memoryLimit: 1 << 28, guarded: true }),
   );
   const saved = {
     dy: ones(device, 1, 192, 8, 8),

@@ -4,13 +4,13 @@ import { createDevice, type Device, type Tensor } from '@visionops/core';
 import { deformableConv2d, deformableConv2dBackward } from '@visionops/deformable-conv';
 import { roiAlign, roiAlignBackward, roiPoolBackward, roiPoolWithArgmax } from '@visionops/roi-pooling';
 import { temporalShift, temporalShiftBackward, temporalShiftStep } from '@visionops/temporal-shift';
-import { NativeBackend } from '../dist/backend.js';
+import { openBackend } from '../dist/backend.js';
 
 export function guardedBackend(memoryLimit = 1 << 28) {
-  return new NativeBackend({ instructionSet: '', threads: 2, memoryLimit, guarded: true });
+  return openBackend({ instructionSet: '', threads: 2, memoryLimit, guarded: true });
 }
 
-export function deviceOn(backend: NativeBackend) {
+export function deviceOn(backend: ReturnType<typeof openBackend>) {
   return createDevice({ abi: 1, name: 'cpu-native', start: () => backend });
 }
 

@@ -1,7 +1,7 @@
 // Every operator's kernel, by compute type.
 #pragma once
 
-#include "../call.h"
+#include "../host.h"
 
 namespace visionops::VISIONOPS_ISA {
 

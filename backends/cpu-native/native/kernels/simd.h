@@ -14,7 +14,7 @@
 #include <arm_neon.h>
 #endif
 
-#include "../call.h"
+#include "../host.h"
 
 #define ALWAYS_INLINE [[gnu::always_inline]] inline
 // Arrays that such a loop indexes can live in registers.

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "../call.h"
+#include "../host.h"
 
 namespace visionops::VISIONOPS_ISA {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "fault.h"
+#include "addon/native/fault.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>

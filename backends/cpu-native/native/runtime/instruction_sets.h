@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "../call.h"
+#include "../host.h"
 
 namespace visionops {
 

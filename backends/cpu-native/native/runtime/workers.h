@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "../call.h"
-#include "waiting.h"
+#include "../host.h"
+#include "addon/native/waiting.h"
 
 namespace visionops {
 

@@ -3,13 +3,12 @@
 
 #include <system_error>
 
-#include "runtime/device.h"
+#include "device.h"
 
 namespace visionops {
 namespace {
 
 constexpr napi_type_tag kPlanTag{0x7c1e5b0a94d3428fULL, 0xb6a2f04e3d8917c5ULL};
-constexpr Index kMostThreads = 1024, kMostBytes = Index{1} << 53;
 
 // No C++ exception gets past this.
 template <typename Body>
@@ -41,32 +40,43 @@ std::span<T> elements_of(Napi::Value value, napi_typedarray_type type) {
   return {array.Data(), array.ElementLength()};
 }
 
+Fields fields_of(Napi::Value given) {
+  require(given.IsObject(), "the fields are no object");
+  const Napi::Object object = given.As<Napi::Object>();
+  const Napi::Array paths = object.GetPropertyNames();
+  Fields fields;
+  for (std::uint32_t i = 0; i < paths.Length(); ++i) {
+    const Napi::Value path = paths[i], value = object.Get(path);
+    require(value.IsNumber(), "a field is no number");
+    fields.values[path.ToString()] = value.As<Napi::Number>();
+  }
+  return fields;
+}
+
 class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
  public:
   static Napi::Function define(Napi::Env env) {
     using Self = NativeDevice;
     return DefineClass(
         env, "NativeDevice",
-        {method<&Self::instruction_set>("instructionSet"), method<&Self::memory>("memory"),
-         method<&Self::alloc>("alloc"), method<&Self::free>("free"), method<&Self::write>("write"),
-         method<&Self::copy>("copy"), method<&Self::clear>("clear"), method<&Self::plan>("plan"),
-         method<&Self::run>("run"), method<&Self::read>("read"), method<&Self::fence>("fence"),
-         method<&Self::take>("take"), method<&Self::close>("close")});
+        {method<&Self::facts>("facts"), method<&Self::memory>("memory"), method<&Self::alloc>("alloc"),
+         method<&Self::free>("free"), method<&Self::write>("write"), method<&Self::copy>("copy"),
+         method<&Self::clear>("clear"), method<&Self::plan>("plan"), method<&Self::run>("run"),
+         method<&Self::read>("read"), method<&Self::fence>("fence"), method<&Self::take>("take"),
+         method<&Self::close>("close")});
   }
 
   explicit NativeDevice(const Napi::CallbackInfo& args) : ObjectWrap(args) {
     with_coded_errors(Env(), [&] {
-      require(args[0].IsString() && args[4].IsFunction(), "the device's options are wrong");
-      const EngineOptions options{args[0].As<Napi::String>(),
-                                  static_cast<int>(integer_of(args[1], 1, kMostThreads)),
-                                  integer_of(args[2], 0, kMostBytes), args[3].ToBoolean()};
+      require(args[1].IsFunction(), "the device has nobody to notify");
+      const Fields settings = fields_of(args[0]);
       try {
-        device_.emplace(options, [this] { notify_.NonBlockingCall(); });
+        device_.emplace(open_engine(settings), [this] { notify_.NonBlockingCall(); });
       } catch (const std::system_error& error) {
         throw Fault("BACKEND_UNAVAILABLE",
                     std::string("could not start its threads (") + error.what() + "); ask for fewer");
       }
-      notify_ = Notifier::New(Env(), args[4].As<Napi::Function>(), "visionops", 0, 1);
+      notify_ = Notifier::New(Env(), args[1].As<Napi::Function>(), "visionops", 0, 1);
       notify_.Unref(Env());
       // Hooks run in reverse order, so the device's thread ends before the notifier does.
       napi_add_env_cleanup_hook(Env(), shut_down_hook, this);
@@ -97,7 +107,13 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
     return *device_;
   }
 
-  Napi::Value instruction_set(Args) { return Napi::String::New(Env(), device().instruction_set()); }
+  Napi::Value facts(Args) {
+    Napi::Object result = Napi::Object::New(Env());
+    for (const auto& fact : device().facts()) {
+      std::visit([&](const auto& value) { result.Set(fact.first, value); }, fact.second);
+    }
+    return result;
+  }
 
   Napi::Value memory(Args) {
     const Pool::Totals totals = device().memory();
@@ -119,15 +135,7 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
   }
 
   Napi::Value plan(Args args) {
-    require(args[0].IsObject(), "the fields are no object");
-    const Napi::Object object = args[0].As<Napi::Object>();
-    const Napi::Array paths = object.GetPropertyNames();
-    Fields fields;
-    for (std::uint32_t i = 0; i < paths.Length(); ++i) {
-      const Napi::Value path = paths[i], value = object.Get(path);
-      require(value.IsNumber(), "a field is no number");
-      fields.values[path.ToString()] = value.As<Napi::Number>();
-    }
+    const Fields fields = fields_of(args[0]);
     const auto plan = Napi::External<SharedPlan>::New(Env(), new SharedPlan(std::make_shared<Plan>(fields)),
                                                       [](Napi::Env, SharedPlan* shared) { delete shared; });
     plan.TypeTag(&kPlanTag);

@@ -1,17 +1,17 @@
-// A call's description as it crosses from JavaScript: numbers by path, such as "x.height". A word is the
-// presence of a path, such as "x.layout=NHWC".
+// A call's description, or a device's settings, as they cross from JavaScript: numbers by path, such as
+// "x.height". A word is the presence of a path, such as "x.layout=NHWC".
 #pragma once
 
 #include <algorithm>
 #include <map>
 #include <string>
 
-#include "../call.h"
+#include "call.h"
 #include "fault.h"
 
 namespace visionops {
 
-constexpr Index kMaxSize = (Index{1} << 31) - 1;
+constexpr Index kMaxSize = (Index{1} << 31) - 1, kMostBytes = Index{1} << 53;
 
 inline void require(bool condition, const std::string& what) {
   if (!condition) throw Fault("INVALID_ARGUMENT", "the native backend refused a call: " + what);
@@ -31,6 +31,12 @@ struct Fields {
     const double value = number(path);
     require(value >= least && value <= most && value == static_cast<Index>(value), path + " is out of range");
     return static_cast<Index>(value);
+  }
+
+  std::string text(const std::string& path) const {
+    const auto found = values.lower_bound(path + "=");
+    require(found != values.end() && found->first.starts_with(path + "="), path + " is missing");
+    return found->first.substr(path.size() + 1);
   }
 
   // `words` are in the order of the type's values.

@@ -1,5 +1,6 @@
-/** Loading the compiled addon, and its types. See native/addon.cc. */
+/** Loading a compiled addon, and its types. See native/binding.cc. */
 import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { type ErrorCode, OpError } from '@visionops/core';
 import type { Fields } from './fields.js';
 
@@ -10,7 +11,7 @@ declare const PLAN: unique symbol;
 export type NativePlan = { readonly [PLAN]: true };
 
 export interface NativeDevice {
-  instructionSet(): string;
+  facts(): Record<string, string | number>;
   memory(): { cachedBytes: number; peakBytes: number };
   alloc(bytes: number): Handle;
   free(buffer: Handle): void;
@@ -28,22 +29,15 @@ export interface NativeDevice {
   close(): void;
 }
 
-interface Addon {
-  NativeDevice: new (
-    instructionSet: string,
-    threads: number,
-    memoryLimit: number,
-    guarded: boolean,
-    onOutcome: () => void,
-  ) => NativeDevice;
+export interface Addon {
+  NativeDevice: new (settings: Fields, onOutcome: () => void) => NativeDevice;
 }
 
-export function loadAddon(): Addon {
+export function loadAddon(file: URL, remedy: string): Addon {
   try {
-    return createRequire(import.meta.url)('./visionops.node');
+    return createRequire(file)(fileURLToPath(file));
   } catch (cause) {
     const reason = (cause as Error).message.split('\n')[0];
-    const remedy = 'Build it on this machine with `npm run build`, which needs a C++20 compiler';
     const platform = `${process.platform}-${process.arch}`;
     throw new OpError('BACKEND_UNAVAILABLE', `its addon did not load on ${platform} (${reason}). ${remedy}`, {
       cause,

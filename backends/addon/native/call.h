@@ -1,4 +1,4 @@
-// The contract between the runtime and the kernels: plain structs, and a host that lends memory and threads.
+// A call as the kernels see it: plain structs.
 #pragma once
 
 #include <array>
@@ -8,10 +8,6 @@
 namespace visionops {
 
 using Index = std::int64_t;
-
-// Every tensor and scratch block is aligned to this, and may be read (never written) this far past its end.
-// That is why no kernel has a masked load.
-constexpr Index kCacheLine = 64;
 
 enum class DType { kFloat32, kFloat64, kFloat16, kInt8, kInt32, kInt64 };
 
@@ -94,29 +90,9 @@ struct Call : Params {
 // Everything that decides the contents of one packed form of a weight.
 using PackingKey = std::array<Index, 16>;
 
-// After a failed allocation `parallel` runs nothing, and the call fails when the kernel returns. So a kernel
-// checks no allocation, and touches borrowed memory only inside `parallel`.
-class Host {
- public:
-  using Task = void (*)(const void* context, Index task, int worker);
-  struct Packing {
-    void* data;
-    bool filled;
-  };
-
-  virtual int threads() const = 0;
-  // A worker's number is below both `threads` and `tasks`.
-  virtual void parallel(Index tasks, Task task, const void* context) = 0;
-  virtual void* borrow(Index bytes) = 0;
-  virtual void give_back(void* scratch) = 0;
-  // Memory that stays with the call's weight until its values change.
-  virtual Packing packing(const PackingKey& key, Index bytes) = 0;
-
- protected:
-  ~Host() = default;
+struct Packing {
+  void* data;
+  bool filled;
 };
-
-// Each instruction set's build of the kernels has one such entry point.
-using RunKernel = void(const Call&, Host&);
 
 }  // namespace visionops

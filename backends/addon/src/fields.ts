@@ -1,14 +1,15 @@
-/** A call's params and specs, flattened for the addon. See native/runtime/fields.h. */
+/** Settings, and a call's params and specs, flattened for the addon. See native/fields.h. */
 import type { CallSpecs } from '@visionops/core/plugin';
 
 export type Fields = Record<string, number>;
 
-function flatten(value: unknown, path: string, fields: Fields): void {
+export function flatten(value: unknown, path = '', fields: Fields = {}): Fields {
   if (typeof value === 'string') fields[`${path}=${value}`] = 1;
   else if (typeof value !== 'object') fields[path] = Number(value);
   else
     for (const [key, item] of Object.entries(value ?? {}))
       flatten(item, path ? `${path}.${key}` : key, fields);
+  return fields;
 }
 
 /** A run's buffers are the inputs and then the outputs, each in the order of `specs`. */

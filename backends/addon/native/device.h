@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "engine.h"
+#include "waiting.h"
 
 namespace visionops {
 
@@ -20,12 +21,13 @@ class Device {
   };
 
   // `on_outcome` is called on the device's thread whenever there is one more to take.
-  Device(const EngineOptions& options, std::function<void()> on_outcome);
+  Device(std::unique_ptr<Engine> engine, std::function<void()> on_outcome);
   // Drops the work that has not started.
   ~Device();
 
-  const char* instruction_set() const { return engine_.instruction_set.name; }
-  Pool::Totals memory() const { return engine_.pool.totals(); }
+  // Complete once a fence has passed.
+  Facts facts() const { return engine_->facts(); }
+  Pool::Totals memory() const { return engine_->pool().totals(); }
 
   Handle alloc(Index bytes);
   void free(Handle buffer);
@@ -47,8 +49,9 @@ class Device {
   void enqueue(Command command);
   void enqueue_outcome(std::function<void(Outcome&)> fill);
   void serve();
+  void attempt(const Command& command);
 
-  Engine engine_;
+  const std::unique_ptr<Engine> engine_;
   std::function<void()> on_outcome_;
 
   // The caller's.
@@ -61,7 +64,7 @@ class Device {
 
   std::mutex mutex_;
   std::vector<Command> commands_;
-  std::atomic<bool> has_commands_ = false;
+  std::atomic<bool> has_commands_ = false, closing_ = false;
   std::atomic<Index> ready_outcomes_ = 0;
   Signal enqueued_;
   std::thread thread_;

@@ -1,6 +1,5 @@
 #include "device.h"
 
-#include <cstring>
 #include <utility>
 
 namespace visionops {
@@ -11,11 +10,12 @@ constexpr std::chrono::seconds kIdleTime{5};
 
 }  // namespace
 
-Device::Device(const EngineOptions& options, std::function<void()> on_outcome)
-    : engine_(options), on_outcome_(std::move(on_outcome)), thread_(&Device::serve, this) {}
+Device::Device(std::unique_ptr<Engine> engine, std::function<void()> on_outcome)
+    : engine_(std::move(engine)), on_outcome_(std::move(on_outcome)), thread_(&Device::serve, this) {}
 
 Device::~Device() {
-  engine_.workers.abandon();
+  closing_ = true;
+  engine_->abandon();
   enqueued_.raise();
   thread_.join();
 }
@@ -42,9 +42,9 @@ void Device::free(Handle buffer) {
 void Device::write(Handle buffer, std::span<const std::byte> data) {
   const auto& target = find(buffer);
   if (std::ssize(data) != target->bytes) require(false, "the data and the buffer differ in size");
-  auto contents = std::make_shared<Contents>(engine_.pool, target->bytes);
+  auto contents = std::make_shared<Contents>(engine_->host_pool(), target->bytes);
   std::ranges::copy(data, contents->memory.data());
-  enqueue([target, contents = std::move(contents)] { target->assign(contents); });
+  enqueue([this, target, contents = std::move(contents)] { engine_->write(*target, contents); });
 }
 
 void Device::copy(Handle from, Handle to) {
@@ -55,7 +55,7 @@ void Device::copy(Handle from, Handle to) {
 }
 
 void Device::clear(Handle buffer) {
-  enqueue([this, target = find(buffer)] { engine_.clear(*target); });
+  enqueue([this, target = find(buffer)] { engine_->clear(*target); });
 }
 
 void Device::run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffers) {
@@ -63,16 +63,19 @@ void Device::run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffe
   operands.reserve(buffers.size());
   for (const Handle buffer : buffers) operands.push_back(find(buffer));
   Engine::check(*plan, operands);
-  enqueue([this, plan = std::move(plan), operands = std::move(operands)] { engine_.run(*plan, operands); });
+  enqueue([this, plan = std::move(plan), operands = std::move(operands)] { engine_->run(*plan, operands); });
 }
 
 void Device::read(Handle buffer) {
   enqueue_outcome(
-      [this, source = find(buffer)](Outcome& outcome) { outcome.contents = engine_.contents_of(*source); });
+      [this, source = find(buffer)](Outcome& outcome) { outcome.contents = engine_->read(*source); });
 }
 
 void Device::fence() {
-  enqueue_outcome([this](Outcome& outcome) { outcome.fault = std::exchange(unreported_, std::nullopt); });
+  enqueue_outcome([this](Outcome& outcome) {
+    attempt([this] { engine_->finish(); });
+    outcome.fault = std::exchange(unreported_, std::nullopt);
+  });
 }
 
 Device::Outcome Device::take_outcome() {
@@ -117,11 +120,12 @@ void Device::enqueue_outcome(std::function<void(Outcome&)> fill) {
 }
 
 void Device::serve() {
-  const auto called = [&] { return has_commands_ || engine_.workers.abandoned(); };
+  const auto called = [&] { return has_commands_ || closing_; };
+  attempt([this] { engine_->start(); });
   std::vector<Command> batch;
-  while (!engine_.workers.abandoned()) {
+  while (!closing_) {
     if (!enqueued_.wait(called, kIdleTime)) {
-      engine_.pool.trim();
+      engine_->pool().trim(), engine_->host_pool().trim();
       enqueued_.wait(called);
     }
     {
@@ -130,16 +134,16 @@ void Device::serve() {
       has_commands_ = false;
     }
     for (Command& command : batch) {
-      if (engine_.workers.abandoned()) return;
-      try {
-        // Destroyed at once, since it may hold the last reference to a buffer.
-        std::exchange(command, nullptr)();
-      } catch (...) {
-        if (!unreported_) unreported_ = current_fault();
-      }
+      if (closing_) return;
+      // Destroyed at once, since it may hold the last reference to a buffer.
+      attempt(std::exchange(command, nullptr));
     }
     batch.clear();
   }
+}
+
+void Device::attempt(const Command& command) try { command(); } catch (...) {
+  if (!unreported_) unreported_ = current_fault();
 }
 
 }  // namespace visionops

@@ -1,0 +1,27 @@
+// The process's own memory.
+#pragma once
+
+#include "pool.h"
+
+namespace visionops {
+
+class HostHeap final : public Heap {
+ public:
+  // An allocation is aligned to this, and has as much room again past its end.
+  static constexpr Index kMargin = 64;
+
+  // With `guarded`, memory starts as NaN and lies between bytes that must keep their values.
+  explicit HostHeap(bool guarded = false) : guarded_(guarded) {}
+
+  bool guards_intact(const Allocation& memory) const;
+
+ private:
+  Index capacity_for(Index bytes) const override;
+  std::byte* allocate(Index capacity) override;
+  void release(std::byte* start, Index capacity) noexcept override;
+  std::byte* lend(std::byte* start, Index bytes) override;
+
+  const bool guarded_;
+};
+
+}  // namespace visionops

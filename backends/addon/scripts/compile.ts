@@ -1,0 +1,145 @@
+/** Incremental C++ builds: only what changed is compiled again. */
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { basename, dirname, join, parse, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+
+const ADDON = fileURLToPath(new URL('..', import.meta.url));
+
+export const STRICT: boolean = process.env.CI === 'true';
+
+// Contraction is off because box arithmetic must round after every operation.
+const FLAGS = [
+  ...['-std=c++20', '-O2', '-ffp-contract=off', '-fno-math-errno'],
+  ...['-fPIC', '-fvisibility=hidden', '-pthread'],
+];
+const WARNINGS = ['-Wall', '-Wextra', ...(STRICT ? ['-Werror'] : [])];
+
+export interface Unit {
+  readonly source: string;
+  /** Where its object goes, within the program's `objects`. */
+  readonly folder?: string;
+  readonly flags?: readonly string[];
+  /** Files that it depends on without including them. */
+  readonly embeds?: readonly string[];
+}
+
+export interface Program {
+  /** In the order of linking. */
+  readonly units: readonly Unit[];
+  /** For compiling and for linking. */
+  readonly flags?: readonly string[];
+  readonly linkFlags?: readonly string[];
+  readonly objects: string;
+  readonly output: string;
+}
+
+/** A compiler, run in a package's folder. Every path is relative to that. */
+export class Compiler {
+  /** Lets sources include `addon/native/...`. */
+  readonly includes: readonly string[];
+
+  private constructor(
+    private readonly root: string,
+    private readonly command: string,
+    readonly version: string,
+  ) {
+    this.includes = ['-I', relative(root, dirname(ADDON))];
+  }
+
+  /** `undefined` if the command does not start. */
+  static async find(root: string, command: string): Promise<Compiler | undefined> {
+    const found = await promisify(execFile)(command, ['--version']).catch(() => undefined);
+    return found && new Compiler(root, command, found.stdout);
+  }
+
+  static async cxx(root: string, command = process.env.CXX || 'c++'): Promise<Compiler> {
+    const compiler = await Compiler.find(root, command);
+    if (compiler) return compiler;
+    throw new Error(
+      `A C++20 compiler is needed, and '${command}' did not start. Install g++ or clang, or set CXX`,
+    );
+  }
+
+  sourcesIn(folder: string): Unit[] {
+    const names = readdirSync(resolve(this.root, folder)).filter((name) => name.endsWith('.cc'));
+    return names.map((name) => ({ source: join(folder, name) }));
+  }
+
+  /** The queue and the engine, without Node-API. */
+  sharedUnits(): Unit[] {
+    const units = this.sourcesIn(relative(this.root, join(ADDON, 'native')));
+    return units.filter(({ source }) => basename(source) !== 'binding.cc');
+  }
+
+  /** Runs the compiler with `args`, unless `output` is newer than all that it was made from, in the same way. */
+  async make(output: string, args: readonly string[], embeds: readonly string[] = []): Promise<void> {
+    const stem = join('build', 'recipes', output.replaceAll('/', '-'));
+    const [recipeFile, dependencyFile] = ['.txt', '.d'].map((ending) => join(this.root, stem + ending));
+    const recipe = `${this.version}${args.join(' ')}`;
+    if (existsSync(recipeFile) && readFileSync(recipeFile, 'utf8') === recipe) {
+      const included = readFileSync(dependencyFile, 'utf8').match(/\S+\.(cc|cuh?|h|inc)\b/g) ?? [];
+      const modified = (path: string): number =>
+        statSync(resolve(this.root, path), { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN;
+      if ([...included, ...embeds].every((source) => modified(source) < modified(output))) return;
+    }
+    mkdirSync(dirname(recipeFile), { recursive: true });
+    rmSync(recipeFile, { force: true });
+    await this.#run([...args, '-MMD', '-MF', `${stem}.d`], output);
+    writeFileSync(recipeFile, recipe);
+  }
+
+  async build({ units, flags = [], linkFlags = [], objects, output }: Program): Promise<void> {
+    const common = [...flags, ...(process.env.CXXFLAGS?.match(/\S+/g) ?? [])];
+    const objectOf = ({ source, folder = '' }: Unit): string =>
+      join(objects, folder, `${parse(source).name}.o`);
+    const waiting = units.values();
+    const compileWaiting = async (): Promise<void> => {
+      for (const unit of waiting) {
+        const args = [...FLAGS, ...WARNINGS, ...this.includes, ...(unit.flags ?? []), ...common];
+        await this.make(objectOf(unit), [...args, '-c', unit.source], unit.embeds);
+      }
+    };
+    await Promise.all(Array.from({ length: availableParallelism() }, compileWaiting));
+    await this.#run([...units.map(objectOf), '-pthread', ...linkFlags, ...common], output);
+  }
+
+  /** Builds a Node addon from a backend's own units. */
+  buildAddon({ units, linkFlags = [], ...program }: Program): Promise<void> {
+    const folderOf = (name: string): string => dirname(createRequire(import.meta.url).resolve(name));
+    const binding: Unit = {
+      source: relative(this.root, join(ADDON, 'native', 'binding.cc')),
+      flags: [
+        ...[
+          '-isystem',
+          folderOf('node-addon-api'),
+          '-isystem',
+          join(folderOf('node-api-headers'), 'include'),
+        ],
+        ...['-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS', '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
+      ],
+    };
+    const unresolved = process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : [];
+    return this.build({
+      ...program,
+      units: [binding, ...this.sharedUnits(), ...units],
+      linkFlags: ['-shared', ...unresolved, ...linkFlags],
+    });
+  }
+
+  async #run(args: readonly string[], output: string): Promise<void> {
+    mkdirSync(dirname(resolve(this.root, output)), { recursive: true });
+    const options = { cwd: this.root, maxBuffer: 1 << 26 };
+    const { stderr } = await promisify(execFile)(this.command, [...args, '-o', output], options);
+    process.stderr.write(stderr);
+  }
+}
+
+/** For a build script, whose failure is the compiler's message and not a stack. */
+export function exitOnFailure(error: Error): never {
+  console.error(error.message);
+  process.exit(1);
+}

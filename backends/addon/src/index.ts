@@ -1,0 +1,3 @@
+export { loadAddon } from './addon.js';
+export { NativeBackend } from './backend.js';
+export { usableMemory } from './memory.js';
