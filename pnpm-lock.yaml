@@ -249,6 +249,9 @@ importers:
       '@upscalerjs/default-model':
         specifier: 1.0.0
         version: 1.0.0
+      '@visionops/conformance':
+        specifier: workspace:^
+        version: link:../conformance
       '@visionops/conv2d':
         specifier: workspace:^
         version: link:../../packages/conv2d
@@ -273,9 +276,15 @@ importers:
       '@visionops/webgpu':
         specifier: workspace:^
         version: link:../../backends/webgpu
+      comlink:
+        specifier: 4.4.2
+        version: 4.4.2
       sharp:
         specifier: 0.35.6
         version: 0.35.6(@types/node@20.19.43)
+      vite:
+        specifier: 8.4.5
+        version: 8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16)
 
 packages:
 
@@ -1295,6 +1304,9 @@ packages:
 
   chardet@2.2.0:
     resolution: {integrity: sha512-rddelWYNPRrXq6PtNEN2S3f6t9ILzvqaN5pVgi4kqt9jHQaXIial9PznB5iSPVlQSLNaaH22ItWz3EJtQ10+OA==}
+
+  comlink@4.4.2:
+    resolution: {integrity: sha512-OxGdvBmJuNKSCMO4NTl1L47VRp6xn2wG4F/2hYzB6tiCb709otOxtEYCSvK80PtjODfXXZu8ds+Nw5kVCjqd2g==}
 
   convert-source-map@2.0.0:
     resolution: {integrity: sha512-Kvp459HrV2FEJ1CAsi1Ku+MY3kasH19TFykTz2xWmMeq6bk2NU3XXvfJ+Q61m0xktWwt+1HSYf3JZsTms3aRJg==}
@@ -2635,6 +2647,8 @@ snapshots:
   chai@6.3.0: {}
 
   chardet@2.2.0: {}
+
+  comlink@4.4.2: {}
 
   convert-source-map@2.0.0: {}
 
