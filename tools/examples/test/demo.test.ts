@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
-import { text } from '../src/demo/svg.js';
+import { renderPicture } from '../src/demo/picture.js';
+import { shorten, text } from '../src/demo/svg.js';
 import { plain, scratchFolder } from './support.js';
 
 const root = fileURLToPath(new URL('../../..', import.meta.url));
@@ -89,4 +90,24 @@ test.each([
 test('markup in a label stays text', () => {
   const label = text('a<rect/>&amp;', 0, 0, { size: 10, colour: 'white' });
   expect(label).toMatch(/>a&#60;rect\/&#62;&#38;amp;<\/text>$/);
+});
+
+test.each(['W', 'i', '猫'])(
+  'a long credit in %j fills the footer and stays out of its margin',
+  async (letter) => {
+    const png = await renderPicture({ subtitle: '', credit: letter.repeat(600), panels: [] });
+    const { width, height } = await sharp(png).metadata();
+    async function hasInk(left: number) {
+      const strip = sharp(png).extract({ left, top: height - 30, width: 24, height: 30 });
+      return new Set(await strip.greyscale().raw().toBuffer()).size > 1;
+    }
+    expect([await hasInk(width - 72), await hasInk(width - 24)]).toEqual([true, false]);
+  },
+);
+
+test('a label loses only its middle, in whole letters, and only when it must', async () => {
+  const style = { size: 14, colour: 'white' };
+  expect(await shorten('cat.png', 300, style)).toBe('cat.png');
+  const short = await shorten(`Photo: ${'e\u0301'.repeat(100)}.png`, 300, style);
+  expect(short).toMatch(/^Photo: (e\u0301)+…(e\u0301)+\.png$/);
 });

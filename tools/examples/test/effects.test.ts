@@ -1,9 +1,10 @@
 import { createDevice } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { afterEach, expect, test } from 'vitest';
-import { alignBoxes, poolBoxes, shiftColours, swirl, upscale } from '../src/demo/effects.js';
+import { alignBoxes, enlarge, filter, poolBoxes, shiftColours, swirl } from '../src/demo/effects.js';
 import { crop } from '../src/demo/image.js';
 import { makePanels } from '../src/demo/panels.js';
+import { upscale } from '../src/demo/upscale.js';
 import { largestDifference, paint, pixelAt } from './support.js';
 
 const device = await createDevice(cpuNative());
@@ -23,6 +24,18 @@ test('upscale keeps the colour of a single pixel', async () => {
   const dot = paint(1, 1, () => colour);
   const [large] = (await upscale(device, dot)).images;
   expect(largestDifference(pixelAt(large, 1, 1), colour)).toBeLessThan(8);
+});
+
+test('filter reads taps that are dilation apart, zeros past the edge, and adds the level', async () => {
+  const toTheRight = { taps: [0, 0, 0, 0, 0, 1, 0, 0, 0], level: 3 };
+  const { images } = await filter(device, ramp(6, 4), toTheRight, 2);
+  expect(images).toEqual([paint(6, 4, (x, y) => (x < 4 ? [10 * (x + 2) + 3, 10 * y + 3, 10] : [3, 3, 3]))]);
+});
+
+test('enlarge with a tent interpolates, and keeps the rim as bright as it was', async () => {
+  const { images } = await enlarge(device, ramp(3, 2), [1 / 3, 2 / 3, 1, 2 / 3, 1 / 3], 3);
+  const level = (at: number, last: number) => 10 * Math.min(Math.max((at - 1) / 3, 0), last);
+  expect(images).toEqual([paint(9, 6, (x, y) => [level(x, 2), level(y, 1), 7])]);
 });
 
 test('swirl turns the disc about its centre and leaves the rest', async () => {

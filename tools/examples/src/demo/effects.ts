@@ -1,30 +1,64 @@
-// What the demo does with each operator. Every function takes and gives plain images.
-import type { Device } from '@visionops/core';
+// What the demo and the playground do with each operator. Every function takes and gives plain images.
+import { conv2d } from '@visionops/conv2d';
+import { conv2dTranspose } from '@visionops/conv2d-transpose';
+import type { Device, Tensor } from '@visionops/core';
 import { deformableConv2d } from '@visionops/deformable-conv';
 import { roiAlign, roiPool } from '@visionops/roi-pooling';
 import { temporalShift } from '@visionops/temporal-shift';
-import { createUpscaler, loadUpscalerWeights } from '../upscaler.js';
 import { type Box, CHANNELS, type Image, type Size, withMargin } from './image.js';
 import { type Result, runOnImages } from './run.js';
 
 const layout = 'NHWC';
-const UPSCALER_MARGIN = 4;
+const DEPTHWISE = { layout, groups: CHANNELS, padding: 'same' } as const;
 
-/** Doubles the width and height with the pretrained network. */
-export async function upscale(device: Device, image: Image): Promise<Result> {
-  const upscaler = createUpscaler(device, await loadUpscalerWeights());
-  try {
-    // The network pads with zeros, which turns a tiny image black; a margin keeps them away from it.
-    const result = await runOnImages(device, [withMargin(image, UPSCALER_MARGIN)], upscaler.upscale);
-    return { ...result, images: [withMargin(result.images[0], -2 * UPSCALER_MARGIN)] };
-  } finally {
-    upscaler.dispose();
-  }
+/** A 3×3 kernel, row by row, and the grey level that a sum of zero is shown as. */
+export interface Filter {
+  readonly taps: readonly number[];
+  readonly level?: number;
 }
 
-/** Twists the largest centred disc, by `angle` radians in the middle and by nothing at the rim. */
-export function swirl(device: Device, image: Image, angle: number): Promise<Result> {
-  const offsets = swirlOffsets(image, angle);
+/** Correlates each colour with the same 3×3 `taps`, `dilation` pixels apart, and adds `level`. */
+export function filter(
+  device: Device,
+  image: Image,
+  { taps, level = 0 }: Filter,
+  dilation: number,
+): Promise<Result> {
+  return runOnImages(device, [image], (x) => {
+    const bias = device.tensor([level, level, level], [CHANNELS]);
+    return conv2d(x, forEachColour(device, taps), { ...DEPTHWISE, dilation, bias });
+  });
+}
+
+/** Enlarges by `stride`: every pixel adds a stamp of its colour, weighted by `profile` along both axes. */
+export async function enlarge(
+  device: Device,
+  image: Image,
+  profile: readonly number[],
+  stride: number,
+): Promise<Result> {
+  const taps = profile.flatMap((down) => profile.map((across) => down * across));
+  // Without a margin the rim would lack its neighbours' stamps, and be dark.
+  const result = await runOnImages(device, [withMargin(image, 1)], (x) =>
+    conv2dTranspose(x, forEachColour(device, taps), { ...DEPTHWISE, stride }),
+  );
+  return { ...result, images: [withMargin(result.images[0], -stride)] };
+}
+
+/** The depthwise weight that gives every colour the same square of `taps`. */
+function forEachColour(device: Device, taps: readonly number[]): Tensor<'float32'> {
+  const side = Math.sqrt(taps.length);
+  return device.tensor([...taps, ...taps, ...taps], [CHANNELS, 1, side, side]);
+}
+
+/** Twists the largest disc in `box`, by `angle` radians in the middle and by nothing at the rim. */
+export function swirl(
+  device: Device,
+  image: Image,
+  angle: number,
+  box: Box = { left: 0, top: 0, width: image.width, height: image.height },
+): Promise<Result> {
+  const offsets = swirlOffsets(image, box, angle);
   return runOnImages(device, [image], (x) => {
     // A 1x1 identity kernel leaves only the sampling: each pixel is read from where its offset points.
     const identity = device.tensor([1, 0, 0, 0, 1, 0, 0, 0, 1], [CHANNELS, CHANNELS, 1, 1]);
@@ -33,13 +67,13 @@ export function swirl(device: Device, image: Image, angle: number): Promise<Resu
   });
 }
 
-function swirlOffsets({ width, height }: Size, angle: number): Float32Array {
+function swirlOffsets({ width, height }: Size, box: Box, angle: number): Float32Array {
   const offsets = new Float32Array(height * width * 2);
-  const radius = Math.min(width, height) / 2;
+  const radius = Math.min(box.width, box.height) / 2;
   for (let row = 0; row < height; row++) {
     for (let column = 0; column < width; column++) {
-      const y = row - (height - 1) / 2;
-      const x = column - (width - 1) / 2;
+      const y = row - box.top - (box.height - 1) / 2;
+      const x = column - box.left - (box.width - 1) / 2;
       const turn = angle * Math.max(0, 1 - Math.hypot(x, y) / radius) ** 2;
       const at = (row * width + column) * 2;
       offsets[at] = x * Math.sin(turn) + y * Math.cos(turn) - y;

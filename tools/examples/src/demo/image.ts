@@ -17,6 +17,12 @@ export interface Image extends Size {
   readonly pixels: Uint8ClampedArray;
 }
 
+/** An image that was read from a file. */
+export interface Photo extends Image {
+  /** The upright size in the file, before any scaling down. */
+  readonly original: Size;
+}
+
 export const CHANNELS = 3;
 
 /** A box of about `size` around `centre`, shrunk and moved to lie inside `bounds`. Never empty. */
@@ -41,7 +47,9 @@ export function crop(image: Image, { left, top, width, height }: Box): Image {
     const y = clamp(top + row, 0, image.height - 1);
     for (let column = 0; column < width; column++) {
       const from = (y * image.width + clamp(left + column, 0, image.width - 1)) * CHANNELS;
-      pixels.set(image.pixels.subarray(from, from + CHANNELS), (row * width + column) * CHANNELS);
+      const to = (row * width + column) * CHANNELS;
+      for (let channel = 0; channel < CHANNELS; channel++)
+        pixels[to + channel] = image.pixels[from + channel];
     }
   }
   return { width, height, pixels };
@@ -55,6 +63,12 @@ export function withMargin(image: Image, margin: number): Image {
 
 export function formatSize({ width, height }: Size): string {
   return `${width}×${height}`;
+}
+
+/** `size`, and what it was scaled down from if it differs from `original`. */
+export function formatScaling(original: Size, size: Size): string {
+  const [before, after] = [original, size].map(formatSize);
+  return before === after ? after : `${before}, scaled down to ${after}`;
 }
 
 function clamp(value: number, low: number, high: number): number {

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createDevice } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
-import { formatSize } from './image.js';
+import { formatScaling } from './image.js';
 import { makePanels } from './panels.js';
 import { readPhoto } from './photo.js';
 import { PANEL, renderPicture } from './picture.js';
@@ -10,8 +10,7 @@ import { parseRequest, type Request, USAGE } from './request.js';
 
 async function runDemo({ input, output, credit }: Request): Promise<void> {
   const photo = await readPhoto(input, PANEL);
-  const [original, used] = [photo.original, photo].map(formatSize);
-  const size = original === used ? used : `${original}, scaled down to ${used}`;
+  const size = formatScaling(photo.original, photo);
   console.log(`Photo: ${credit}, ${size}`);
 
   const device = await createDevice(cpuNative());

@@ -1,9 +1,10 @@
 // What the picture shows: which parts of the photo go through which effect, and the words for each.
 import type { Device } from '@visionops/core';
-import { alignBoxes, poolBoxes, shiftColours, swirl, upscale } from './effects.js';
+import { alignBoxes, poolBoxes, shiftColours, swirl } from './effects.js';
 import { boxAround, crop, formatSize, type Image, squareAround } from './image.js';
 import { type Outline, PANEL, type Panel, type Tile } from './picture.js';
 import type { Result } from './run.js';
+import { upscale } from './upscale.js';
 
 const DETAIL_ZOOM = 4;
 const SWIRL_RADIANS = 3.5;

@@ -1,11 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import sharp from 'sharp';
-import type { Image, Size } from './image.js';
-
-export interface Photo extends Image {
-  /** The upright size in the file, before any scaling down. */
-  readonly original: Size;
-}
+import type { Photo, Size } from './image.js';
 
 /** Decodes a photo to upright 8-bit sRGB, with transparency over white, no larger than `limit`. */
 export async function readPhoto(path: string, limit: Size): Promise<Photo> {

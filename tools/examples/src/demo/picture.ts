@@ -1,7 +1,7 @@
 // Lays panels out in a grid and renders them, with their labels, as one PNG.
 import sharp, { type OverlayOptions } from 'sharp';
 import { type Box, CHANNELS, type Image, type Size } from './image.js';
-import { rectangle, text } from './svg.js';
+import { drawing, rectangle, shorten, text } from './svg.js';
 
 /** A box to draw, in the pixels of its tile's image. */
 export interface Outline {
@@ -46,6 +46,7 @@ const BACKGROUND = '#14171c';
 const BRIGHT = '#f2f4f8';
 const DIM = '#aab3c0';
 const ACCENT = '#7ee2a8';
+const CREDIT_STYLE = { size: 14, colour: DIM };
 
 export async function renderPicture({ subtitle, credit, panels }: Picture): Promise<Buffer> {
   const width = MARGIN + COLUMNS * (PANEL.width + MARGIN);
@@ -56,11 +57,10 @@ export async function renderPicture({ subtitle, credit, panels }: Picture): Prom
     text(subtitle, width - MARGIN, 46, { size: 18, colour: DIM, alignRight: true }),
     ...panels.flatMap((panel, i) => panelLabels(panel, panelArea(i))),
     ...tiles.flatMap(tileLabels),
-    text(credit, MARGIN, height - 16, { size: 14, colour: DIM }),
+    text(await shorten(credit, width - 2 * MARGIN, CREDIT_STYLE), MARGIN, height - 16, CREDIT_STYLE),
   ];
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${labels.join('')}</svg>`;
   return sharp({ create: { width, height, channels: CHANNELS, background: BACKGROUND } })
-    .composite([...(await Promise.all(tiles.map(tileLayer))), { input: Buffer.from(svg) }])
+    .composite([...(await Promise.all(tiles.map(tileLayer))), { input: drawing({ width, height }, labels) }])
     .removeAlpha()
     .png({ compressionLevel: 9, adaptiveFiltering: true })
     .toBuffer();

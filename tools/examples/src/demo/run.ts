@@ -18,10 +18,10 @@ export async function runOnImages(
   for (const [i, { pixels }] of images.entries()) batch.set(pixels, i * pixels.length);
 
   const start = performance.now();
-  using y = device.scope(() =>
+  const y = device.scope(() =>
     operators(device.tensor(batch, [images.length, first.height, first.width, CHANNELS])),
   );
-  const values = await y.read();
+  const values = await y.read().finally(() => y.dispose());
   const milliseconds = performance.now() - start;
 
   const [count, height, width] = y.shape;

@@ -1,4 +1,5 @@
-import type { Box } from './image.js';
+import sharp from 'sharp';
+import type { Box, Size } from './image.js';
 
 export interface TextStyle {
   readonly size: number;
@@ -21,4 +22,38 @@ export function text(words: string, x: number, y: number, style: TextStyle): str
 
 export function rectangle({ left, top, width, height }: Box, attributes: string): string {
   return `<rect x="${left}" y="${top}" width="${width}" height="${height}" ${attributes}/>`;
+}
+
+/** A whole SVG file of `elements`. */
+export function drawing({ width, height }: Size, elements: readonly string[]): Buffer {
+  return Buffer.from(
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${elements.join('')}</svg>`,
+  );
+}
+
+/** `words`, with as little of their middle left out as makes them at most `room` pixels wide. */
+export async function shorten(words: string, room: number, style: TextStyle): Promise<string> {
+  if (await fits(words, room, style)) return words;
+  const letters = Array.from(new Intl.Segmenter().segment(words), ({ segment }) => segment);
+  const keeping = (count: number): string =>
+    [...letters.slice(0, count), '…', ...letters.slice(letters.length - count)].join('');
+  let [enough, tooMany] = [0, Math.ceil(letters.length / 2)];
+  while (tooMany - enough > 1) {
+    const count = (enough + tooMany) >> 1;
+    if (await fits(keeping(count), room, style)) enough = count;
+    else tooMany = count;
+  }
+  return keeping(enough);
+}
+
+/** Draws the text to find out, because widths depend on the letters and on the machine's fonts. */
+async function fits(words: string, room: number, style: TextStyle): Promise<boolean> {
+  const line = text(words, 0, style.size, { ...style, alignRight: false });
+  const beyond = { left: room, top: 0, width: room, height: 2 * style.size };
+  const ink = await sharp(drawing({ width: 2 * room, height: beyond.height }, [line]))
+    .extract(beyond)
+    .extractChannel('alpha')
+    .raw()
+    .toBuffer();
+  return ink.every((alpha) => alpha === 0);
 }

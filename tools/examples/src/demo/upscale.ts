@@ -1,0 +1,19 @@
+// Apart from the other effects, because it reads its weights from disk and they also run in browsers.
+import type { Device } from '@visionops/core';
+import { createUpscaler, loadUpscalerWeights } from '../upscaler.js';
+import { type Image, withMargin } from './image.js';
+import { type Result, runOnImages } from './run.js';
+
+const UPSCALER_MARGIN = 4;
+
+/** Doubles the width and height with the pretrained network. */
+export async function upscale(device: Device, image: Image): Promise<Result> {
+  const upscaler = createUpscaler(device, await loadUpscalerWeights());
+  try {
+    // The network pads with zeros, which turns a tiny image black; a margin keeps them away from it.
+    const result = await runOnImages(device, [withMargin(image, UPSCALER_MARGIN)], upscaler.upscale);
+    return { ...result, images: [withMargin(result.images[0], -2 * UPSCALER_MARGIN)] };
+  } finally {
+    upscaler.dispose();
+  }
+}
