@@ -7,6 +7,7 @@ import {
   type ConvolutionInputs,
   type ConvolutionParams,
   type ConvolutionSaved,
+  convolutionGradient,
 } from '@visionops/core/convolution';
 import {
   call,
@@ -22,21 +23,6 @@ import { type Outputs, resolveBackward, resolveForward } from './shape.js';
 
 type Gradient = keyof ConvolutionGradients;
 
-/** The definition of `conv2dTranspose`, for `inferShape`. */
-export const conv2dTransposeOp: Operator<
-  ConvolutionInputs,
-  Outputs,
-  Conv2dTransposeOptions,
-  ConvolutionParams
-> = {
-  id: 'conv2dTranspose@1',
-  name: 'conv2dTranspose',
-  inputs: CONVOLUTION_INPUTS,
-  options: schema,
-  resolve: resolveForward,
-  reference: forward,
-};
-
 /** The definition of `conv2dTransposeBackward`, for `inferShape`. */
 export const conv2dTransposeBackwardOp: Operator<
   ConvolutionBackwardInputs,
@@ -50,6 +36,22 @@ export const conv2dTransposeBackwardOp: Operator<
   options: schema,
   resolve: resolveBackward,
   reference: backward,
+};
+
+/** The definition of `conv2dTranspose`, for `inferShape`. */
+export const conv2dTransposeOp: Operator<
+  ConvolutionInputs,
+  Outputs,
+  Conv2dTransposeOptions,
+  ConvolutionParams
+> = {
+  id: 'conv2dTranspose@1',
+  name: 'conv2dTranspose',
+  inputs: CONVOLUTION_INPUTS,
+  options: schema,
+  resolve: resolveForward,
+  reference: forward,
+  gradient: /* @__PURE__ */ convolutionGradient(conv2dTransposeBackwardOp),
 };
 
 /**

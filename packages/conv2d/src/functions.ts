@@ -6,6 +6,7 @@ import {
   type ConvolutionGradients,
   type ConvolutionParams,
   type ConvolutionSaved,
+  convolutionGradient,
 } from '@visionops/core/convolution';
 import {
   call,
@@ -21,16 +22,6 @@ import { type Inputs, type Outputs, resolveBackward, resolveForward } from './sh
 
 type Gradient = keyof ConvolutionGradients;
 
-/** The definition of `conv2d`, for `inferShape`. */
-export const conv2dOp: Operator<Inputs, Outputs, Conv2dOptions, ConvolutionParams> = {
-  id: 'conv2d@1',
-  name: 'conv2d',
-  inputs: CONVOLUTION_INPUTS,
-  options: schema,
-  resolve: resolveForward,
-  reference: forward,
-};
-
 /** The definition of `conv2dBackward`, for `inferShape`. */
 export const conv2dBackwardOp: Operator<
   ConvolutionBackwardInputs,
@@ -44,6 +35,17 @@ export const conv2dBackwardOp: Operator<
   options: schema,
   resolve: resolveBackward,
   reference: backward,
+};
+
+/** The definition of `conv2d`, for `inferShape`. */
+export const conv2dOp: Operator<Inputs, Outputs, Conv2dOptions, ConvolutionParams> = {
+  id: 'conv2d@1',
+  name: 'conv2d',
+  inputs: CONVOLUTION_INPUTS,
+  options: schema,
+  resolve: resolveForward,
+  reference: forward,
+  gradient: /* @__PURE__ */ convolutionGradient(conv2dBackwardOp),
 };
 
 /**

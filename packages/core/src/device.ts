@@ -2,6 +2,7 @@ import { type Call, Dispatcher } from './dispatch.js';
 import { checkData, checkDType, type DType, encode, impliedDType } from './dtype.js';
 import { asCaller, describe, OpError, refuse } from './errors.js';
 import type { Backend, BackendPlugin, Kernel } from './plugin.js';
+import type { Recorder } from './recording.js';
 import { reference } from './reference.js';
 import { parseShape, type Shape } from './shape.js';
 import { TensorStore } from './store.js';
@@ -14,6 +15,8 @@ export class DeviceHandle implements Device {
   readonly #store: TensorStore = new TensorStore(this);
   readonly #dispatcher: Dispatcher = new Dispatcher(this);
   #closing: Promise<void> | undefined;
+  /** Set while a tape records. */
+  recorder: Recorder | undefined;
 
   constructor(
     readonly backend: string,
@@ -80,7 +83,7 @@ export class DeviceHandle implements Device {
   }
 
   [DISPATCH](call: Call): Record<string, Tensor> {
-    return this.#dispatcher.run(call);
+    return this.recorder ? this.recorder.call(call) : this.#dispatcher.run(call);
   }
 
   #whileOpen<T>(caller: string, body: () => T): T {

@@ -64,7 +64,9 @@ export class Dispatcher {
         const { shape, dtype } = plan.outputs[name];
         const tensor = call.requests?.[name].target ?? this.#device.store.create(shape, dtype);
         results[name] = tensor;
-        outputs[name] = storageOf(name, tensor).buffer;
+        const storage = storageOf(name, tensor);
+        storage.version++;
+        outputs[name] = storage.buffer;
       }
       plan.run(inputs, outputs);
       return results;

@@ -10,17 +10,23 @@ export interface Storage {
   readonly buffer: unknown;
   readonly bytes: number;
   handles: number;
+  /** Counts the writes to the buffer. */
+  version: number;
 }
 
-/** The tensors in `value`, looking through arrays and plain objects. */
+function isContainer(value: unknown): value is object {
+  if (typeof value === 'function' || Array.isArray(value)) return true;
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** The tensors in `value`, looking through arrays, plain objects and the properties of functions. */
 function tensorsIn(value: unknown): Set<unknown> {
   const found = new Set([value]);
   for (const item of found) {
-    if (typeof item !== 'object' || item === null || isTensor(item)) continue;
-    const prototype = Object.getPrototypeOf(item);
-    const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
-    if (!isPlain && !Array.isArray(item)) continue;
-    for (const child of Object.values(item)) if (typeof child === 'object') found.add(child);
+    if (!isContainer(item)) continue;
+    for (const child of Object.values(item)) if (isTensor(child) || isContainer(child)) found.add(child);
   }
   return found;
 }
@@ -56,7 +62,7 @@ export class TensorStore {
     const bytes = byteLength({ shape, dtype });
     this.#liveBytes += bytes;
     this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes);
-    return this.share({ buffer, bytes, handles: 0 }, shape, dtype);
+    return this.share({ buffer, bytes, handles: 0, version: 0 }, shape, dtype);
   }
 
   share<D extends DType>(storage: Storage, shape: Shape, dtype: D): TensorHandle<D> {

@@ -80,17 +80,20 @@ export class TensorHandle<D extends DType = DType> implements Tensor<D> {
 
   write(data: unknown): void {
     asCaller('tensor.write', () => {
-      const { buffer } = storageOf('the tensor', this);
+      const storage = storageOf('the tensor', this);
       checkData(data);
       checkLength('data', data.length, this.shape);
-      this.#device.driver.write(buffer, encode(data, this.dtype));
+      this.#device.driver.write(storage.buffer, encode(data, this.dtype));
+      storage.version++;
     });
   }
 
   reshape(shape: Shape): Tensor<D> {
-    return asCaller('tensor.reshape', () =>
+    const view = asCaller('tensor.reshape', () =>
       this.#device.store.share(storageOf('the tensor', this), parseReshape(this.shape, shape), this.dtype),
     );
+    this.#device.recorder?.reshaped(this, view);
+    return view;
   }
 
   to(device: Device): Promise<Tensor<D>> {

@@ -59,7 +59,8 @@ export interface Device {
   register(...kernels: Kernel[]): void;
   /**
    * Runs `body` and disposes the tensors that it made on this device, except those that it returns,
-   * directly or inside arrays and plain objects. A throw disposes them all. `body` must be synchronous.
+   * directly or inside arrays, plain objects and functions' properties. A throw disposes them all.
+   * `body` must be synchronous.
    */
   scope<T>(body: () => NotPromise<T>): T;
   /** Resolves when all queued work has run. Rejects if any has failed since the last `idle()`. */

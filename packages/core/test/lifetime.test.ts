@@ -71,6 +71,15 @@ test('a scope keeps older tensors, and those returned inside arrays and plain ob
   expect([...(await x.read()), ...(await result.list[0].read())]).toEqual([1, 6]);
 });
 
+test('a scope keeps the properties of a returned function, but cannot see its closure', () => {
+  const kept = device.scope(() => {
+    const hidden = device.zeros([1]);
+    return Object.assign(() => hidden, { shown: device.zeros([2]) });
+  });
+  expect(device.memory()).toMatchObject({ tensors: 1, liveBytes: 8 });
+  kept.shown.dispose();
+});
+
 test('a scope does not look inside class instances', () => {
   class Holder {
     tensor = device.zeros([1]);

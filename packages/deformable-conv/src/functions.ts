@@ -1,5 +1,5 @@
 import type { FloatDType, Tensor } from '@visionops/core';
-import type { ConvolutionSaved } from '@visionops/core/convolution';
+import { type ConvolutionSaved, convolutionGradient } from '@visionops/core/convolution';
 import {
   call,
   callBackward,
@@ -21,24 +21,6 @@ import {
 } from './shape.js';
 
 type Gradient = keyof BackwardOutputs;
-
-/** The definition of `deformableConv2d`, for `inferShape`. */
-export const deformableConv2dOp: Operator<Inputs, Outputs, DeformableConv2dOptions, DeformableConv2dParams> =
-  {
-    id: 'deformableConv2d@1',
-    name: 'deformableConv2d',
-    inputs: {
-      x: 'required',
-      offset: 'required',
-      weight: 'required',
-      mask: 'option',
-      bias: 'option',
-      residual: 'option',
-    },
-    options: schema,
-    resolve: resolveForward,
-    reference: forward,
-  };
 
 /** The definition of `deformableConv2dBackward`, for `inferShape`. */
 export const deformableConv2dBackwardOp: Operator<
@@ -63,6 +45,25 @@ export const deformableConv2dBackwardOp: Operator<
   resolve: resolveBackward,
   reference: backward,
 };
+
+/** The definition of `deformableConv2d`, for `inferShape`. */
+export const deformableConv2dOp: Operator<Inputs, Outputs, DeformableConv2dOptions, DeformableConv2dParams> =
+  {
+    id: 'deformableConv2d@1',
+    name: 'deformableConv2d',
+    inputs: {
+      x: 'required',
+      offset: 'required',
+      weight: 'required',
+      mask: 'option',
+      bias: 'option',
+      residual: 'option',
+    },
+    options: schema,
+    resolve: resolveForward,
+    reference: forward,
+    gradient: /* @__PURE__ */ convolutionGradient(deformableConv2dBackwardOp, 'offset', 'mask'),
+  };
 
 /**
  * conv2d whose taps are each moved by `offset` and read bilinearly, then scaled by `options.mask`.

@@ -2,6 +2,7 @@ import type { FloatDType, Tensor } from '@visionops/core';
 import {
   call,
   callBackward,
+  type GradientRule,
   type Gradients,
   type Only,
   type Operator,
@@ -16,6 +17,7 @@ import {
   type RoiAlignOptions,
   type RoiPoolBackwardOptions,
   type RoiPoolOptions,
+  type Settings,
 } from './options.js';
 import { alignBackward, alignForward } from './reference-align.js';
 import { poolBackward, poolForward } from './reference-pool.js';
@@ -33,30 +35,11 @@ import {
   resolvePool,
   resolvePoolBackward,
   resolvePoolWithArgmax,
+  withInputShape,
 } from './shape.js';
 
 /** The dtypes that boxes may have beside features of dtype `D`: float16 features also take float32 boxes. */
 export type RoisDType<D extends FloatDType> = D extends 'float16' ? D | 'float32' : D;
-
-/** The definition of `roiPool`, for `inferShape`. */
-export const roiPoolOp: Operator<Inputs, Outputs, RoiPoolOptions, RoiPoolParams> = {
-  id: 'roiPool@1',
-  name: 'roiPool',
-  inputs: { x: 'required', rois: 'required' },
-  options: poolSchema,
-  resolve: resolvePool,
-  reference: poolForward,
-};
-
-/** The definition of `roiPoolWithArgmax`, for `inferShape`. */
-export const roiPoolWithArgmaxOp: Operator<Inputs, ArgmaxOutputs, RoiPoolOptions, RoiPoolParams> = {
-  id: 'roiPoolWithArgmax@1',
-  name: 'roiPoolWithArgmax',
-  inputs: { x: 'required', rois: 'required' },
-  options: poolSchema,
-  resolve: resolvePoolWithArgmax,
-  reference: poolForward,
-};
 
 /** The definition of `roiPoolBackward`, for `inferShape`. */
 export const roiPoolBackwardOp: Operator<PoolBackwardInputs, Inputs, RoiPoolBackwardOptions, RoiPoolParams> =
@@ -69,14 +52,33 @@ export const roiPoolBackwardOp: Operator<PoolBackwardInputs, Inputs, RoiPoolBack
     reference: poolBackward,
   };
 
-/** The definition of `roiAlign`, for `inferShape`. */
-export const roiAlignOp: Operator<Inputs, Outputs, RoiAlignOptions, RoiAlignParams> = {
-  id: 'roiAlign@1',
-  name: 'roiAlign',
+const poolGradient: GradientRule<Inputs, Settings> = {
+  backward: roiPoolBackwardOp,
+  of: ['x', 'rois'],
+  saves: () => ['rois', 'argmax'],
+  settings: withInputShape,
+};
+
+/** The definition of `roiPoolWithArgmax`, for `inferShape`. */
+export const roiPoolWithArgmaxOp: Operator<Inputs, ArgmaxOutputs, RoiPoolOptions, RoiPoolParams> = {
+  id: 'roiPoolWithArgmax@1',
+  name: 'roiPoolWithArgmax',
   inputs: { x: 'required', rois: 'required' },
-  options: alignSchema,
-  resolve: resolveAlign,
-  reference: alignForward,
+  options: poolSchema,
+  resolve: resolvePoolWithArgmax,
+  reference: poolForward,
+  gradient: poolGradient,
+};
+
+/** The definition of `roiPool`, for `inferShape`. */
+export const roiPoolOp: Operator<Inputs, Outputs, RoiPoolOptions, RoiPoolParams> = {
+  id: 'roiPool@1',
+  name: 'roiPool',
+  inputs: { x: 'required', rois: 'required' },
+  options: poolSchema,
+  resolve: resolvePool,
+  reference: poolForward,
+  gradient: /* @__PURE__ */ Object.assign({ forward: roiPoolWithArgmaxOp }, poolGradient),
 };
 
 /** The definition of `roiAlignBackward`, for `inferShape`. */
@@ -92,6 +94,17 @@ export const roiAlignBackwardOp: Operator<
   options: alignBackwardSchema,
   resolve: resolveAlignBackward,
   reference: alignBackward,
+};
+
+/** The definition of `roiAlign`, for `inferShape`. */
+export const roiAlignOp: Operator<Inputs, Outputs, RoiAlignOptions, RoiAlignParams> = {
+  id: 'roiAlign@1',
+  name: 'roiAlign',
+  inputs: { x: 'required', rois: 'required' },
+  options: alignSchema,
+  resolve: resolveAlign,
+  reference: alignForward,
+  gradient: { backward: roiAlignBackwardOp, of: ['x'], saves: () => ['rois'], settings: withInputShape },
 };
 
 /**

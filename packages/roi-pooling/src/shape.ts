@@ -96,6 +96,11 @@ export function resolveAlign(
   return { outputs, params: withSampling(params, settings) };
 }
 
+/** A backward call's settings, given the forward call. */
+export function withInputShape(settings: Settings, { x }: Each<Inputs, TensorSpec>): Settings & InputShape {
+  return { ...settings, inputShape: x.shape };
+}
+
 function resolveBackward(
   { dy, rois }: Each<AlignBackwardInputs, TensorSpec>,
   settings: Settings & InputShape,

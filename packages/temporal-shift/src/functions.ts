@@ -18,21 +18,6 @@ import {
   type Tensors,
 } from './shape.js';
 
-/** The definition of `temporalShift`, for `inferShape`. */
-export const temporalShiftOp: Operator<
-  Tensors<'x'>,
-  Tensors<'y'>,
-  TemporalShiftOptions,
-  TemporalShiftParams
-> = {
-  id: 'temporalShift@1',
-  name: 'temporalShift',
-  inputs: { x: 'required' },
-  options: schema,
-  resolve: resolveForward,
-  reference: forward,
-};
-
 /** The definition of `temporalShiftBackward`, for `inferShape`. */
 export const temporalShiftBackwardOp: Operator<
   Tensors<'dy'>,
@@ -46,6 +31,22 @@ export const temporalShiftBackwardOp: Operator<
   options: schema,
   resolve: resolveBackward,
   reference: backward,
+};
+
+/** The definition of `temporalShift`, for `inferShape`. */
+export const temporalShiftOp: Operator<
+  Tensors<'x'>,
+  Tensors<'y'>,
+  TemporalShiftOptions,
+  TemporalShiftParams
+> = {
+  id: 'temporalShift@1',
+  name: 'temporalShift',
+  inputs: { x: 'required' },
+  options: schema,
+  resolve: resolveForward,
+  reference: forward,
+  gradient: { backward: temporalShiftBackwardOp, of: ['x'], saves: () => [] },
 };
 
 /** The definition of `temporalShiftStep`, for `inferShape`. */

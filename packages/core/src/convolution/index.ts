@@ -24,5 +24,6 @@ export {
   type ConvolutionGradients,
   type ConvolutionInputs,
   type ConvolutionSaved,
+  convolutionGradient,
 } from './tensors.js';
 export { AXIS_NAMES, type Axis, spanOf, type Window, windowOver } from './window.js';

@@ -1,6 +1,7 @@
 import type { FloatDType } from '../dtype.js';
-import type { Each, InputRole } from '../operator/definition.js';
+import type { Each, GradientRule, InputRole } from '../operator/definition.js';
 import type { Tensor } from '../types.js';
+import type { ConvolutionSettings } from './options.js';
 
 /** The tensors that every convolution takes. */
 export interface ConvolutionInputs<T = Float64Array> {
@@ -36,6 +37,19 @@ export const CONVOLUTION_BACKWARD_INPUTS: Each<Required<ConvolutionBackwardInput
   bias: 'unused',
   residual: 'unused',
 };
+
+/** The gradient of a convolution, whose `further` inputs are both saved and differentiated. */
+export function convolutionGradient<Inputs>(
+  backward: GradientRule<Inputs, ConvolutionSettings>['backward'],
+  ...further: string[]
+): GradientRule<Inputs, ConvolutionSettings> {
+  const factors = ['x', 'weight', ...further];
+  return {
+    backward,
+    of: [...factors, 'bias', 'residual'],
+    saves: ({ activation }) => (activation.kind === 'none' ? factors : [...factors, 'y']),
+  };
+}
 
 /** The first argument of a convolution's backward function. */
 export interface ConvolutionSaved<D extends FloatDType> {

@@ -25,7 +25,7 @@ export type Gradients<W, D extends DType> = {
   -readonly [Name in keyof W]: undefined extends W[Name] ? Tensor<D> | undefined : Tensor<D>;
 };
 
-function checkTensor(name: string, value: unknown): TensorHandle {
+export function checkTensor(name: string, value: unknown): TensorHandle {
   return isTensor(value) ? value : refuse('INVALID_ARGUMENT', name, 'a tensor from device.tensor()', value);
 }
 
@@ -39,7 +39,8 @@ function parseRequest(name: string, value: unknown): Request {
   return { target: checkTensor(`${name}.${mode}`, target), accumulate: mode === 'add' };
 }
 
-function parseWant(want: unknown): Record<string, Request> {
+/** Checks the form of a `want`, and drops its absent keys. */
+export function parseWant(want: unknown): Record<string, Request> {
   if (classOf(want) !== 'Object') refuseOption('want', "an object such as { x: 'new' }", want);
   const asked = Object.entries(want as object).filter(([, value]) => value !== undefined);
   return Object.fromEntries(asked.map(([name, value]) => [name, parseRequest(`want.${name}`, value)]));

@@ -22,6 +22,26 @@ export interface Resolved<Outputs, Params> {
   readonly params: Params;
 }
 
+/** What a gradient rule shows of another operator's definition, whatever its types. */
+interface Definition extends OperatorIdentity {
+  readonly name: string;
+  readonly inputs: Readonly<Record<string, InputRole>>;
+}
+
+/** How a tape differentiates an operator whose tensors are `Inputs` and whose parsed options are `Settings`. */
+export interface GradientRule<Inputs, Settings> {
+  /** Takes the saved tensors, and `dy` for a result `y`. Its results are named after the forward's inputs. */
+  readonly backward: Definition;
+  /** The inputs that have a gradient. */
+  readonly of: readonly string[];
+  /** The inputs and results that `backward` reads. An input that the call lacks is skipped. */
+  saves(settings: Settings): readonly string[];
+  /** Runs in the operator's place while a tape records, to give further results that `saves` names. */
+  readonly forward?: Definition;
+  /** The parsed options of `backward`. By default they are the forward's. */
+  settings?(settings: Settings, inputs: Each<Inputs, TensorSpec>): unknown;
+}
+
 /**
  * An operator's definition. `Inputs` and `Outputs` map tensor names to the reference kernel's array types,
  * `Options` is what callers write, and `Settings` is what parsing makes of that.
@@ -41,6 +61,8 @@ export interface Operator<Inputs, Outputs, Options, Params = unknown, Settings =
   resolve(inputs: Each<Inputs, TensorSpec>, settings: Settings): Resolved<Outputs, Params>;
   /** The definition in plain loops. Outputs start as zeros; only a backward call leaves some out. */
   reference(params: Params, inputs: Inputs, outputs: Partial<Outputs>): void;
+  /** How a tape differentiates the operator. Without it, asking for a gradient through it is an error. */
+  readonly gradient?: GradientRule<Inputs, Settings>;
   /** Never set: it only carries the type of the options. */
   readonly optionsType?: Options;
 }

@@ -2,7 +2,7 @@
 export { asCaller } from '../errors.js';
 export { checkSize, formatShape, type Shape, type TensorSpec } from '../shape.js';
 export { call, callBackward, type Gradients, type Only, type Want } from './call.js';
-export type { Each, InputRole, Operator, Resolved, Values } from './definition.js';
+export type { Each, GradientRule, InputRole, Operator, Resolved, Values } from './definition.js';
 export { type Image, type ImageSize, image, imageOf, layoutOption, planeStart, shapeOf } from './image.js';
 export {
   type AnyCase,
