@@ -1,0 +1,2 @@
+export type { Pull, Vjp } from './types.js';
+export { vjp } from './vjp.js';
