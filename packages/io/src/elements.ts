@@ -80,10 +80,20 @@ function viewAs(type: ElementType, bytes: Uint8Array): ArrayLike<number | bigint
   return new ELEMENTS[type].array(bytes.buffer as ArrayBuffer, bytes.byteOffset, length);
 }
 
+/** A typed array's own `from` would first box every element, and a large tensor would exhaust the heap. */
+function copyInto<From, To, Target extends { [index: number]: To }>(
+  target: Target,
+  source: ArrayLike<From>,
+  convert: (value: From) => To,
+): Target {
+  for (let i = 0; i < source.length; i++) target[i] = convert(source[i]);
+  return target;
+}
+
 /** The numbers that `elements` stand for. */
 export function valuesOf(type: ElementType, elements: ArrayLike<number | bigint>): ArrayLike<number> {
   if (type === 'float16') return fromFloat16(elements as Uint16Array);
-  if (type === 'int64') return Float64Array.from(elements, Number);
+  if (type === 'int64') return copyInto(new Float64Array(elements.length), elements, Number);
   if (type === 'bool') return (elements as Uint8Array).map((byte) => Math.min(byte, 1));
   if (type !== 'bfloat16') return elements as ArrayLike<number>;
   const bits = new Uint32Array(elements as Uint16Array);
@@ -94,7 +104,7 @@ export function valuesOf(type: ElementType, elements: ArrayLike<number | bigint>
 /** `values` in the array of `dtype`, each rounded once. */
 export function arrayOf<D extends DType>(dtype: D, values: ArrayLike<number>): ArrayOf<D> {
   if (dtype === 'float16') return toFloat16(values) as ArrayOf<D>;
-  if (dtype === 'int64') return BigInt64Array.from(values, BigInt) as ArrayOf<D>;
+  if (dtype === 'int64') return copyInto(new BigInt64Array(values.length), values, BigInt) as ArrayOf<D>;
   const { array } = ELEMENTS[dtype as Exclude<DType, 'int64'>];
   return (values instanceof array ? values : new array(values)) as ArrayOf<D>;
 }

@@ -6,11 +6,11 @@ export { loadNpy, saveNpy } from './npy.js';
 export {
   type FromPixelsOptions,
   fromPixels,
-  type PixelFormat,
   type PixelOptions,
   type Pixels,
   toPixels,
 } from './pixels.js';
+export type { PixelFormat } from './planes.js';
 export {
   inspectSafetensors,
   type LoadSafetensorsOptions,

@@ -21,9 +21,7 @@ import {
 } from '@visionops/core/operator';
 import { asAsyncCaller, checkDevice, checkTensor, classOf, refuseArgument } from './arguments.js';
 import { arrayOf, dtypeOption, elementCount, valuesOf, withMemory } from './elements.js';
-
-/** A pixel's channels, in order. L is grey and A is alpha. */
-export type PixelFormat = 'L' | 'LA' | 'RGB' | 'RGBA' | 'BGR' | 'BGRA';
+import { type PixelFormat, packImage, unpack } from './planes.js';
 
 /** Rows of pixels, top first and unpadded, with a byte per channel. An `ImageData` is one. */
 export interface Pixels<Data = Uint8Array | Uint8ClampedArray> {
@@ -53,7 +51,6 @@ export interface FromPixelsOptions<D extends FloatDType = FloatDType> extends Pi
 }
 
 const FORMAT_BY_COUNT: readonly (PixelFormat | undefined)[] = [undefined, 'L', 'LA', 'RGB', 'RGBA'];
-const OPAQUE = 255;
 
 function numbers(expected: string, floor: number): Parser<number | number[]> {
   const isValid = (item: unknown): boolean => Number.isFinite(item) && (item as number) > floor;
@@ -77,21 +74,6 @@ function perChannel(name: string, value: number | number[], channels: PixelForma
   return value.length === channels.length
     ? value
     : refuseOption(name, `a number, or one for each channel of ${channels}`, value);
-}
-
-/** Gives channel `letter`, from 0 to 255, of the pixel of `format` that starts at an index of `levels`. */
-function channelReader(
-  levels: ArrayLike<number>,
-  format: PixelFormat,
-  letter: string,
-): (at: number) => number {
-  const own = format.indexOf(letter);
-  if (own >= 0) return (at) => levels[at + own];
-  if (letter === 'A') return () => OPAQUE;
-  if (letter !== 'L') return (at) => levels[at];
-  const [red, green, blue] = Array.from('RGB', (colour) => format.indexOf(colour));
-  // ITU-R BT.601 luma, as in Pillow and OpenCV.
-  return (at) => 0.299 * levels[at + red] + 0.587 * levels[at + green] + 0.114 * levels[at + blue];
 }
 
 function checkPixels(pixels: Pixels): void {
@@ -146,12 +128,9 @@ export function fromPixels<D extends FloatDType = 'float32'>(
       () => new (dtype === 'float32' ? Float32Array : Float64Array)(elementCount(shape)),
     );
     for (const [n, { data }] of sources.entries()) {
-      const step = formats[n].length;
       for (let c = 0; c < x.channels; c++) {
-        const levelAt = channelReader(data, formats[n], channels[c]);
-        for (let from = 0, to = planeStart(x, n, c); from < data.length; from += step, to += x.pixelStride) {
-          values[to] = (levelAt(from) / 255 - mean[c]) / std[c];
-        }
+        const plane = { array: values, start: planeStart(x, n, c), step: x.pixelStride };
+        unpack(data, formats[n], channels[c], (level) => (level / 255 - mean[c]) / std[c], plane);
       }
     }
     return device.tensor(arrayOf(dtype, values), shape, dtype) as Tensor<D>;
@@ -184,19 +163,15 @@ export function toPixels(
     const std = perChannel('std', settings.std, channels);
 
     const values = valuesOf(tensor.dtype, await tensor.read());
-    const levels = new Float64Array(x.channels);
-    const readers = Array.from(format, (letter) => channelReader(levels, channels, letter));
     return Array.from({ length: x.batch }, (_, n) => {
-      const data = withMemory(() => new Uint8ClampedArray(width * height * format.length));
-      for (let from = planeStart(x, n, 0), to = 0; to < data.length; from += x.pixelStride) {
-        for (let c = 0; c < x.channels; c++) {
-          const level = (values[from + c * x.channelStride] * std[c] + mean[c]) * 255;
-          // Clamped before any mixing, so that grey is the grey of the colour image.
-          levels[c] = level > 0 ? Math.min(level, 255) : 0;
-        }
-        for (const read of readers) data[to++] = read(0);
-      }
-      return { data, width, height };
+      const planes = mean.map((_, c) => ({
+        array: values,
+        start: planeStart(x, n, c),
+        step: x.pixelStride,
+        mean: mean[c],
+        std: std[c],
+      }));
+      return { data: packImage(planes, channels, format, width * height), width, height };
     });
   });
 }

@@ -1,4 +1,5 @@
 /** A safetensors file is 8 bytes of length, a JSON header of that length, and the tensors' bytes. */
+import { OpError } from '@visionops/core';
 import { formatShape, type Shape } from '@visionops/core/operator';
 import { classOf, quote } from './arguments.js';
 import { byteLength, type ElementType } from './elements.js';
@@ -18,7 +19,8 @@ import {
 
 export const METADATA = '__metadata__';
 const LENGTH_BYTES = 8;
-/** Room for 100,000 tensors. The format allows 100 MB, but that much JSON can exhaust the heap. */
+const MAX_NAMES = 100_000;
+/** The format allows 100 MB, but that much JSON can exhaust the heap. */
 const MAX_HEADER_BYTES = 2 ** 24;
 
 /** In the order that the safetensors library stores them: widest first, so that each is aligned. */
@@ -71,38 +73,50 @@ function headerLength(file: Uint8Array): number {
   return length;
 }
 
-/** `JSON.parse` keeps the last of two equal keys, which would hide a tensor. `json` must be valid. */
-function checkKeysDiffer(json: string): void {
-  const open: Set<string>[] = [];
+function checkNameCount(count: number): void {
+  if (count > MAX_NAMES) throw new OpError('TOO_LARGE', `the header has more than ${MAX_NAMES} names`);
+}
+
+/**
+ * Refuses what `JSON.parse` would take badly: it keeps the last of two equal keys, which would hide a tensor,
+ * and spends seconds on millions of nested values. Faults of syntax are left to it.
+ */
+function checkOutline(json: string): void {
+  const open: (Set<string> | 'array')[] = [];
   let [stringStart, stringEnd] = [0, 0];
   for (let i = 0; i < json.length; i++) {
-    if (json[i] === '{') open.push(new Set());
-    else if (json[i] === '}') open.pop();
-    else if (json[i] === '"') {
+    const character = json[i];
+    if (character === '"') {
       stringStart = i++;
-      while (json[i] !== '"') i += json[i] === '\\' ? 2 : 1;
+      while (i < json.length && json[i] !== '"') i += json[i] === '\\' ? 2 : 1;
       stringEnd = i + 1;
-    } else if (json[i] === ':') {
+    } else if (character === '{' || character === '[') {
+      if (open.at(-1) === 'array' || (character === '{' && open.length === 2)) {
+        refuseFile('the header nests too deeply to be a list of tensors');
+      }
+      open.push(character === '{' ? new Set() : 'array');
+    } else if (character === '}' || character === ']') {
+      open.pop();
+      if (open.length === 0) return;
+    } else if (character === ':') {
+      const keys = open.at(-1);
+      if (!(keys instanceof Set)) return;
       const key: string = JSON.parse(json.slice(stringStart, stringEnd));
-      const keys = open[open.length - 1];
       if (keys.has(key)) refuseFile(`the header has a duplicate name, ${quote(key)}`);
-      keys.add(key);
+      checkNameCount(keys.add(key).size);
     }
-    if (open.length > 2) refuseFile('the header nests objects too deeply to be a list of tensors');
   }
 }
 
 function parseJson(header: Uint8Array): Record<string, unknown> {
-  let json: string;
-  let fields: Record<string, unknown>;
   try {
-    json = decodeUtf8(header);
-    fields = JSON.parse(json);
+    const json = decodeUtf8(header);
+    checkOutline(json);
+    return JSON.parse(json);
   } catch (error) {
+    if (error instanceof OpError) throw error;
     return refuseFile(`the header is not JSON in UTF-8, or its length is wrong: ${quote(String(error))}`);
   }
-  checkKeysDiffer(json);
-  return fields;
 }
 
 function parseEntry(name: string, fields: unknown): Entry {
@@ -157,6 +171,7 @@ export function encodeHeader(entries: readonly Entry[], metadata?: Record<string
       `${JSON.stringify(name)}:${JSON.stringify({ dtype, shape, data_offsets: [begin, end] })}`,
   );
   if (metadata) fields.unshift(`"${METADATA}":${JSON.stringify(metadata)}`);
+  checkNameCount(Math.max(fields.length, Object.keys(metadata ?? {}).length));
   const json = encodeUtf8(`{${fields.join(',')}}`);
   const length = Math.ceil(json.length / 8) * 8;
   checkHeaderLength(length, MAX_HEADER_BYTES);

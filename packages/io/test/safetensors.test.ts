@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { runInNewContext } from 'node:vm';
 import { createDevice, OpError, reference } from '@visionops/core';
 import { inspectSafetensors, loadSafetensors, saveSafetensors } from '@visionops/io';
@@ -8,6 +9,7 @@ const device = await createDevice();
 const native = fixture('native.safetensors');
 const ODD_NAME = 'é "<b>" \\ {🙂}:\n';
 const floats = (smallest: number, largest: number) => [-0, 1.5, smallest, largest, -Infinity, NaN];
+const tooManyNames = Object.fromEntries(Array.from({ length: 100_001 }, (_, i) => [i, '']));
 const f32 = (shape: unknown, ...data_offsets: unknown[]) => ({ dtype: 'F32', shape, data_offsets });
 
 describe("PyTorch's files", () => {
@@ -151,7 +153,12 @@ describe('a bad header is refused before anything is allocated', () => {
     [/not JSON in UTF-8/, safetensors(Buffer.from('{"\xff":1}', 'latin1'))],
     [/duplicate name, 'a'/, safetensors(`{"a":${one},"\\u0061" :${one}}`, 4)],
     [/duplicate name, 'dtype'/, safetensors(`{"a":{"dtype":"I32",${one.slice(1)}}`, 4)],
-    [/nests objects too deeply/, safetensors(`${'{"a":'.repeat(9999)}1${'}'.repeat(9999)}`)],
+    [/not JSON/, safetensors('{"a')],
+    [/not JSON/, safetensors('{:1}')],
+    [/nests too deeply/, safetensors(`{"a":${'['.repeat(9999)}`)],
+    [/nests too deeply/, safetensors('{"a":[{}]}')],
+    [/^TOO_LARGE .*more than 100000 names/, safetensors(tooManyNames)],
+    [/nests too deeply/, safetensors(`${'{"a":'.repeat(9999)}1${'}'.repeat(9999)}`)],
     [/__metadata__ must map names to strings/, safetensors({ __metadata__: { epoch: 3 } })],
     [/'a' has no dtype/, safetensors({ a: null })],
     [/'a' needs a shape/, safetensors({ a: f32([-1], 0, 4) }, 4)],
@@ -192,6 +199,20 @@ test('a load that runs out of memory leaves no tensor behind', async () => {
   expect(small.memory()).toMatchObject({ tensors: 0, liveBytes: 0 });
 });
 
+test('converting to and from int64 needs no heap for the elements', () => {
+  const script = `
+    import { createDevice } from '@visionops/core';
+    import { fromOnnx } from '@visionops/io';
+
+    const [device, dims] = [await createDevice(), [2 ** 21]];
+    const wide = await fromOnnx(device, { type: 'uint32', dims, data: new Uint32Array(dims[0]).fill(4e9) }).read();
+    const floats = await fromOnnx(device, { type: 'int64', dims, data: wide }, { dtype: 'float32' }).read();
+    process.stdout.write(String(floats.at(-1)));`;
+  const flags = ['--max-old-space-size=24', '--input-type=module'];
+  const cwd = new URL('.', import.meta.url);
+  expect(execFileSync(process.execPath, flags, { input: script, cwd, encoding: 'utf8' })).toBe('4000000000');
+});
+
 describe('saving', () => {
   const x = device.tensor([1], [1]);
 
@@ -222,7 +243,8 @@ describe('saving', () => {
       { x },
       { metadata: { epoch: 3 } },
     ],
-    [/^TOO_LARGE .*the header has/, { x }, { metadata: { note: ' '.repeat(2 ** 24) } }],
+    [/^TOO_LARGE .*more than 100000 names/, { x }, { metadata: tooManyNames }],
+    [/^TOO_LARGE .*the header has \d+ bytes/, { x }, { metadata: { note: ' '.repeat(2 ** 24) } }],
   ])('refuses: %s', async (message, tensors, options) => {
     expect(await rejection(saveSafetensors(tensors as never, options as never))).toMatch(message);
   });
