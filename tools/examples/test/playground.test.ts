@@ -14,8 +14,8 @@ const rampFile = await sharp(ramp.pixels, { raw: { width: 60, height: 48, channe
   .toBuffer();
 
 test.for([
-  { backend: 'webgpu', said: /^webgpu .*swiftshader.*software adapter/is },
-  { backend: 'reference', said: /^reference WebGPU found no adapter.*plain TypeScript/s },
+  { backend: 'webgpu', said: /^webgpu on a software adapter.*swiftshader/is },
+  { backend: 'reference', said: /^reference plain TypeScript.*\nWebGPU found no adapter/s },
 ])('on $backend, every card draws the right pixels and the benchmark runs', async (expected, context) => {
   const { page, settled, text, pick, set, images } = await openPlayground(context, {
     webgpu: expected.backend === 'webgpu',
@@ -66,6 +66,26 @@ test.for([
   expect(await text('#benchmark')).toContain('not figures of a GPU');
   expect(await page.isEnabled('#benchmark button')).toBe(true);
   expect(await text('#tensors')).toBe('0');
+});
+
+test('a lost GPU gives its reason in the card and in the table, and no figure', async (context) => {
+  const { page, settled, text, set } = await openPlayground(context, { webgpu: true });
+  await page.workers()[0].evaluate(() => {
+    const { createCommandEncoder } = GPUDevice.prototype;
+    GPUDevice.prototype.createCommandEncoder = function () {
+      this.destroy();
+      return createCommandEncoder.call(this);
+    };
+  });
+
+  await set({ bins: 5 });
+  expect(await text('#roi [role=alert]')).toMatch(/^This failed: .*lost.*Reload the page/);
+  expect(await text('#roi .note')).toBe('');
+
+  await page.click('#benchmark button');
+  await settled();
+  const rows = await page.locator('tbody tr').allInnerTexts();
+  expect(rows).toEqual(Array(6).fill(expect.stringMatching(/^\w+\tNot timed: .*lost/)));
 });
 
 test('photos as people save them are shown upright in RGB, and other files get a message', async (context) => {
@@ -154,4 +174,28 @@ test('a burst of moves ends on the last, without drawing each, and the box follo
   expect((await images('roi'))[0]).toEqual(paint(1, 1, () => pixelAt(ramp, 59, 47)));
   expect(await page.getAttribute('#overlay path', 'd')).toBe('M36 24h24v24h-24z');
   expect(await text('#tensors')).toBe('0');
+});
+
+test('a finger moves the box by a tap or sideways, and otherwise scrolls the page', async (context) => {
+  const { page, settled } = await openPlayground(context);
+  await page.setViewportSize({ width: 390, height: 800 });
+  const session = await page.context().newCDPSession(page);
+  await session.send('Emulation.setTouchEmulationEnabled', { enabled: true });
+
+  /** Touches the photo at each of `spots`, given as shares of its size, and says where the box then is. */
+  async function stroke(...spots: number[][]) {
+    const { x, y, width, height } = await page.locator('#overlay').boundingBox();
+    for (const [i, [across, down]] of spots.entries()) {
+      const touchPoints = [{ x: x + across * width, y: y + down * height }];
+      await session.send('Input.dispatchTouchEvent', { type: i ? 'touchMove' : 'touchStart', touchPoints });
+    }
+    await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+    await settled();
+    return Promise.all(['across', 'down'].map((name) => page.inputValue(`[name=${name}]`)));
+  }
+
+  expect(await stroke([0.7, 0.6])).toEqual(['70', '60']);
+  expect(await stroke([0.5, 0.8], [0.4, 0.8], [0.2, 0.8])).toEqual(['20', '80']);
+  expect(await stroke([0.9, 0.9], [0.9, 0.7], [0.9, 0.3])).toEqual(['20', '80']);
+  await page.waitForFunction('scrollY > 0');
 });

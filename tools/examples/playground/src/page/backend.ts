@@ -3,17 +3,17 @@ import { find } from './dom.js';
 
 const WORDS: Record<Backend['kind'], { summary: string; action: string; caveat: string }> = {
   gpu: {
-    summary: 'Running on your GPU.',
+    summary: 'on your GPU',
     action: 'Benchmark this GPU',
     caveat: 'Each operator is first checked against the reference backend.',
   },
   software: {
-    summary: 'A software adapter: the shaders run on the CPU.',
+    summary: 'on a software adapter, not a GPU',
     action: 'Benchmark this adapter',
     caveat: 'These are small layers on a software adapter, and not figures of a GPU.',
   },
   reference: {
-    summary: 'No WebGPU here, so this is plain TypeScript on the CPU.',
+    summary: 'plain TypeScript on the CPU',
     action: 'Benchmark the reference',
     caveat: 'These are small layers on the reference backend, and not figures of a GPU.',
   },

@@ -22,22 +22,23 @@ export function showSettings(photo: Size): void {
   find('path', overlay).setAttribute('d', `M${left} ${top}h${width}v${height}h${-width}z`);
 }
 
-/** Lets a press or a drag on the photo move the sliders that place the box. */
+/** Lets a click or a drag on the photo move the sliders that place the box. */
 export function followPointer(): void {
-  function moveBox({ clientX, clientY }: PointerEvent): void {
+  function moveBox({ clientX, clientY, pointerId }: PointerEvent): void {
+    if (!overlay.hasPointerCapture(pointerId)) return;
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(overlay.getScreenCTM()?.inverse());
     const { width, height } = overlay.viewBox.baseVal;
     find<HTMLInputElement>('[name=across]').value = String((100 * x) / width);
     find<HTMLInputElement>('[name=down]').value = String((100 * y) / height);
     overlay.dispatchEvent(new Event('input', { bubbles: true }));
   }
-  overlay.addEventListener('pointerdown', (event) => {
-    overlay.setPointerCapture(event.pointerId);
-    moveBox(event);
-  });
+  overlay.addEventListener('pointerdown', ({ pointerId }) => overlay.setPointerCapture(pointerId));
   overlay.addEventListener('pointermove', (event) => {
-    if (overlay.hasPointerCapture(event.pointerId)) moveBox(event);
+    // A finger that goes up or down is scrolling the page.
+    const scrolls = event.pointerType === 'touch' && Math.abs(event.movementY) >= Math.abs(event.movementX);
+    if (!scrolls) moveBox(event);
   });
+  overlay.addEventListener('pointerup', moveBox);
 }
 
 /** Calls `open` with every file that is picked, or dropped anywhere on the page. */

@@ -2,7 +2,7 @@
 import { createDevice, type Device } from '@visionops/core';
 import { webgpu } from '@visionops/webgpu';
 import { expose } from 'comlink';
-import type { Image } from '../../../src/demo/image.js';
+import { crop, type Image } from '../../../src/demo/image.js';
 import type { Settings } from '../settings.js';
 import { type Measurement, measure, verify } from './benchmark.js';
 import { LAYERS, type LayerName } from './layers.js';
@@ -36,6 +36,7 @@ async function start(): Promise<{ device: Device; backend: Backend }> {
 
 // Not awaited here: messages that arrive before `expose` would be lost.
 const started = start();
+const compiled = new Set<SceneName>();
 
 const engine = {
   backend: async (): Promise<Backend> => (await started).backend,
@@ -43,7 +44,13 @@ const engine = {
   layerNames: (): LayerName[] => Object.keys(LAYERS) as LayerName[],
 
   async render(name: SceneName, photo: Image, settings: Settings): Promise<View> {
-    return SCENES[name]((await started).device, photo, settings);
+    const { device } = await started;
+    if (!compiled.has(name)) {
+      // Shaders do not depend on the image's size, so a corner keeps compiling out of the first time shown.
+      await SCENES[name](device, crop(photo, { left: 0, top: 0, width: 8, height: 8 }), settings);
+      compiled.add(name);
+    }
+    return SCENES[name](device, photo, settings);
   },
 
   async benchmark(name: LayerName): Promise<Measurement> {
