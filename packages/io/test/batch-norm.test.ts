@@ -49,7 +49,9 @@ test.each([
 ] as [string, { epsilon: number; groups?: number; transposed?: true }][])(
   "a %s convolution, folded in every weight layout, equals PyTorch's with its BatchNorm",
   async (layer, options) => {
-    const [convolve, own] = options.transposed ? [conv2dTranspose, 'IOHW'] : [conv2d, 'OIHW'];
+    const [convolve, own] = options.transposed
+      ? [conv2dTranspose<'float64'>, 'IOHW']
+      : [conv2d<'float64'>, 'OIHW'];
     for (const weightLayout of [undefined, ...orders('OIHW')] as WeightLayout[]) {
       const trained = await permuted(state[`${layer}.0.weight`], own, weightLayout ?? own);
       const folding = { ...options, weightLayout, bias: state[`${layer}.0.bias`] };

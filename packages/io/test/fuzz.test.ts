@@ -1,4 +1,4 @@
-import { createDevice } from '@visionops/core';
+import { createDevice, type Device } from '@visionops/core';
 import { loadNpy, loadSafetensors, saveNpy, saveSafetensors } from '@visionops/io';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -63,7 +63,7 @@ function damagedNpy(name: string) {
   return damaged(fixture(`npy/${name}.npy`), 10, 128, (header, data) => npy(header.toString('latin1'), data));
 }
 
-test.each([
+test.each<[string, (device: Device, file: Buffer) => unknown, fc.Arbitrary<Buffer>[]]>([
   ['safetensors', loadSafetensors, ['native', 'widened'].map(damagedSafetensors)],
   ['.npy', loadNpy, ['scalar', 'empty', 'uint8', 'big-endian-fortran'].map(damagedNpy)],
 ])('a damaged %s file loads within its size, or gets an OpError and leaves nothing', (_, load, files) => {
