@@ -40,3 +40,9 @@ test.each(packages.map(({ name }) => name))("every example in %s's README prints
   expect(examples).not.toEqual([]);
   for (const example of examples) expectPromisedOutput(example);
 });
+
+test('every example in docs/gradients.md prints what it says', () => {
+  const examples = examplesIn('docs/gradients.md');
+  expect(examples).not.toEqual([]);
+  for (const example of examples) expectPromisedOutput(example);
+});

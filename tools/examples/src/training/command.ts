@@ -1,0 +1,76 @@
+// What the two commands share: arguments, the device, the progress bar and the picture.
+import { mkdir, writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { createDevice, type Device } from '@visionops/core';
+import { cpuNative } from '@visionops/cpu-native';
+import { Presets, SingleBar } from 'cli-progress';
+import { type Panel, type Picture, renderPicture } from '../demo/picture.js';
+import type { Schedule } from './fit.js';
+import { lossPanel } from './plot.js';
+
+export interface Run {
+  readonly device: Device;
+  readonly seed: number;
+  /** Runs `training` under a progress bar, and plots the losses that it returns. */
+  train(training: (schedule: Schedule) => Promise<number[]>): Promise<Panel>;
+  /** Writes a file named after the example, and returns its path. */
+  write(extension: string, bytes: Uint8Array): Promise<string>;
+}
+
+type Example = (run: Run) => Promise<Omit<Picture, 'subtitle'>>;
+
+const DEFAULT_FOLDER = fileURLToPath(new URL('../../../../out', import.meta.url));
+const MAX_STEPS = 100_000;
+
+/** Runs `example` as the command `npm run name`. */
+export async function runCommand(name: string, steps: number, example: Example): Promise<void> {
+  try {
+    const { values } = parseArgs({
+      options: {
+        steps: { type: 'string', default: String(steps) },
+        seed: { type: 'string', default: '1' },
+        out: { type: 'string', default: DEFAULT_FOLDER },
+        help: { type: 'boolean', short: 'h' },
+      },
+    });
+    if (values.help)
+      return console.log(`Usage: npm run ${name} -- [--steps ${steps}] [--seed 1] [--out folder]`);
+    const count = wholeNumber('--steps', values.steps, MAX_STEPS);
+    const seed = wholeNumber('--seed', values.seed, 2 ** 32 - 1);
+    // npm runs scripts in the repository's root, and keeps the folder that the user was in here.
+    const folder = resolve(process.env.INIT_CWD ?? '.', values.out);
+    await mkdir(folder, { recursive: true });
+
+    const device = await createDevice(cpuNative());
+    const backend = `${device.backend}, ${device.info.isa}, threads: ${device.info.threads}`;
+    console.log(`Backend: ${backend}`);
+    const write = async (extension: string, bytes: Uint8Array): Promise<string> => {
+      const path = resolve(folder, name + extension);
+      await writeFile(path, bytes);
+      console.log(`Wrote ${path}`);
+      return path;
+    };
+    const picture = await example({ device, seed, write, train: (training) => withBar(count, training) });
+    await write('.png', await renderPicture({ ...picture, subtitle: `${name} · ${backend} · seed ${seed}` }));
+  } catch (error) {
+    console.error(`${name}: ${(error as Error).message.replace(/\s*\n\s*/g, ' ')}`);
+    process.exitCode = 1;
+  }
+}
+
+function wholeNumber(flag: string, given: string, most: number): number {
+  if (/^\d+$/.test(given) && Number(given) >= 1 && Number(given) <= most) return Number(given);
+  throw new Error(`${flag} must be a whole number from 1 to ${most}, got '${given}'`);
+}
+
+async function withBar(steps: number, training: (schedule: Schedule) => Promise<number[]>): Promise<Panel> {
+  const format = '{bar} step {value}/{total} · loss {loss} · {duration} s';
+  const bar = new SingleBar({ format, noTTYOutput: true, notTTYSchedule: 5000 }, Presets.shades_classic);
+  const start = performance.now();
+  bar.start(steps, 0, { loss: '-' });
+  const onStep = (step: number, loss: number): void => bar.update(step, { loss: loss.toExponential(2) });
+  const losses = await training({ steps, onStep }).finally(() => bar.stop());
+  return lossPanel(losses, (performance.now() - start) / 1000);
+}

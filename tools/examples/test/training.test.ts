@@ -1,0 +1,100 @@
+/** The two training commands in a short, seeded form, and the baseline that one of them must beat. */
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createDevice } from '@visionops/core';
+import { inspectSafetensors } from '@visionops/io';
+import sharp from 'sharp';
+import { expect, test } from 'vitest';
+import { fit } from '../src/training/fit.js';
+import { bicubic, halve, SHARPNESS } from '../src/training/super-resolution/bicubic.js';
+import { paint, pixelAt, scratchFolder } from './support.js';
+
+const root = fileURLToPath(new URL('../../..', import.meta.url));
+const folder = scratchFolder();
+
+/** Starts an example as `npm run` does for a user who is in `folder`. */
+function start(example: string, ...args: string[]) {
+  const main = `tools/examples/src/training/${example}/main.ts`;
+  return spawnSync(process.execPath, ['--import', 'tsx', main, ...args], {
+    cwd: root,
+    env: { ...process.env, INIT_CWD: folder },
+    encoding: 'utf8',
+    timeout: 100_000,
+  });
+}
+
+/** Trains, checks the progress bar and the picture, and returns the printed numbers that have a unit. */
+async function train(example: string, steps: number, out: string, seed = 1): Promise<number[]> {
+  const { status, stdout, stderr } = start(example, '--steps', `${steps}`, '--seed', `${seed}`, '--out', out);
+  expect(status, stderr).toBe(0);
+  expect(stderr).toContain(`step ${steps}/${steps}`);
+  const picture = sharp(join(folder, out, `${example}.png`));
+  expect(await picture.metadata()).toMatchObject({ format: 'png', width: 1452 });
+  return [...stdout.matchAll(/([\d.]+) (?:dB|px)/g)].map(([, number]) => Number(number));
+}
+
+const weightsIn = (out: string) => readFileSync(join(folder, out, 'super-resolution.safetensors'));
+
+test('the reloaded network beats both bicubics on a photograph that it never saw', async () => {
+  const [pillow, pytorch, network] = await train('super-resolution', 150, 'new/folder');
+  expect(network).toBeGreaterThan(Math.max(pillow, pytorch) + 0.2);
+  expect(inspectSafetensors(weightsIn('new/folder')).tensors['up.weight'].shape).toEqual([32, 3, 4, 4]);
+});
+
+test("the baseline gives Pillow's and PyTorch's levels", async () => {
+  const device = await createDevice();
+  const stripes = (levels: number[]) => paint(levels.length, 2, (x) => [levels[x], 0, 0]);
+  const reds = (image) => Array.from({ length: image.width }, (_, x) => pixelAt(image, x, 0)[0]);
+  const detail = [10, 200, 90, 31];
+  const framed = stripes([50, 50, 50, 50, ...detail, 50, 50, 50, 50]);
+
+  // From Image.resize(size, BICUBIC) and interpolate(mode='bicubic'). Pillow treats the edge in another way.
+  expect(reds(await halve(device, framed)).slice(1, 5)).toEqual([40, 103, 78, 45]);
+  const soft = await bicubic(device, framed, SHARPNESS.pillow);
+  expect(reds(soft).slice(8, 16)).toEqual([5, 48, 168, 192, 121, 70, 39, 31]);
+  const crisp = await bicubic(device, stripes(detail), SHARPNESS.pytorch);
+  expect(reds(crisp).slice(0, 6)).toEqual([0, 57, 169, 197, 128, 65]);
+});
+
+test('a seed gives the same weights, bit for bit, and another seed others', async () => {
+  for (const [out, seed] of Object.entries({ a: 7, b: 7, c: 8 }))
+    await train('super-resolution', 1, out, seed);
+  expect(weightsIn('a').equals(weightsIn('b'))).toBe(true);
+  expect(weightsIn('a').equals(weightsIn('c'))).toBe(false);
+});
+
+test('the learnt offsets are the true motion, and align the frames', async () => {
+  const [motion, error, before, after] = await train('alignment', 100, 'aligned');
+  expect(error).toBeLessThan(motion / 10);
+  expect(after).toBeGreaterThan(before + 10);
+});
+
+test.each([
+  [['--steps', '0'], "--steps must be a whole number from 1 to 100000, got '0'"],
+  [['--seed', '1.5'], "--seed must be a whole number from 1 to 4294967295, got '1.5'"],
+  [['--step', '5'], "Unknown option '--step'"],
+])('%j is refused in one line', (args, words) => {
+  const { status, stderr } = start('alignment', '--out', 'refused', ...args);
+  expect({ status, lines: stderr.trim().split('\n') }).toEqual({
+    status: 1,
+    lines: [expect.stringContaining(`alignment: ${words}`)],
+  });
+  expect(existsSync(join(folder, 'refused'))).toBe(false);
+});
+
+test('fit finds a least-squares answer, and leaves no tensor behind', async () => {
+  const device = await createDevice();
+  const weight = device.zeros([2]);
+  const batch = { predict: ({ weight }) => weight, target: [0.5, -0.25] };
+  const losses = await fit(
+    { weight },
+    () => batch,
+    () => 0.05,
+    { steps: 200 },
+  );
+  expect(losses[0]).toBe((0.5 ** 2 + 0.25 ** 2) / 2);
+  expect([...(await weight.read())]).toEqual([expect.closeTo(0.5, 3), expect.closeTo(-0.25, 3)]);
+  expect(device.memory().tensors).toBe(1);
+});
