@@ -67,6 +67,31 @@ importers:
         specifier: workspace:^
         version: link:../../packages/temporal-shift
 
+  backends/cuda:
+    dependencies:
+      '@visionops/addon':
+        specifier: workspace:*
+        version: link:../addon
+    devDependencies:
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../../packages/conv2d
+      '@visionops/conv2d-transpose':
+        specifier: workspace:^
+        version: link:../../packages/conv2d-transpose
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@visionops/deformable-conv':
+        specifier: workspace:^
+        version: link:../../packages/deformable-conv
+      '@visionops/roi-pooling':
+        specifier: workspace:^
+        version: link:../../packages/roi-pooling
+      '@visionops/temporal-shift':
+        specifier: workspace:^
+        version: link:../../packages/temporal-shift
+
   backends/webgpu:
     dependencies:
       '@webgpu/types':
@@ -91,6 +116,12 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      acorn:
+        specifier: ^8.15.0
+        version: 8.19.2
+      acorn-walk:
+        specifier: ^8.3.4
+        version: 8.3.5
       onnxruntime-web:
         specifier: 1.31.1
         version: 1.31.1
@@ -1291,6 +1322,15 @@ packages:
 
   '@webgpu/types@0.1.74':
     resolution: {integrity: sha512-lgiI4hbuLcI9unnm2cL/tvCaQU45dp0xcLWJh5uB/9MBGvIA4F8XIk7nSiBeg+K4xWGYwgZKn80LmERI5CxoTA==}
+
+  acorn-walk@8.3.5:
+    resolution: {integrity: sha512-HEHNfbars9v4pgpW6SO1KSPkfoS0xVOM/9UzkJltjlsHZmJasxg8aXkuZa7SMf8vKGIBhpUsPluQSqhJFCqebw==}
+    engines: {node: '>=0.4.0'}
+
+  acorn@8.19.2:
+    resolution: {integrity: sha512-UlXz1bm+5jr58+6wbIbp2doUeFW8j+aQzLQjdP5o3jymYJ4GzQcYgqEKrMXG+4GSaQ3UB6pF6TmtxQwLmLq6gA==}
+    engines: {node: '>=0.4.0'}
+    hasBin: true
 
   ansi-colors@4.1.3:
     resolution: {integrity: sha512-/6w/C21Pm1A7aZitlI5Ni/2J6FFQN8i1Cvz3kHABAAbw93v/NlvKdVOqz7CCWz/3iv/JplRSEEZ83XION15ovw==}
@@ -2670,6 +2710,12 @@ snapshots:
       tinyrainbow: 3.2.1
 
   '@webgpu/types@0.1.74': {}
+
+  acorn-walk@8.3.5:
+    dependencies:
+      acorn: 8.19.2
+
+  acorn@8.19.2: {}
 
   ansi-colors@4.1.3: {}
 

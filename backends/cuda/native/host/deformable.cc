@@ -1,0 +1,129 @@
+// Deformable convolution. y and the weights' gradient sample inside the matrix core's loader. The other
+// gradients come from those of the samples, which are made and used up a slab of pixels at a time.
+#include <numeric>
+
+#include "problems.h"
+
+namespace visionops::cuda {
+namespace {
+
+// About what L2 holds on a large card.
+constexpr Index kSlabBytes = 32 << 20;
+// Keeps positions within 32 bits. See Position.
+constexpr Index kMostPositions = Index{1} << 29;
+
+void check_reach(const Window& w, Index inputs, Index outputs) {
+  const Index reach = std::max(w.before + inputs, (outputs - 1) * w.stride + (w.kernel - 1) * w.dilation);
+  if (reach <= kMostPositions) return;
+  throw Fault("TOO_LARGE", "deformableConv2d: x with its padding spans " + std::to_string(reach) +
+                               " pixels on one axis; the limit on cuda is " + std::to_string(kMostPositions));
+}
+
+// Shaped like y, with `each` channels for every sample of a pixel.
+Image per_sample(const Call& call, Index each) {
+  Image image = call.y;
+  image.channels = each * call.deformable_groups * call.rows.kernel * call.columns.kernel;
+  return image;
+}
+
+class Deformed {
+ public:
+  explicit Deformed(Job& job)
+      : job_(job),
+        call_(job.call),
+        x_(job, call_.in.x, call_.x),
+        weights_(Weights::of(call_, call_.in.weight)) {
+    check_reach(call_.rows, call_.x.height, call_.y.height);
+    check_reach(call_.columns, call_.x.width, call_.y.width);
+    // No vector may straddle two groups of either kind.
+    const Index field = call_.x.channels / call_.deformable_groups;
+    form_ = {Form::of_vectors(dtype_, std::gcd(weights_.inputs, field)),
+             Form::of_vectors(dtype_, weights_.outputs)};
+    deformation_ = {view_of(call_.in.offset, per_sample(call_, 2)),
+                    view_of(call_.in.mask, per_sample(call_, 1)),
+                    counted(field / form_.input.segment * form_.input.padded / lanes_of(dtype_))};
+  }
+
+  void forward() { convolve_dense(job_, problem(weights_), form_, deformation_, forward_target(call_)); }
+
+  void backward() {
+    Picture dy(job_, sum_gradient(call_), call_.y);
+    if (call_.out.weight)
+      correlate_dense(job_, problem(Weights::of(call_, call_.out.weight)), form_, deformation_, dy);
+    if (call_.out.x || call_.out.offset || call_.out.mask) unsample(dy.in(form_.output));
+  }
+
+ private:
+  Problem problem(const Weights& weights) { return {x_, sliding(call_, call_.x, call_.y), weights, dtype_}; }
+
+  // The gradients of the samples of some pixels: to the matrix core, a 1x1 convolution of as many images.
+  void differentiate_samples(View dy, Index first, Index count, const View& samples) {
+    const Count lanes = lanes_of(dtype_), outputs = samples.channels / weights_.groups;
+    Params pointwise{};
+    pointwise.rows = pointwise.columns = {1, 1, 1, 0};
+    const Image pixels{count, 0, 1, 1, true};
+    Sliding windows = sliding(pointwise, pixels, pixels);
+    dy.data = static_cast<std::byte*>(dy.data) + first * dy.channels * size_of(dtype_);
+    windows.input = dy;
+    multiply(job_, {windows,
+                    {},
+                    pack(job_, weights_, {form_.input, form_.output, true}),
+                    counted(weights_.groups),
+                    form_.output.padded / lanes,
+                    outputs,
+                    outputs / lanes,
+                    {samples},
+                    0});
+  }
+
+  void unsample(const View& dy) {
+    const Index pixels = pixels_of(call_.y), fields = per_sample(call_, 1).channels;
+    Sliding windows = sliding(call_, call_.x, call_.y);
+    windows.input = x_.in(form_.input);
+    const Count channels = counted(weights_.taps() * windows.input.channels);
+    const Index slab =
+        std::clamp<Index>(kSlabBytes / size_of(dtype_) / channels, 1,
+                          std::min(call_.images_per_pass, call_.y.batch) * call_.y.height * call_.y.width);
+    const View samples{job_.scratch(slab * channels * size_of(dtype_)), dtype_, channels, 1};
+    View dx = windows.input;
+    dx.data = call_.out.x ? job_.zeros(form_.input.bytes(call_.x)) : nullptr;
+
+    for (Index first = 0; first < pixels; first += slab) {
+      const Count count = std::min(slab, pixels - first);
+      differentiate_samples(dy, first, count, samples);
+      const Teams teams =
+          teams_of(count * fields, std::bit_floor(std::min<Count>(deformation_.field_vectors, 8)), 8);
+      launch<Unsample>(job_, dtype_, teams.blocks(),
+                       Unsampling{windows, deformation_, samples.data, counted(first), count,
+                                  counted(form_.inputs(weights_) / lanes_of(dtype_)), dx.data,
+                                  target_of(call_.out.offset, per_sample(call_, 2)),
+                                  target_of(call_.out.mask, per_sample(call_, 1)), teams});
+    }
+    if (dx.data) total(job_, {dx}, 1, target_of(call_.out.x, call_.x), pixels_of(call_.x), form_.input);
+  }
+
+  Job& job_;
+  const Call& call_;
+  // Samples of float16 are not rounded again, so they stay off the tensor cores.
+  const DType dtype_ = sums_of(call_.dtype);
+  Picture x_;
+  const Weights weights_;
+  Packed form_;
+  Deformation deformation_;
+};
+
+}  // namespace
+
+void deformable_convolution(Job& job) {
+  const Call& call = job.call;
+  const bool has_terms = !is_empty(call.x) && !is_empty(call.y);
+  if (call.out.y)
+    return has_terms ? Deformed(job).forward() : write_zeros(job, forward_target(call), pixels_of(call.y));
+  differentiate_epilogue(job);
+  if (has_terms) return Deformed(job).backward();
+  for (const Tensor& gradient : {call.out.x, call.out.weight, call.out.offset, call.out.mask}) {
+    job.clear_unless_accumulating(gradient);
+  }
+}
+
+}  // namespace visionops::cuda

@@ -1,0 +1,69 @@
+// The ROI operators.
+#include "pictures.h"
+
+namespace visionops::cuda {
+namespace {
+
+// A kernel reads a plane's scattered values for about this many times the cost of copying one.
+constexpr Index kGatherCost = 16;
+
+bool is_worth_transposing(const Call& call) { return kGatherCost * pixels_of(call.y) > pixels_of(call.x); }
+
+template <template <typename> typename Family>
+void launch_on(Job& job, const View& x, const Tensor& bins, void* argmax) {
+  const Call& call = job.call;
+  const View y = view_of(bins, call.y);
+  const Teams teams = teams_of(pixels_of(call.y), ceil_div(y.channels, 4), team_size(x, y));
+  // In an empty x, all boxes are void.
+  const Count batch = is_empty(call.x) ? 0 : counted(call.x.batch);
+  launch<Family>(job, sums_of(call.dtype), teams.blocks(),
+                 Regions{x, batch, counted(call.x.height), counted(call.x.width),
+                         view_of(call.in.rois, {call.y.batch, 5, 1, 1, true}), call.spatial_scale, y,
+                         counted(call.y.width), counted(call.y.height), argmax, call.aligned,
+                         counted(call.sampling_ratio), teams});
+}
+
+template <template <typename> typename Family>
+void forward(Job& job) {
+  const Call& call = job.call;
+  const bool channels_last = call.x.channels_last || (!is_empty(call.x) && is_worth_transposing(call));
+  launch_on<Family>(job, Picture(job, call.in.x, call.x).in({call.dtype, channels_last}), call.out.y,
+                    call.out.argmax.data);
+}
+
+template <template <typename> typename Family>
+void backward(Job& job, bool channels_last) {
+  const Call& call = job.call;
+  job.clear_unless_accumulating(call.out.rois);
+  if (!call.out.x) return;
+  const Form form{sums_of(call.dtype), channels_last};
+  if (is_empty(call.y) || (form.dtype == call.dtype && channels_last == call.x.channels_last)) {
+    job.clear_unless_accumulating(call.out.x);
+    if (!is_empty(call.y))
+      launch_on<Family>(job, view_of(call.out.x, call.x), call.in.dy, call.in.argmax.data);
+    return;
+  }
+  const View sums = view_of(job.zeros(form.bytes(call.x)), form.dtype, form.of(call.x));
+  launch_on<Family>(job, sums, call.in.dy, call.in.argmax.data);
+  total(job, {sums}, 1, target_of(call.out.x, call.x), pixels_of(call.x));
+}
+
+}  // namespace
+
+void regions(Job& job) {
+  const Call& call = job.call;
+  switch (call.op) {
+    case Operator::kRoiAlign:
+      return forward<RoiAlign>(job);
+    case Operator::kRoiAlignBackward:
+      return backward<RoiAlignBackward>(job,
+                                        call.x.channels_last || (call.out.x && is_worth_transposing(call)));
+    // Each channel has its own argmax, so neither layout brings its sums together.
+    case Operator::kRoiPoolBackward:
+      return backward<RoiPoolBackward>(job, call.x.channels_last);
+    default:
+      return forward<RoiPool>(job);
+  }
+}
+
+}  // namespace visionops::cuda

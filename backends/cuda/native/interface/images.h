@@ -1,0 +1,110 @@
+// Images as kernels see them, and the kernels that only move or add up their values.
+#pragma once
+
+#include "numbers.h"
+
+namespace visionops::cuda {
+
+// Pixels are numbered through the whole batch.
+struct View {
+  void* data;
+  DType dtype;
+  Count channels;
+  // From one channel to the next: an image's pixels in NCHW, and 1 in NHWC.
+  Divisor plane;
+
+  constexpr bool channels_last() const { return plane == 1; }
+
+  constexpr std::size_t offset(Count pixel, Count channel) const {
+    const auto [image, within] = plane.divide(pixel);
+    return (std::size_t{image} * channels + channel) * plane + within;
+  }
+};
+
+struct Nonlinearity {
+  Activation::Kind kind = Activation::kNone;
+  Real low = {}, high = {}, slope = {};
+};
+
+// With an activation, the values are gradients, which are taken back through it by way of its results `y`.
+struct Source : View {
+  Nonlinearity activation = {};
+  void* y = nullptr;
+};
+
+// Receives activation(value + bias + residual). One that accumulates is its own residual.
+struct Target : View {
+  void* residual = nullptr;
+  void* bias = nullptr;
+  Nonlinearity activation = {};
+};
+
+// A grid of items by members, such as pixels by quads of channels. Neighbouring threads form a team: they
+// have one item, and neighbouring members. The team's size thus says along which of the two a warp's accesses
+// run.
+struct Teams {
+  static constexpr Count kThreads = 256;
+
+  Count items, members;
+  Count log_size;
+  Divisor blocks_across;
+
+  constexpr Count size() const { return 1u << log_size; }
+  constexpr Count in_block() const { return kThreads >> log_size; }
+  constexpr Index blocks() const { return Index{ceil_div(items, in_block())} * blocks_across; }
+};
+
+// Changes layout, dtype and padding. Channels come in segments, each cut short or filled up with zeros.
+struct Rearranging {
+  Source from;
+  // `from` holds this many batches, which are added up in order.
+  Count parts;
+  Target to;
+  Count from_segment, to_segment;
+  Divisor segment_quads;
+  // Pixels by quads.
+  Teams teams;
+};
+
+template <typename Sum>
+struct Rearrange : Kernel<Rearranging> {};
+
+// Each block adds up a run of pixels, for one pixel of `parts`.
+struct Summing {
+  Source from;
+  Count pixels, run;
+  Target parts;
+  // Its members are quads.
+  Teams teams;
+};
+
+template <typename Sum>
+struct SumPixels : Kernel<Summing> {
+  static constexpr int kSharedBytes = 4 * Teams::kThreads * sizeof(Sum);
+};
+
+// Moves weights between a tensor and a packed form, in which segments of inputs are padded.
+struct Repacking {
+  void *tensor, *packed;
+  DType tensor_dtype, packed_dtype;
+  Count count;
+  Divisor outputs, groups, inputs, columns;
+  Divisor segment;
+  Count padded_segment;
+  struct {
+    Count output, group, input, column, row;
+  } in_tensor;
+  struct {
+    std::size_t output, group, input, tap, part;
+  } in_packed;
+  // For unpacking: the packed forms that are added up, in order.
+  Count parts = 1;
+  bool accumulate = false;
+};
+
+template <typename Sum>
+struct Pack : Kernel<Repacking> {};
+template <typename Sum>
+struct Unpack : Kernel<Repacking> {};
+
+}  // namespace visionops::cuda

@@ -1,0 +1,95 @@
+// Where the windows of a convolution lie, and the kernels that slide them without the matrix core.
+#pragma once
+
+#include "images.h"
+
+namespace visionops::cuda {
+
+// The outputs of a transposed axis fall into `stride` phases, each a plain convolution with some of the taps,
+// so no inserted zero is ever multiplied. Any other axis has one phase.
+struct Axis {
+  Count inputs, outputs;
+  Count kernel, stride, dilation, before;
+  bool transposed;
+  Divisor phases;
+  // The outputs of the longest phase.
+  Divisor places;
+  // From one tap of a phase to the next: in taps, and in inputs.
+  Count tap_step, gap;
+  // A phase has one of these two numbers of taps.
+  Divisor most_taps, fewer_taps;
+};
+
+struct Sliding {
+  View input;
+  Count batch;
+  Axis rows, columns;
+  // The pixels of one phase, through the whole batch.
+  Count places;
+};
+
+// A deformable convolution's offsets. An absent mask has no data.
+struct Deformation {
+  View offset, mask;
+  // The vectors of the input's channels that share their offsets.
+  Divisor field_vectors;
+};
+
+// Depthwise layers, and others with few outputs to a group. A thread makes a column of pixels.
+struct NarrowProduct {
+  Sliding windows;
+  // [tap][input][group][output], with the outputs padded to whole chunks.
+  const void* weights;
+  Count inputs, outputs;
+  Divisor chunks;
+  Divisor strips;
+  Target target;
+  // Strips of pixels by chunks of outputs.
+  Teams teams;
+};
+
+template <typename T, int Outputs>
+struct ConvolveNarrow : Kernel<NarrowProduct> {
+  static constexpr int kRows = Outputs == 1 ? 8 : 4;
+};
+
+// Their weights' gradient. A thread adds up a patch of taps of one pair of channels, over a run of pixels.
+struct NarrowCorrelation {
+  static constexpr Count kPatch = 3;
+
+  Sliding windows;
+  View dy;
+  Divisor outputs, groups;
+  Count inputs;
+  Divisor patches_across, patches_down;
+  Count run;
+  // [run][tap][input][group][output]
+  void* parts;
+  // Its members are pairs of channels.
+  Teams teams;
+};
+
+template <typename T>
+struct CorrelateNarrow : Kernel<NarrowCorrelation> {
+  static constexpr int kSharedBytes = Arguments::kPatch * Arguments::kPatch * kThreads * sizeof(SumOf<T>);
+};
+
+// From the gradients of some pixels' samples to those of x, the offsets and the mask, each where it has data.
+struct Unsampling {
+  Sliding windows;
+  Deformation deformation;
+  // [pixel][group][tap][channel]
+  const void* samples;
+  Count first_pixel;
+  Divisor pixels, group_vectors;
+  // Like the input, and added to.
+  void* dx;
+  Target doffset, dmask;
+  // Its items are samples. One team takes all their vectors.
+  Teams teams;
+};
+
+template <typename T>
+struct Unsample : Kernel<Unsampling> {};
+
+}  // namespace visionops::cuda

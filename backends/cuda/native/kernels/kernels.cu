@@ -1,0 +1,29 @@
+// Gives every listed kernel its entry point.
+#include "images.cuh"
+#include "narrow.cuh"
+#include "products.cuh"
+#include "roi_align.cuh"
+#include "roi_pool.cuh"
+#include "shifts.cuh"
+
+namespace visionops::cuda {
+
+template <typename K>
+DEVICE void enter(const typename K::Arguments& arguments) {
+  // The host never launches TF32 on a card that lacks it.
+  if constexpr (!kHasTf32 && requires { requires std::is_same_v<typename K::Math, TensorCores<float>>; }) {
+    __trap();
+  } else {
+    run(K{}, arguments);
+  }
+}
+
+#define KERNEL(symbol, ...)                                                                         \
+  extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kResidentBlocks) \
+      symbol(const __grid_constant__ __VA_ARGS__::Arguments arguments) {                            \
+    enter<__VA_ARGS__>(arguments);                                                                  \
+  }
+#include "../interface/kernels.inc"
+#undef KERNEL
+
+}  // namespace visionops::cuda

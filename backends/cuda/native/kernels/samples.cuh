@@ -1,0 +1,119 @@
+// A deformable convolution's bilinear samples, and their gradients.
+#pragma once
+
+#include "access.cuh"
+#include "teams.cuh"
+#include "windows.cuh"
+
+namespace visionops::cuda {
+
+// A position along one axis, in two parts so that it is never rounded.
+template <typename T>
+struct Position {
+  // The host keeps windows within half of this, so an offset that is cut down to it still lands outside.
+  static constexpr T kFar = 1 << 30;
+
+  DEVICE Position(Count base, T offset, Count size) {
+    const T whole = floor(offset);
+    fraction = offset - whole;
+    // fmax drops NaN.
+    first = base + static_cast<int>(fmin(fmax(whole, -kFar), +kFar));
+    is_inside = first < size || (first + 1 == 0 && fraction > 0);
+  }
+
+  Count first;
+  T fraction;
+  bool is_inside;
+};
+
+template <typename T>
+class Sample {
+ public:
+  // `field` numbers the taps through all deformable groups.
+  DEVICE Sample(const Windows& windows, const Deformation& d, const Origin& window, const Term& term,
+                Count field) {
+    const Sliding& all = windows.all;
+    const auto offsets =
+        load<T>(d.offset.data, d.offset.dtype, spot_in<2>(d.offset, window.place, 2 * field));
+    mask = d.mask.data ? value_at<T>(d.mask, window.place, field) : 1;
+    const Position<T> row(window.row + term.down, offsets[0], all.rows.inputs);
+    const Position<T> column(window.column + term.across, offsets[1], all.columns.inputs);
+    is_inside = row.is_inside && column.is_inside;
+    down = is_inside ? row.fraction : 0, right = is_inside ? column.fraction : 0;
+    UNROLLED for (int corner = 0; corner < 4; ++corner) {
+      const Count i = row.first + corner / 2, j = column.first + corner % 2;
+      has_[corner] = is_inside && windows.is_inside(i, j);
+      first_vectors_[corner] = windows.vector_index<T>(window, i, j, 0);
+    }
+  }
+
+  // Corners go row by row.
+  DEVICE T share(int corner) const {
+    return (corner / 2 ? down : 1 - down) * (corner % 2 ? right : 1 - right);
+  }
+
+  DEVICE Vector<T> read(const void* image, int corner, Count vector) const {
+    return has_[corner] ? static_cast<const Vector<T>*>(image)[first_vectors_[corner] + vector] : Vector<T>{};
+  }
+
+  DEVICE void add(void* image, int corner, Count vector, const Vector<T>& values) const {
+    if (!has_[corner]) return;
+    add_atomically(static_cast<Vector<T>*>(image)[first_vectors_[corner] + vector].lanes, values.lanes);
+  }
+
+  DEVICE Vector<T> value(const void* image, Count vector) const {
+    Vector<T> sum{};
+    UNROLLED for (int corner = 0; corner < 4; ++corner) sum.add(share(corner), read(image, corner, vector));
+    return sum * mask;
+  }
+
+  T down, right, mask;
+  bool is_inside;
+
+ private:
+  bool has_[4];
+  Count first_vectors_[4];
+};
+
+template <typename T>
+DEVICE void run(Unsample<T>, const Unsampling& a) {
+  const Seat seat(a.teams);
+  const Windows windows(a.windows);
+  const auto [field, pixel] = a.pixels.divide(least(seat.item, a.teams.items - 1));
+  const Count taps = windows.taps(), tap = field % taps, field_vectors = a.deformation.field_vectors;
+  const Origin window = windows.window(a.first_pixel + pixel);
+  const Sample<T> sample(windows, a.deformation, window, windows.term(tap, 0), field);
+  const auto* samples = static_cast<const Vector<T>*>(a.samples) +
+                        std::size_t{pixel} * taps * (a.windows.input.channels / kLanes<T>);
+
+  // Every gradient but x's is a blend of these: each corner's values times the sample's gradient.
+  T dots[4] = {};
+  const bool needs_dots = a.doffset.data || a.dmask.data;
+  const Count first = field / taps * field_vectors;
+  const Count end = seat.is_taken && sample.is_inside ? first + field_vectors : 0;
+  for (Count vector = first + seat.member; vector < end; vector += a.teams.size()) {
+    const auto [group, within] = a.group_vectors.divide(vector);
+    const Vector<T> gradient = samples[(group * taps + tap) * a.group_vectors + within];
+    UNROLLED for (int corner = 0; corner < 4; ++corner) {
+      if (needs_dots) dots[corner] += gradient.dot(sample.read(a.windows.input.data, corner, vector));
+    }
+    UNROLLED for (int corner = 0; corner < 4; ++corner) {
+      if (a.dx) sample.add(a.dx, corner, vector, gradient * (sample.share(corner) * sample.mask));
+    }
+  }
+  if (!needs_dots) return;
+
+  Vector<T, 1> dmask{};
+  UNROLLED for (int corner = 0; corner < 4; ++corner) {
+    dots[corner] = sum_over_members(a.teams, dots[corner]);
+    dmask[0] += sample.share(corner) * dots[corner];
+  }
+  if (!seat.is_taken || seat.member > 0) return;
+  const Vector<T, 2> slopes{(1 - sample.right) * (dots[2] - dots[0]) + sample.right * (dots[3] - dots[1]),
+                            (1 - sample.down) * (dots[1] - dots[0]) + sample.down * (dots[3] - dots[2])};
+  if (a.doffset.data)
+    write(a.doffset, window.place, 2 * field, 2, slopes * (sample.is_inside ? sample.mask : 0));
+  if (a.dmask.data) write(a.dmask, window.place, field, 1, dmask);
+}
+
+}  // namespace visionops::cuda

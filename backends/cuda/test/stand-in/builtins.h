@@ -1,0 +1,70 @@
+// CUDA's built-in functions, and twins of those in intrinsics.cuh, for a C++ compiler.
+#pragma once
+
+#include <cuda_fp16.h>
+#include <math.h>
+
+#include <cstring>
+
+#include "threads.h"
+
+#undef __global__
+#undef __grid_constant__
+#undef __launch_bounds__
+#define __global__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define DEVICE inline
+#define UNROLLED
+#define ROLLED
+
+inline void __syncthreads() { stand_in::await_block(); }
+inline void __syncwarp() { stand_in::await_warp(); }
+inline void __trap() { stand_in::fault(CUDA_ERROR_LAUNCH_FAILED, "a kernel trapped"); }
+inline float __fmul_rn(float a, float b) { return a * b; }
+inline double __dmul_rn(double a, double b) { return a * b; }
+
+template <typename T>
+T __shfl_xor_sync(unsigned lanes, T value, unsigned flip) {
+  if (lanes != ~0u) stand_in::fault(CUDA_ERROR_NOT_SUPPORTED, "only whole warps shuffle");
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof value);
+  bits = stand_in::exchange(bits, threadIdx.x % 32 ^ flip);
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+template <typename T>
+void atomicAdd(T* to, T value) {
+  *to += value;
+}
+
+namespace visionops::cuda {
+
+constexpr bool kHasTf32 = true;
+
+using stand_in::commit_copies;
+using stand_in::shared_memory;
+
+inline void expect_aligned(const void* address, int bytes) {
+  if (reinterpret_cast<std::uintptr_t>(address) % bytes)
+    stand_in::fault(CUDA_ERROR_MISALIGNED_ADDRESS, "an access is misaligned");
+}
+
+inline void copy_async(void* to, const void* from, bool wanted) {
+  expect_aligned(to, 16), expect_aligned(from, 16);
+  stand_in::start_copy(to, wanted ? from : nullptr);
+}
+
+template <int Pending>
+void await_copies() {
+  stand_in::await_copies(Pending);
+}
+
+template <typename T, int N>
+void add_atomically(T* to, const T (&values)[N]) {
+  expect_aligned(to, 16);
+  for (int i = 0; i < N; ++i) to[i] += values[i];
+}
+
+}  // namespace visionops::cuda
