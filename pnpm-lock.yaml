@@ -223,6 +223,9 @@ importers:
       '@visionops/cpu-native':
         specifier: workspace:^
         version: link:../../backends/cpu-native
+      '@visionops/cuda':
+        specifier: workspace:^
+        version: link:../../backends/cuda
       '@visionops/deformable-conv':
         specifier: workspace:^
         version: link:../../packages/deformable-conv
@@ -253,6 +256,9 @@ importers:
       '@visionops/cpu-native':
         specifier: workspace:^
         version: link:../../backends/cpu-native
+      '@visionops/cuda':
+        specifier: workspace:^
+        version: link:../../backends/cuda
       '@visionops/deformable-conv':
         specifier: workspace:^
         version: link:../../packages/deformable-conv

@@ -3,7 +3,7 @@ import type { BackendPlugin } from '@visionops/core';
 import { asCaller, flag, integer, optional, parseOptions } from '@visionops/core/operator';
 
 const NAME = 'cuda';
-const REMEDY = 'Build it on Linux with `npm run build`, which needs nvcc and a C++20 compiler';
+const REMEDY = 'Build it on Linux with `npm run build:cuda`, which needs nvcc and a C++20 compiler';
 
 /** The options of `cuda`. */
 export interface CudaOptions {

@@ -1,0 +1,58 @@
+/** The suite as a command, for a process that needs its own environment, or a machine with no test runner. */
+import { parseArgs } from 'node:util';
+import { type BackendPlugin, createDevice, reference } from '@visionops/core';
+import { cpuNative } from '@visionops/cpu-native';
+import { cuda } from '@visionops/cuda';
+import { webgpu } from '@visionops/webgpu';
+import { CHECKS, type Sampling } from './checks/index.js';
+
+const PLUGINS: Readonly<Record<string, () => BackendPlugin>> = {
+  reference,
+  'cpu-native': cpuNative,
+  cuda,
+  webgpu,
+};
+
+function positive(flag: string, value: string): number {
+  if (Number(value) > 0) return Number(value);
+  throw new Error(`--${flag} must be a positive number, got '${value}'`);
+}
+
+async function main(): Promise<void> {
+  const text = (fallback: string) => ({ type: 'string', default: fallback }) as const;
+  const { values } = parseArgs({
+    options: { backend: text('reference'), match: text(''), runs: text('1'), seed: text('1') },
+  });
+  const { backend, match } = values;
+  if (!Object.hasOwn(PLUGINS, backend))
+    throw new Error(`--backend must be one of ${Object.keys(PLUGINS).join(', ')}`);
+  const sampling: Sampling = {
+    runs: positive('runs', values.runs),
+    seed: positive('seed', values.seed),
+    only32Bits: backend === 'webgpu',
+  };
+  const checks = Object.entries(CHECKS)
+    .flatMap(([section, list]) => list.map((check) => ({ ...check, title: `${section}: ${check.title}` })))
+    .filter(
+      ({ title, needs64Bits }) => new RegExp(match).test(title) && !(needs64Bits && sampling.only32Bits),
+    );
+  if (checks.length === 0) throw new Error(`no check matches '${match}'`);
+
+  const device = await createDevice(PLUGINS[backend]());
+  console.log(backend, JSON.stringify(device.info));
+  let failed = 0;
+  for (const { title, run } of checks) {
+    await run(device, sampling).catch((error: Error) => {
+      failed++;
+      console.error(`FAILED ${title}\n${error.message}`);
+    });
+  }
+  await device.close();
+  console.log(`${backend}: ${checks.length - failed} passed, ${failed} failed`);
+  if (failed > 0) process.exitCode = 1;
+}
+
+await main().catch((error: Error) => {
+  console.error(`conformance: ${error.message}`);
+  process.exitCode = 1;
+});
