@@ -9,6 +9,9 @@ import { promisify } from 'node:util';
 
 const ADDON = fileURLToPath(new URL('..', import.meta.url));
 
+// On Windows, GCC does not align the stack for AVX.
+const DEFAULT_CXX = process.platform === 'win32' ? 'clang++' : 'c++';
+
 export const STRICT: boolean = process.env.CI === 'true';
 
 // Contraction is off because box arithmetic must round after every operation.
@@ -17,6 +20,7 @@ const FLAGS = [
   ...['-fPIC', '-fvisibility=hidden', '-pthread'],
 ];
 const WARNINGS = ['-Wall', '-Wextra', ...(STRICT ? ['-Werror'] : [])];
+const USER_FLAGS = process.env.CXXFLAGS?.match(/\S+/g) ?? [];
 
 export interface Unit {
   readonly source: string;
@@ -35,6 +39,11 @@ export interface Program {
   readonly linkFlags?: readonly string[];
   readonly objects: string;
   readonly output: string;
+}
+
+/** The folder of a package of headers. */
+export function folderOf(name: string): string {
+  return dirname(createRequire(import.meta.url).resolve(name));
 }
 
 /** A compiler, run in a package's folder. Every path is relative to that. */
@@ -56,7 +65,7 @@ export class Compiler {
     return found && new Compiler(root, command, found.stdout);
   }
 
-  static async cxx(root: string, command = process.env.CXX || 'c++'): Promise<Compiler> {
+  static async cxx(root: string, command = process.env.CXX || DEFAULT_CXX): Promise<Compiler> {
     const compiler = await Compiler.find(root, command);
     if (compiler) return compiler;
     throw new Error(
@@ -92,8 +101,9 @@ export class Compiler {
     writeFileSync(recipeFile, recipe);
   }
 
-  async build({ units, flags = [], linkFlags = [], objects, output }: Program): Promise<void> {
-    const common = [...flags, ...(process.env.CXXFLAGS?.match(/\S+/g) ?? [])];
+  /** Gives the units' objects, in their order. */
+  async compile({ units, flags = [], objects }: Omit<Program, 'output'>): Promise<string[]> {
+    const common = [...flags, ...USER_FLAGS];
     const objectOf = ({ source, folder = '' }: Unit): string =>
       join(objects, folder, `${parse(source).name}.o`);
     const waiting = units.values();
@@ -104,12 +114,17 @@ export class Compiler {
       }
     };
     await Promise.all(Array.from({ length: availableParallelism() }, compileWaiting));
-    await this.#run([...units.map(objectOf), '-pthread', ...linkFlags, ...common], output);
+    return units.map(objectOf);
+  }
+
+  async build(program: Program): Promise<void> {
+    const { flags = [], linkFlags = [], output } = program;
+    const objects = await this.compile(program);
+    await this.#run([...objects, '-pthread', ...linkFlags, ...flags, ...USER_FLAGS], output);
   }
 
   /** Builds a Node addon from a backend's own units. */
-  buildAddon({ units, linkFlags = [], ...program }: Program): Promise<void> {
-    const folderOf = (name: string): string => dirname(createRequire(import.meta.url).resolve(name));
+  async buildAddon({ units, linkFlags = [], ...program }: Program): Promise<void> {
     const binding: Unit = {
       source: relative(this.root, join(ADDON, 'native', 'binding.cc')),
       flags: [
@@ -122,12 +137,21 @@ export class Compiler {
         ...['-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS', '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
       ],
     };
-    const unresolved = process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : [];
     return this.build({
       ...program,
       units: [binding, ...this.sharedUnits(), ...units],
-      linkFlags: ['-shared', ...unresolved, ...linkFlags],
+      linkFlags: ['-shared', ...(await this.#nodeLinkFlags()), ...linkFlags],
     });
+  }
+
+  /** What lets an addon call into Node. */
+  async #nodeLinkFlags(): Promise<string[]> {
+    if (process.platform === 'darwin') return ['-undefined', 'dynamic_lookup'];
+    if (process.platform !== 'win32') return [];
+    const names = join(folderOf('node-api-headers'), 'def', 'node_api.def');
+    mkdirSync(join(this.root, 'build'), { recursive: true });
+    await promisify(execFile)('dlltool', ['-d', names, '-l', 'build/node.lib'], { cwd: this.root });
+    return ['build/node.lib', '-static'];
   }
 
   async #run(args: readonly string[], output: string): Promise<void> {

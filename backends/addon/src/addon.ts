@@ -1,7 +1,7 @@
 /** Loading a compiled addon, and its types. See native/binding.cc. */
 import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
 import { type ErrorCode, OpError } from '@visionops/core';
+import { binaryFor } from './binary.js';
 import type { Fields } from './fields.js';
 
 /** A buffer's number on its device. */
@@ -35,7 +35,7 @@ export interface Addon {
 
 export function loadAddon(file: URL, remedy: string): Addon {
   try {
-    return createRequire(file)(fileURLToPath(file));
+    return createRequire(file)(binaryFor(file));
   } catch (cause) {
     const reason = (cause as Error).message.split('\n')[0];
     const platform = `${process.platform}-${process.arch}`;

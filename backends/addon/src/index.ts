@@ -1,3 +1,4 @@
 export { loadAddon } from './addon.js';
 export { NativeBackend } from './backend.js';
+export { buildCommand } from './binary.js';
 export { usableMemory } from './memory.js';

@@ -1,4 +1,4 @@
-import { loadAddon, NativeBackend } from '@visionops/addon/internal';
+import { buildCommand, loadAddon, NativeBackend } from '@visionops/addon/internal';
 
 export const BACKEND_NAME = 'cpu-native';
 
@@ -12,10 +12,7 @@ export interface Settings {
 }
 
 export function openBackend(settings: Settings): NativeBackend {
-  const remedy = 'Build it on this machine with `npm run build`, which needs a C++20 compiler';
-  return new NativeBackend(
-    BACKEND_NAME,
-    loadAddon(new URL('visionops.node', import.meta.url), remedy),
-    settings,
-  );
+  const file = new URL('visionops.node', import.meta.url);
+  const remedy = `Build it on this machine with \`${buildCommand(file, 'build')}\`, which needs a C++20 compiler`;
+  return new NativeBackend(BACKEND_NAME, loadAddon(file, remedy), settings);
 }

@@ -1,6 +1,7 @@
 /** Builds the kernels and the addon, if this machine has nvcc. */
 import { Compiler, exitOnFailure, STRICT } from '../../addon/scripts/compile.js';
 import { FATBIN, findToolkit, PACKAGE } from './toolkit.js';
+import { hostProgram } from './units.js';
 
 /** Cards of 8.6 and 8.9 run the code for 8.0. Those after 9.0 compile its PTX. */
 const TARGETS = ['75,code=sm_75', '80,code=sm_80', '90,code=[sm_90,compute_90]'];
@@ -9,7 +10,7 @@ async function main(): Promise<void> {
   const toolkit = process.platform === 'linux' ? await findToolkit() : undefined;
   if (!toolkit)
     return console.log('Skipping the CUDA backend: it needs Linux and nvcc (on the PATH, or in CUDA_HOME).');
-  const { nvcc, includes } = toolkit;
+  const { nvcc } = toolkit;
   console.log('Compiling the CUDA kernels; the first time takes a few minutes.');
   await nvcc.make(FATBIN, [
     ...['--fatbin', '-std=c++20', '--expt-relaxed-constexpr', '--threads=0', ...nvcc.includes],
@@ -19,8 +20,7 @@ async function main(): Promise<void> {
   ]);
   const compiler = await Compiler.cxx(PACKAGE);
   await compiler.buildAddon({
-    units: compiler.sourcesIn('native/host').map((unit) => ({ ...unit, flags: includes, embeds: [FATBIN] })),
-    linkFlags: ['-ldl'],
+    ...hostProgram(compiler, toolkit),
     objects: 'build/host',
     output: 'dist/visionops.node',
   });
