@@ -9,6 +9,9 @@ import { promisify } from 'node:util';
 
 const ADDON = fileURLToPath(new URL('..', import.meta.url));
 
+/** Stamped on every addon, so that src/addon.ts can refuse one of another version. */
+const VERSION: string = JSON.parse(readFileSync(join(ADDON, 'package.json'), 'utf8')).version;
+
 // On Windows, GCC does not align the stack for AVX.
 const DEFAULT_CXX = process.platform === 'win32' ? 'clang++' : 'c++';
 
@@ -53,7 +56,7 @@ export class Compiler {
 
   private constructor(
     private readonly root: string,
-    private readonly command: string,
+    readonly command: string,
     readonly version: string,
   ) {
     this.includes = ['-I', relative(root, dirname(ADDON))];
@@ -135,6 +138,7 @@ export class Compiler {
           join(folderOf('node-api-headers'), 'include'),
         ],
         ...['-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS', '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
+        `-DVISIONOPS_VERSION="${VERSION}"`,
       ],
     };
     return this.build({

@@ -1,0 +1,68 @@
+/**
+ * Linux binaries that load on older systems than this one. The kernels call almost nothing in any library, so the
+ * objects that the tests ran are kept. The rest is compiled again, and linked, against an old glibc.
+ */
+import { join } from 'node:path';
+import { Compiler, type Program } from '../../../backends/addon/scripts/compile.js';
+import { PACKAGE as CPU_NATIVE, unitsFor } from '../../../backends/cpu-native/scripts/units.js';
+import { PACKAGE as CUDA, findToolkit } from '../../../backends/cuda/scripts/toolkit.js';
+import { hostProgram } from '../../../backends/cuda/scripts/units.js';
+import type { Binary } from './binaries.js';
+import { hasMicromamba } from './conda.js';
+import { type Cpu, MACHINES, sysrootFlags } from './sysroot.js';
+import { packageNamed, write } from './workspace.js';
+
+type Parts = Pick<Program, 'units' | 'linkFlags'>;
+
+async function link(backend: string, cpu: Cpu, compiler: Compiler, parts: Parts): Promise<Binary> {
+  const { folder } = packageNamed(backend);
+  const objects = `build/prebuilt/${cpu}`;
+  // Node has a C++ library loaded too, and the two must not see each other's symbols.
+  write(join(folder, objects, 'exports'), '{ global: napi_*; node_api_*; local: *; };\n');
+  const output = `${objects}/visionops.node`;
+  await compiler.buildAddon({
+    units: parts.units,
+    flags: (await hasMicromamba()) ? await sysrootFlags(cpu, compiler.command) : [],
+    linkFlags: [
+      ...(parts.linkFlags ?? []),
+      ...['-static-libstdc++', `-Wl,--version-script=${objects}/exports`, '-Wl,--gc-sections', '-s'],
+    ],
+    objects,
+    output,
+  });
+  return { backend, os: 'linux', cpu, file: join(folder, output) };
+}
+
+async function cpuNative(cpu: Cpu): Promise<Binary[]> {
+  const cross = `${MACHINES[cpu].machine}-linux-gnu-g++`;
+  const compiler = await (cpu === process.arch ? Compiler.cxx(CPU_NATIVE) : Compiler.find(CPU_NATIVE, cross));
+  if (!compiler) return skip(`cpu-native for linux-${cpu}`, cross);
+  const units = unitsFor(compiler, cpu);
+  const kernels = await compiler.compile({
+    units: units.filter(({ folder }) => folder),
+    objects: `build/${cpu}`,
+  });
+  return [
+    await link('cpu-native', cpu, compiler, {
+      units: units.filter(({ folder }) => !folder),
+      linkFlags: kernels,
+    }),
+  ];
+}
+
+async function cuda(): Promise<Binary[]> {
+  const toolkit = process.arch === 'x64' && (await findToolkit());
+  if (!toolkit) return skip('cuda for linux-x64', 'nvcc on an x64 machine');
+  const compiler = await Compiler.cxx(CUDA);
+  return [await link('cuda', 'x64', compiler, hostProgram(compiler, toolkit))];
+}
+
+function skip(what: string, needed: string): Binary[] {
+  console.warn(`Skipping the binary of ${what}: it needs ${needed}.`);
+  return [];
+}
+
+export async function linuxBinaries(): Promise<Binary[]> {
+  console.log('Building the binaries; the first time takes a few minutes.');
+  return [...(await cpuNative('x64')), ...(await cpuNative('arm64')), ...(await cuda())];
+}

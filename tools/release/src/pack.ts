@@ -1,0 +1,73 @@
+/** `npm run pack -- DIR`: every publishable tarball. */
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { execa } from 'execa';
+import { exitOnFailure } from '../../../backends/addon/scripts/compile.js';
+import { type Binary, binariesIn, localBinaries } from './binaries.js';
+import { compareVersions, needsOf } from './elf.js';
+import { linuxBinaries } from './linux.js';
+import { prebuiltName, stagePackage, stagePrebuilt } from './stage.js';
+import { GLIBC_FLOOR } from './sysroot.js';
+import { PACKAGES } from './workspace.js';
+
+const USAGE = `Usage: npm run pack -- DIR [--local] [--prebuilt FOLDER]
+  --local            only the binaries that the ordinary build made, for trying the packages on this machine
+  --prebuilt FOLDER  add binaries built elsewhere, each as BACKEND-OS-CPU/visionops.node`;
+
+async function writeTarballs(staged: readonly string[], destination: string): Promise<void> {
+  if (staged.length === 0) return;
+  mkdirSync(destination, { recursive: true });
+  const { stdout } = await execa('npm', ['pack', '--json', '--pack-destination', destination, ...staged]);
+  for (const { filename, unpackedSize } of JSON.parse(stdout))
+    console.log(`${join(destination, filename)} (${Math.ceil(unpackedSize / 1000)} kB unpacked)`);
+}
+
+async function pack(binaries: readonly Binary[], destination: string): Promise<void> {
+  const stage = mkdtempSync(join(tmpdir(), 'visionops-'));
+  const installable: string[] = [];
+  // npm refuses another platform's package, which would spoil `npm install DIR/*.tgz`.
+  const foreign: string[] = [];
+  try {
+    for (const member of PACKAGES) {
+      installable.push(join(stage, member.id));
+      await stagePackage(member, join(stage, member.id), binaries);
+    }
+    for (const binary of binaries) {
+      const folder = join(stage, prebuiltName(binary));
+      (binary.os === process.platform && binary.cpu === process.arch ? installable : foreign).push(folder);
+      stagePrebuilt(binary, folder);
+    }
+    await writeTarballs(installable, destination);
+    await writeTarballs(foreign, join(destination, 'other-platforms'));
+  } finally {
+    rmSync(stage, { recursive: true });
+  }
+}
+
+async function reportGlibc(binary: Binary): Promise<void> {
+  const { glibc } = await needsOf(binary.file);
+  const advice = `; do not publish it. With micromamba and without --local, it needs ${GLIBC_FLOOR} at most`;
+  const tooNew = compareVersions(glibc, GLIBC_FLOOR) > 0;
+  console.log(`${prebuiltName(binary)} has symbols up to glibc ${glibc}${tooNew ? advice : ''}.`);
+}
+
+async function main(): Promise<void> {
+  const { values, positionals } = parseArgs({
+    options: { local: { type: 'boolean' }, prebuilt: { type: 'string' } },
+    allowPositionals: true,
+  });
+  if (positionals.length !== 1) throw new Error(USAGE);
+  // npm runs a script in the root, wherever it was called.
+  const asTyped = (path: string): string => resolve(process.env.INIT_CWD ?? '', path);
+  const given = values.prebuilt === undefined ? [] : binariesIn(asTyped(values.prebuilt));
+  const built = values.local || process.platform !== 'linux' ? localBinaries() : await linuxBinaries();
+  const binaries = [
+    ...new Map([...built, ...given].map((binary) => [prebuiltName(binary), binary])).values(),
+  ];
+  await pack(binaries, asTyped(positionals[0]));
+  for (const binary of binaries) if (binary.os === 'linux') await reportGlibc(binary);
+}
+
+await main().catch(exitOnFailure);

@@ -1,0 +1,80 @@
+/** Lays a package out in a folder as it is published. */
+import { copyFileSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { folderOf } from '../../../backends/addon/scripts/compile.js';
+import { type Binary, NATIVE_BACKENDS } from './binaries.js';
+import { stageSource } from './source.js';
+import { type Package, packageNamed, ROOT, write } from './workspace.js';
+
+function published(ranges: Readonly<Record<string, string>>): Record<string, string> {
+  const resolved = Object.entries(ranges).map(([name, range]) => {
+    if (!range.startsWith('workspace:')) return [name, range];
+    const prefix = { 'workspace:^': '^', 'workspace:*': '' }[range];
+    if (prefix === undefined) throw new Error(`${name} must be workspace:^ or workspace:*, got ${range}`);
+    return [name, prefix + packageNamed(name).manifest.version];
+  });
+  return Object.fromEntries(resolved);
+}
+
+function stageManifest(manifest: object, target: string): void {
+  write(join(target, 'package.json'), `${JSON.stringify(manifest, undefined, 2)}\n`);
+  copyFileSync(join(ROOT, 'LICENSE'), join(target, 'LICENSE'));
+}
+
+export function prebuiltName({ backend, os, cpu }: Binary): string {
+  return `@visionops/${backend}-${os}-${cpu}`;
+}
+
+/** Those of `binaries` that are this package's become its optional dependencies. */
+export async function stagePackage(
+  { id, folder, manifest }: Package,
+  target: string,
+  binaries: readonly Binary[] = [],
+): Promise<void> {
+  const { scripts: _scripts, devDependencies: _tools, dependencies, peerDependencies, ...kept } = manifest;
+  const prebuilt = binaries.filter(({ backend }) => backend === id).map(prebuiltName);
+  const isNative = NATIVE_BACKENDS.includes(id);
+  stageManifest(
+    {
+      ...kept,
+      ...(isNative && { files: ['dist', 'build.js', 'source.tgz'] }),
+      dependencies: dependencies && published(dependencies),
+      peerDependencies: peerDependencies && published(peerDependencies),
+      ...(prebuilt.length > 0 && {
+        optionalDependencies: Object.fromEntries(prebuilt.map((name) => [name, manifest.version])),
+      }),
+    },
+    target,
+  );
+  if (existsSync(join(folder, 'README.md')))
+    copyFileSync(join(folder, 'README.md'), join(target, 'README.md'));
+  // Going by the sources leaves out what a deleted one has left in dist/.
+  for (const source of readdirSync(join(folder, 'src'), { recursive: true, encoding: 'utf8' })) {
+    if (!source.endsWith('.ts') || source.endsWith('.d.ts')) continue;
+    for (const ending of ['.js', '.d.ts']) {
+      const output = join('dist', source.replace(/\.ts$/, ending));
+      cpSync(join(folder, output), join(target, output));
+    }
+  }
+  if (isNative) await stageSource(folder, target);
+}
+
+export function stagePrebuilt(binary: Binary, target: string): void {
+  const { backend, os, cpu, file } = binary;
+  const { name, version, license, engines, repository } = packageNamed(backend).manifest;
+  const description = `The binary of ${name} for ${os}-${cpu}`;
+  stageManifest(
+    {
+      ...{ name: prebuiltName(binary), version, description, license, repository, engines },
+      ...{ os: [os], cpu: [cpu], libc: os === 'linux' ? ['glibc'] : undefined },
+      ...{ type: 'commonjs', main: 'visionops.node' },
+    },
+    target,
+  );
+  copyFileSync(file, join(target, 'visionops.node'));
+  copyFileSync(join(folderOf('node-addon-api'), 'LICENSE.md'), join(target, 'LICENSE.node-addon-api.md'));
+  write(
+    join(target, 'README.md'),
+    `# ${prebuiltName(binary)}\n\n${description}. Install \`${name}\` instead.\n`,
+  );
+}

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { PACKAGES, ROOT, readManifest } from '../src/workspace.js';
+import {
+  emptyFolder,
+  expectEveryEntryToLoad,
+  expectJobToRun,
+  installFromGit,
+  remedyOf,
+  run,
+  typeCheck,
+} from './support.js';
+
+test('an install from the git URL gives every package as a subpath', { timeout: 900_000 }, async () => {
+  // turbo's cache spares compiling the kernels again; release.check.ts goes without.
+  const project = await installFromGit({ TURBO_CACHE_DIR: join(ROOT, '.turbo/cache') });
+  await expectJobToRun(project);
+  await expectEveryEntryToLoad(project, 'visionops');
+  expect(await typeCheck(project, 'visionops', 'nodenext')).toBe('');
+  expect(await remedyOf(project, 'visionops/cuda', 'cuda')).toMatch(/^node .*cuda\/build\.js'$/);
+});
+
+test("a developer's install builds no bundle", async () => {
+  const folder = emptyFolder('checkout');
+  const { stdout } = await run(folder, 'tsx', [join(ROOT, 'tools/release/src/prepare.ts')]);
+  expect([stdout, existsSync(join(folder, 'bundle'))]).toEqual(['', false]);
+});
+
+test("the umbrella lists its packages' outside dependencies", () => {
+  for (const field of ['dependencies', 'peerDependencies'] as const) {
+    const ranges = PACKAGES.flatMap(({ manifest }) => Object.entries(manifest[field] ?? {}));
+    const outside = ranges.filter(([name]) => !name.startsWith('@visionops/'));
+    expect(readManifest(ROOT)[field] ?? {}).toEqual(Object.fromEntries(outside));
+  }
+});

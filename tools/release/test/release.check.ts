@@ -1,0 +1,136 @@
+// `npm run release-check`: what is too slow for every commit, or needs conda-forge. It runs on linux-x64.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { standIn } from '../../../backends/cuda/test/support.js';
+import { fromConda } from '../src/conda.js';
+import { compareVersions, needsOf } from '../src/elf.js';
+import { GLIBC_FLOOR, oldLibraries } from '../src/sysroot.js';
+import { ROOT, write } from '../src/workspace.js';
+import {
+  allTarballs,
+  emptyFolder,
+  expectEveryEntryToLoad,
+  expectJobToRun,
+  install,
+  installedBytes,
+  installFromGit,
+  pack,
+  remedyOf,
+  run,
+  SMALLEST,
+  tarball,
+} from './support.js';
+
+const packed = emptyFolder('packed');
+const some = (...ids: string[]) => ids.map((id) => tarball(packed, id));
+
+async function expectConformance(project: string, backend: string, runs: number, node: string[], env = {}) {
+  const { outputFiles } = await build({
+    entryPoints: [join(ROOT, 'tools/conformance/src/run.ts')],
+    ...{ bundle: true, format: 'esm', platform: 'node', external: ['@visionops/*'], write: false },
+  } as const);
+  write(join(project, 'conformance.js'), outputFiles[0].text);
+  const args = [...node.slice(1), 'conformance.js', '--backend', backend, '--runs', `${runs}`];
+  expect((await run(project, node[0], args, env)).stdout).toMatch(/\d+ passed, 0 failed$/);
+}
+
+/** Node 20, on the oldest glibc. */
+async function oldestNode(cpu: 'x64' | 'arm64') {
+  const { sysroot } = await oldLibraries(cpu);
+  const prefix = await (cpu === 'x64'
+    ? fromConda(['nodejs=20.19'])
+    : fromConda(['nodejs=20'], 'linux-aarch64'));
+  const loader = join(sysroot, 'lib64', cpu === 'x64' ? 'ld-linux-x86-64.so.2' : 'ld-linux-aarch64.so.1');
+  const path = [join(sysroot, 'lib64'), join(prefix, 'lib')].join(':');
+  const node = [
+    ...(cpu === 'x64' ? [] : ['qemu-aarch64']),
+    loader,
+    '--library-path',
+    path,
+    join(prefix, 'bin/node'),
+  ];
+  const glibc = await run(ROOT, node[0], [
+    ...node.slice(1),
+    '-p',
+    'process.report.getReport().header.glibcVersionRuntime',
+  ]);
+  expect(glibc.stdout).toBe(GLIBC_FLOOR);
+  return node;
+}
+
+describe('the tarballs', () => {
+  let project: string;
+  beforeAll(async () => {
+    console.log((await pack(packed)).stdout);
+    project = await install(allTarballs(packed).filter((file) => !file.includes('other-platforms')));
+  });
+
+  test.for(['cpu-native-linux-x64', 'cpu-native-linux-arm64', 'cuda-linux-x64'])(
+    `%s needs glibc ${GLIBC_FLOOR} at most, and no C++ library`,
+    async (id) => {
+      const folder = emptyFolder(id);
+      await run(folder, 'tar', ['-xzf', tarball(packed, id)]);
+      const { glibc, libraries, searchPaths, unresolved } = await needsOf(
+        join(folder, 'package/visionops.node'),
+      );
+      expect(compareVersions(glibc, GLIBC_FLOOR), glibc).toBeLessThanOrEqual(0);
+      expect(libraries.filter((name) => !/^(lib(c|m|dl|rt|pthread|gcc_s)\.|ld-linux)/.test(name))).toEqual(
+        [],
+      );
+      expect(unresolved).toContain('napi_define_class');
+      expect(unresolved.filter((name) => !/^(napi|node_api)_/.test(name))).toEqual([]);
+      expect(searchPaths).toEqual([]);
+    },
+  );
+
+  test('one operator installs in 5 MB', async () => {
+    const bytes = installedBytes(await install(some(...SMALLEST, 'cpu-native-linux-x64')));
+    console.log(`core, conv2d and cpu-native take ${bytes} bytes`);
+    expect(bytes).toBeLessThanOrEqual(5e6);
+  });
+
+  test('cpu-native conforms on the oldest Node and glibc', async () => {
+    const node = await oldestNode('x64');
+    await expectJobToRun(project, node);
+    await expectConformance(project, 'cpu-native', 0.2, node);
+  });
+
+  test('cpu-native runs on arm64, emulated, on the oldest Node and glibc', async () => {
+    const other = await install(['--force', ...some(...SMALLEST, 'cpu-native-linux-arm64')]);
+    await expectJobToRun(other, await oldestNode('arm64'));
+  });
+
+  test('cuda conforms on the stand-in driver', async ({ skip }) => {
+    await expectConformance(project, 'cuda', 0.02, [process.execPath], await standIn(skip));
+  });
+
+  test.for(['nodejs=20.19', 'nodejs'])('they run, and load through require(), on %s', async (spec) => {
+    const node = join(await fromConda([spec]), 'bin/node');
+    console.log(spec, 'is', (await run(project, node, ['--version'])).stdout);
+    await expectJobToRun(project, [node]);
+    await expectEveryEntryToLoad(project, '@visionops', node);
+  });
+
+  test('the command in a failed load builds cpu-native from the packed source', async () => {
+    const other = await install(['--omit=optional', '--offline', ...some(...SMALLEST)]);
+    await run(other, 'sh', ['-c', await remedyOf(other, '@visionops/cpu-native', 'cpuNative')]);
+    await expectJobToRun(other);
+  });
+
+  test('and so it does cuda', async ({ skip }) => {
+    rmSync(join(project, 'node_modules/@visionops/cuda-linux-x64'), { recursive: true });
+    await run(project, 'sh', ['-c', await remedyOf(project, '@visionops/cuda', 'cuda')]);
+    await expectConformance(project, 'cuda', 0.02, [process.execPath], await standIn(skip));
+  });
+});
+
+test('an install from the git URL builds everything itself', async () => {
+  await expectJobToRun(await installFromGit({ TURBO_FORCE: 'true' }));
+});
+
+test('actionlint accepts the workflows', async () => {
+  const actionlint = join(await fromConda(['actionlint']), 'bin/actionlint');
+  expect((await run(ROOT, actionlint, [])).stdout).toBe('');
+});
