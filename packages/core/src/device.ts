@@ -92,6 +92,13 @@ export class DeviceHandle implements Device {
   }
 }
 
+/** Of a plugin for another ABI, nothing but that number can be assumed. */
+function isPlugin(candidate: BackendPlugin | undefined): boolean {
+  return (
+    typeof candidate?.start === 'function' || (typeof candidate?.abi === 'number' && candidate.abi !== 1)
+  );
+}
+
 /**
  * Opens a device on the first plugin that starts, or on `reference()` when given none.
  * Rejects with `BACKEND_UNAVAILABLE`, and each plugin's reason, when none does.
@@ -100,7 +107,7 @@ export async function createDevice(
   plugin: BackendPlugin | readonly BackendPlugin[] = reference(),
 ): Promise<Device> {
   const candidates = [plugin].flat();
-  if (candidates.length === 0 || candidates.some((candidate) => typeof candidate?.start !== 'function')) {
+  if (candidates.length === 0 || !candidates.every(isPlugin)) {
     refuse(
       'INVALID_ARGUMENT',
       'createDevice: plugin',

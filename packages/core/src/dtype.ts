@@ -56,7 +56,8 @@ export function checkDType(name: string, dtype: unknown): DType {
 }
 
 export function checkData(data: unknown): asserts data is ArrayLike<unknown> {
-  if (Array.isArray(data) || (ArrayBuffer.isView(data) && 'length' in data)) return;
+  if (Array.isArray(data) || (ArrayBuffer.isView(data) && 'length' in data))
+    return checkAttached('data', data as ArrayLike<unknown>);
   refuse('INVALID_ARGUMENT', 'data', 'a typed array or an array of numbers', data);
 }
 
@@ -82,9 +83,23 @@ export function allocating<T>(allocate: () => T): T {
 }
 
 export function bytesOf(array: ArrayBufferView): Uint8Array {
-  // A detached buffer reports no bytes, and refuses new views.
-  if (array.byteLength === 0) return new Uint8Array(0);
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+  const { buffer, byteOffset, byteLength } = array;
+  try {
+    return new Uint8Array(buffer, byteOffset, byteLength);
+  } catch (cause) {
+    const limit = "more than this engine's longest Uint8Array (4 GiB in Node 20)";
+    throw new OpError('TOO_LARGE', `the values take ${byteLength} bytes, ${limit}`, { cause });
+  }
+}
+
+/** A typed array that has lost its memory claims to be empty, and only its methods say otherwise. */
+export function checkAttached(name: string, array: ArrayLike<unknown>): void {
+  if (array.length > 0) return;
+  try {
+    (array as Uint8Array).at(0);
+  } catch {
+    throw new OpError('INVALID_ARGUMENT', `${name} is on a buffer that is detached or has shrunk`);
+  }
 }
 
 function fits(value: unknown, dtype: DType): boolean {

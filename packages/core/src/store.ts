@@ -1,6 +1,7 @@
+import { CollectionPrompt } from './collection.js';
 import type { DeviceHandle } from './device.js';
 import type { DType } from './dtype.js';
-import { OpError } from './errors.js';
+import { classOf, OpError } from './errors.js';
 import { byteLength, type Shape } from './shape.js';
 import { isTensor, TensorHandle } from './tensor.js';
 import type { MemoryInfo } from './types.js';
@@ -31,11 +32,20 @@ function tensorsIn(value: unknown): Set<unknown> {
   return found;
 }
 
+function refusePromise(): never {
+  const remedy = 'return the tensors, and await outside the scope';
+  throw new OpError('INVALID_ARGUMENT', `device.scope: body returns a promise; ${remedy}`);
+}
+
 /** The lifetimes of one device's tensors: reference counts, scopes and the totals for `memory()`. */
 export class TensorStore {
   readonly #device: DeviceHandle;
   /** A backstop only: finalizers do not run in a synchronous loop. */
-  readonly #forgotten = new FinalizationRegistry<Storage>((storage) => this.#drop(storage));
+  readonly #forgotten = new FinalizationRegistry<Storage>((storage) => {
+    this.#drop(storage);
+    this.#prompt.reclaimedTo(this.#liveBytes);
+  });
+  readonly #prompt = new CollectionPrompt();
   #scope: Set<TensorHandle> | undefined;
   #tensors = 0;
   #liveBytes = 0;
@@ -62,6 +72,7 @@ export class TensorStore {
     const bytes = byteLength({ shape, dtype });
     this.#liveBytes += bytes;
     this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes);
+    this.#prompt.grewTo(this.#liveBytes);
     return this.share({ buffer, bytes, handles: 0, version: 0 }, shape, dtype);
   }
 
@@ -85,6 +96,8 @@ export class TensorStore {
   }
 
   scope<T>(body: () => T): T {
+    // Before it starts, since nothing could stop the part after its first await.
+    if (classOf(body) === 'AsyncFunction') refusePromise();
     const outer = this.#scope;
     const made = new Set<TensorHandle>();
     let kept = new Set<unknown>();
@@ -94,8 +107,7 @@ export class TensorStore {
       if (typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then === 'function') {
         // The rest of the body will fail on its disposed tensors; the error below is the one to see.
         (result as PromiseLike<unknown>).then(undefined, () => {});
-        const remedy = 'return the tensors, and await outside the scope';
-        throw new OpError('INVALID_ARGUMENT', `device.scope: body returned a promise; ${remedy}`);
+        refusePromise();
       }
       kept = tensorsIn(result);
       return result;

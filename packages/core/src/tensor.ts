@@ -5,6 +5,7 @@ import {
   allocating,
   bytesOf,
   checkArrayType,
+  checkAttached,
   checkData,
   type DType,
   encode,
@@ -70,6 +71,7 @@ export class TensorHandle<D extends DType = DType> implements Tensor<D> {
       const count = elementCount(this.shape);
       const values = into ?? (allocating(() => new ARRAY_TYPES[this.dtype](count)) as ArrayOf<D>);
       checkArrayType('into', values, this.dtype);
+      checkAttached('into', values);
       checkLength('into', values.length, this.shape);
       return this.#device.driver.read(buffer, bytesOf(values)).then(() => {
         if (values.length === count) return values;
@@ -80,10 +82,12 @@ export class TensorHandle<D extends DType = DType> implements Tensor<D> {
 
   write(data: unknown): void {
     asCaller('tensor.write', () => {
-      const storage = storageOf('the tensor', this);
       checkData(data);
       checkLength('data', data.length, this.shape);
-      this.#device.driver.write(storage.buffer, encode(data, this.dtype));
+      const bytes = encode(data, this.dtype);
+      // Last, since reading a plain array can run a getter that disposes this tensor.
+      const storage = storageOf('the tensor', this);
+      this.#device.driver.write(storage.buffer, bytes);
       storage.version++;
     });
   }

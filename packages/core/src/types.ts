@@ -29,7 +29,7 @@ export interface MemoryInfo {
   tensors: number;
   /** The bytes of their values. */
   liveBytes: number;
-  /** Bytes kept for reuse: pooled memory and packed weights. */
+  /** Bytes that were freed, and are kept for reuse. */
   cachedBytes: number;
   /** The most held at once: tensors, packed weights and scratch. */
   peakBytes: number;

@@ -112,7 +112,7 @@ test('a throw disposes everything and ends the scope', () => {
 });
 
 test('a scope refuses a promise, and anything but a function', () => {
-  const message = 'device.scope: body returned a promise; return the tensors, and await outside the scope';
+  const message = 'device.scope: body returns a promise; return the tensors, and await outside the scope';
   // @ts-expect-error the type refuses it too
   expect(() => device.scope(async () => device.zeros([1]))).toThrow(new OpError('INVALID_ARGUMENT', message));
   expect(device.memory().tensors).toBe(0);

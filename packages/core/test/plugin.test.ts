@@ -42,7 +42,7 @@ test('createDevice takes the first plugin that starts, and tries no later one', 
 
 test("when none starts, the error gives each one's reason", async () => {
   const late = { ...broken, name: 'late', start: () => Promise.reject('busy') };
-  const future = { ...reference(), name: 'future', abi: 2 as never };
+  const future = { name: 'future', abi: 2, open: vi.fn() } as never;
   const message = `createDevice: no backend could start. broken: no driver; install one
 late: 'busy'
 future: built for plugin ABI 2, but this core has ABI 1; install matching versions`;

@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import { runInNewContext } from 'node:vm';
 import { createDevice, type DType, type ErrorCode, OpError } from '@visionops/core';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -141,6 +142,17 @@ test('a failed allocation is OUT_OF_MEMORY, and keeps its cause', () => {
   vi.stubGlobal('ArrayBuffer', Exhausted);
   expect(() => device.zeros([1])).toThrow(expected);
 });
+
+test.runIf(constants.MAX_LENGTH === 2 ** 32)(
+  'an array whose bytes the engine cannot view is TOO_LARGE',
+  () => {
+    // Its pages are never touched.
+    const values = new Float64Array(2 ** 29 + 1);
+    expect(() => device.tensor(values, [values.length])).toThrow(
+      expect.objectContaining({ code: 'TOO_LARGE', message: expect.stringContaining('4294967304 bytes') }),
+    );
+  },
+);
 
 const pair = device.zeros([2]);
 
