@@ -8,6 +8,7 @@ test.each([
   [
     '',
     {
+      backend: 'cpu-native',
       mode: 'layers',
       passes: ['forward', 'backward'],
       peers: ['pytorch', 'onnxruntime'],
@@ -19,6 +20,8 @@ test.each([
   ['--pass backward --rounds 5', { passes: ['backward'], peers: ['pytorch'], rounds: 5 }],
   ['--dtype float64', { peers: ['pytorch'] }],
   ['--dtype int8', { passes: ['forward'], peers: [] }],
+  ['--backend webgpu', { backend: 'webgpu', peers: ['onnxruntime'] }],
+  ['--backend webgpu --pass backward', { peers: [], rounds: 3 }],
   ['--scaling', { mode: 'scaling', peers: [] }],
   ['--upscaler', { mode: 'upscaler', peers: ['onnxruntime', 'tfjs'] }],
   ['--json a --chart b', { files: { json: 'a', markdown: undefined, chart: 'b' } }],
@@ -41,9 +44,23 @@ test.each([
   ['--filter zzz', "no float32 layer of --set standard matches --filter 'zzz'"],
   ['--dtype int8 --pass backward', 'int8 has no backward pass'],
   ['--scaling --upscaler', '--scaling and --upscaler are separate runs'],
+  ['--backend webgl', "--backend must be one of cpu-native, webgpu, got 'webgl'"],
+  ['--backend webgpu --threads 4', '--threads is for cpu-native alone'],
+  ['--backend webgpu --peers pytorch', 'pytorch has no part in this run'],
   ['--peers tfjs', 'tfjs has no part in this run'],
   ['--peers none --chart a.svg', '--chart needs a run of layers beside peers'],
   ['--thread 2', "Unknown option '--thread'"],
 ])('refuses "%s"', (flags, message) => {
   expect(() => parse(flags)).toThrow(message);
+});
+
+test('cuda runs beside PyTorch, on batches that fill a card unless one is given', () => {
+  const of = (...flags: string[]) =>
+    parseSettings(['--backend', 'cuda', '--filter', 'rcnn-vgg|3x3-7', ...flags]);
+  expect(of('--dtype', 'float16').peers).toEqual(['pytorch']);
+  expect(of().layers).toMatchObject([{ layer: { input: [87, 512, 7, 7] } }, { layer: { boxes: 900 } }]);
+  expect(of('--batch', '2').layers).toMatchObject([
+    { layer: { input: [2, 512, 7, 7] } },
+    { layer: { boxes: 600 } },
+  ]);
 });

@@ -12,6 +12,10 @@ export interface Target {
   readonly optional?: boolean;
   /** It refuses float64 and int64. */
   readonly only32Bits?: boolean;
+  /** For a backend that compiles each variant slowly: the one to run, unless CONFORMANCE_RUNS is set. */
+  readonly variant?: Sampling['variant'];
+  /** The checks to run, by `section: title`. Default: all. */
+  readonly only?: RegExp;
   /** Devices that must give the same bits. Without this, even an empty list, repeatability is not checked. */
   readonly sameBitsAs?: readonly (() => Promise<Device>)[];
 }
@@ -29,12 +33,15 @@ export function describeConformance({
   runs = 1,
   optional,
   only32Bits = false,
+  variant,
+  only = /./,
   sameBitsAs,
 }: Target): void {
   const sampling: Sampling = {
     runs: runs * numberFrom('CONFORMANCE_RUNS', 1),
     seed: numberFrom('CONFORMANCE_SEED', 1),
     only32Bits,
+    variant: process.env.CONFORMANCE_RUNS ? undefined : variant,
   };
   const devices: Device[] = [];
   let unavailable: string | undefined;
@@ -61,7 +68,10 @@ export function describeConformance({
     });
     afterAll(() => Promise.all(devices.map((device) => device.close())));
 
-    for (const [section, checks] of Object.entries(CHECKS)) declare(section, checks);
+    for (const [section, checks] of Object.entries(CHECKS)) {
+      const chosen = checks.filter(({ title }) => only.test(`${section}: ${title}`));
+      if (chosen.length > 0) declare(section, chosen);
+    }
     if (sameBitsAs)
       declare(
         'same bits',

@@ -6,6 +6,8 @@ import { forEach, wgsl } from '../wgsl/shader.js';
 import { indexer, quadReader, reader, type Slot, type Slots, writer } from '../wgsl/tensors.js';
 import { convolve } from './convolve.js';
 import { activationUniforms } from './epilogue.js';
+import { TRANSPOSED } from './phases.js';
+import { splitDepth } from './split-depth.js';
 import { correlate, partsOf } from './weight-gradient.js';
 import { type Geometry, inGroups, type Operand, operand, quadsOf } from './windows.js';
 
@@ -81,16 +83,17 @@ export function adjointOf({ x, y, weight, transposed, ...rest }: Geometry): Geom
     x: y,
     y: x,
     weight: { ...weight, output: weight.input, input: weight.output },
-    transposed: !transposed,
+    transposed: transposed ? undefined : TRANSPOSED,
   };
 }
 
 export function backward(params: ConvolutionParams, slots: Slots, transposed: boolean): Step[] {
   const { inputs, outputs } = slots;
-  const geometry = { ...params, transposed };
+  const geometry = { ...params, transposed: transposed ? TRANSPOSED : undefined };
   const [x, dsum] = [operand(inputs.x), sumGradient(params, slots)];
   const steps = epilogueGradients(params, dsum, slots);
-  if (outputs.x) steps.push(...convolve(adjointOf(geometry), dsum, inputs.weight, { output: outputs.x }));
+  if (outputs.x)
+    steps.push(...convolve(adjointOf(geometry), dsum, inputs.weight, { output: outputs.x }, splitDepth));
   if (!outputs.weight) return steps;
   return steps.concat(
     transposed

@@ -22,6 +22,8 @@ export function tileFor(columnQuads: number): Tile {
 
 export interface Product {
   readonly tile: Tile;
+  /** How many of each four depths can hold anything but padding: 3 for an RGB image. */
+  readonly lanes: number;
   /** Whether neighbouring threads should have neighbouring rows, as a planar result wants, or else columns. */
   readonly alongRows: boolean;
   /** Statements that set `slabs`, from `job` and `first_quad`. They may return. */
@@ -36,7 +38,10 @@ export interface Product {
 }
 
 /** Gives `fn run`, for `tile.count` workgroups to each job. */
-export function matrixCore({ tile, alongRows, setup, fill, store }: Product, columnQuads: number): Source {
+export function matrixCore(
+  { tile, lanes, alongRows, setup, fill, store }: Product,
+  columnQuads: number,
+): Source {
   const across = Math.min(tile.quads, 8);
   const down = THREADS / across;
   const [rows, quads] = [TILE_ROWS / down, tile.quads / across];
@@ -64,7 +69,7 @@ export function matrixCore({ tile, alongRows, setup, fill, store }: Product, col
         for (var j = 0u; j < 4; j++) {
           ${repeat(4 * quads, (i) => `let b${i % 4}_${i >> 2} = b_tile[(4 * j + ${i % 4}) * QUADS + own_quad + ${(i >> 2) * across}];`)}
           ${repeat(rows, (r) => `let a${r} = a_tile[j * ROWS + own_row + ${r * down}];`)}
-          ${eachSum((r, q) => `sum${r}_${q} = sum${r}_${q} + ${repeat(4, (k) => `a${r}[${k}] * b${k}_${q}`, ' + ')};`)}
+          ${eachSum((r, q) => `sum${r}_${q} = sum${r}_${q} + ${repeat(lanes, (k) => `a${r}[${k}] * b${k}_${q}`, ' + ')};`)}
         }
         workgroupBarrier();
       }

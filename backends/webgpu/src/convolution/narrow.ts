@@ -1,15 +1,25 @@
 /**
  * Depthwise layers, narrow groups and layers with few outputs, which would leave a tile mostly empty. A thread
- * takes one quad of outputs for a few pixels, which share its weights.
+ * takes one quad of outputs for a strip of pixels, one below the other, which share weights and inputs.
  */
 import { forEach, repeat, type Shader, type Source, wgsl } from '../wgsl/shader.js';
 import { indexer, type Slot } from '../wgsl/tensors.js';
 import { FIRST_WEIGHT, intoResult } from './dense.js';
 import { epilogue, type Result } from './epilogue.js';
 import { packedWeights } from './weights.js';
-import { type Geometry, inGroups, type Operand, quadsOf, windowLoader, windowsOf } from './windows.js';
+import {
+  type Geometry,
+  inGroups,
+  type Operand,
+  quadsOf,
+  type Windows,
+  windowLoader,
+  windowsOf,
+} from './windows.js';
 
 const PIXELS = 4;
+/** Of a kernel's column at a time, which bounds the registers. */
+const MOST_TAPS = 7;
 
 /** Gives `fn lanes(pixel, tap, quad)`: for each of a quad's outputs, input `tap.step` of its own group. */
 export function laneLoader({ x, y, groups }: Geometry, input: Operand): Source {
@@ -30,6 +40,27 @@ export function laneLoader({ x, y, groups }: Geometry, input: Operand): Source {
     }`;
 }
 
+/** Statements for some taps of a column from `top` down. An input that several pixels meet is loaded once. */
+function slide({ stride, gap }: Windows['down'], taps: number, lanewise: boolean): string {
+  const loaded = new Map<number, string>();
+  return repeat(taps, (t) => {
+    let loads = `let tap${t} = Tap(vec2(top + ${t}, column), step);`;
+    const products = repeat(PIXELS, (p) => {
+      const row = p * stride + t * gap;
+      if (!loaded.has(row)) {
+        loaded.set(row, `a${p}_${t}`);
+        loads += `let a${p}_${t} = ${lanewise ? `lanes(pixel${p}, tap${t}, quad)` : `left(part, pixel${p}, tap${t})`};`;
+      }
+      const a = loaded.get(row);
+      return `sum${p} = sum${p} + ${lanewise ? `${a} * b` : repeat(4, (k) => `${a}[${k}] * b${k}`, ' + ')};`;
+    });
+    const weights = lanewise
+      ? `let b = packed[(tap_index(part, tap${t}) * u.depth + step) * u.column_quads + quad];`
+      : repeat(4, (k) => `let b${k} = packed[first_weight(part, tap${t}) + ${k} * u.column_quads + quad];`);
+    return `${loads} if (top + ${t} < part.taps.x) { ${weights} ${products} }`;
+  });
+}
+
 /** With `lanewise`, a quad of outputs may span groups. */
 export function convolveNarrow(
   geometry: Geometry,
@@ -43,32 +74,33 @@ export function convolveNarrow(
     ? windowsOf(geometry, 1, x.channels / groups)
     : windowsOf(geometry, groups, quadsOf(x.channels / groups));
   const quads = quadsOf(lanewise ? y.channels : y.channels / groups);
-  const runs = Math.ceil(windows.pixels / PIXELS);
   const pieces = lanewise
     ? wgsl`${packedWeights(geometry, 'lanewise', weight)}${laneLoader(geometry, input)}${epilogue(result, inGroups(y, 1))}
-      fn take(part: Part, index: u32, quad: u32, sum: Quad) { finish(pixel_at(part, index), 4 * quad, u.channels - 4 * quad, sum); }`
+      fn take(part: Part, pixel: Pixel, quad: u32, sum: Quad) { finish(pixel, 4 * quad, u.channels - 4 * quad, sum); }`
     : wgsl`${packedWeights(geometry, 'grouped', weight)}${windowLoader(geometry, input)}${intoResult(geometry, result)}${FIRST_WEIGHT}`;
-  const step = lanewise
-    ? `let b = packed[(tap_index(part, tap) * u.depth + tap.step) * u.column_quads + quad];
-      ${repeat(PIXELS, (p) => `sum${p} += lanes(pixel${p}, tap, quad) * b;`)}`
-    : `${repeat(4, (k) => `let b${k} = packed[first_weight(part, tap) + ${k} * u.column_quads + quad];`)}
-      ${repeat(PIXELS, (p) => `let a${p} = left(part, pixel${p}, tap); sum${p} = sum${p} + ${repeat(4, (k) => `a${p}[${k}] * b${k}`, ' + ')};`)}`;
+  const taps = Math.min(windows.down.taps, MOST_TAPS);
+  const strips = [Math.ceil(windows.size[0] / PIXELS), windows.size[1]];
+  const [runs, columns] = [y.batch * strips[0] * strips[1], quads * windows.parts];
 
-  // Neighbouring threads take whatever is adjacent in memory, so a thread's own pixels lie far apart.
+  // Neighbouring threads take whatever is adjacent in memory.
   const planar = y.layout === 'NCHW';
-  const source = wgsl`${{ uniforms: { runs, column_quads: quads, columns: quads * windows.parts } }}${windows.source}${pieces}
+  const source = wgsl`${{ uniforms: { strips, runs, column_quads: quads, columns } }}${windows.source}${pieces}
     fn each(index: u32) {
-      let first = index ${planar ? '% u.runs' : '/ u.columns'};
-      let column = index ${planar ? '/ u.runs' : '% u.columns'};
-      let quad = column % u.column_quads;
-      let part = part_at(column / u.column_quads);
-      ${repeat(PIXELS, (p) => `let pixel${p} = pixel_at(part, min(first + ${p} * u.runs, part.pixels - 1)); var sum${p} = Quad();`)}
-      var tap = Tap();
-      for (var done = 0u; done < part.steps; done++) {
-        ${step}
-        tap = next_tap(part, tap);
+      let strip = index ${planar ? '% u.runs' : '/ u.columns'};
+      let outputs = index ${planar ? '/ u.runs' : '% u.columns'};
+      let quad = outputs % u.column_quads;
+      let part = part_at(outputs / u.column_quads);
+      let line = strip / u.strips.y;
+      let image = line / u.strips.x;
+      let at = vec2((line - image * u.strips.x) * ${PIXELS}, strip - line * u.strips.y);
+      if (any(at >= part.size)) { return; }
+      ${repeat(PIXELS, (p) => `let pixel${p} = pixel_in(part, image, at + vec2(${p}, 0)); var sum${p} = Quad();`)}
+      for (var step = 0u; step < u.depth; step++) {
+        for (var top = 0u; top < part.taps.x; top += ${taps}) {
+          for (var column = 0u; column < part.taps.y; column++) { ${slide(windows.down, taps, lanewise)} }
+        }
       }
-      ${repeat(PIXELS, (p) => `if (first + ${p} * u.runs < part.pixels) { take(part, first + ${p} * u.runs, quad, sum${p}); }`)}
+      ${repeat(PIXELS, (p) => `if (at.x + ${p} < part.size.x) { take(part, pixel${p}, quad, sum${p}); }`)}
     }`;
-  return forEach(runs * quads * windows.parts, 64 * PIXELS * (windows.steps + 1), source);
+  return forEach(runs * columns, 64 * PIXELS * (windows.steps + 1), source);
 }

@@ -7,7 +7,15 @@ import { NARROW } from './convolve.js';
 import { matrixCore, TILE_ROWS, tileFor } from './matrix.js';
 import { laneLoader } from './narrow.js';
 import { countQuads, type Form, weightIndices } from './weights.js';
-import { type Geometry, inGroups, type Operand, quadsOf, windowLoader, windowsOf } from './windows.js';
+import {
+  type Geometry,
+  inGroups,
+  type Operand,
+  quadsOf,
+  TAP_AT,
+  windowLoader,
+  windowsOf,
+} from './windows.js';
 
 /** Enough to fill a large GPU. */
 const WANTED_THREADS = 2 ** 15;
@@ -106,8 +114,8 @@ export function correlateDense(geometry: Geometry, loader: Source, dy: Operand, 
     let weight_row = 4 * first_step + row;
     if (weight_row < 4 * part.steps) { keep(split, (part.group * 4 * part.steps + weight_row) * u.column_quads + quad, sum); }`;
   const source = wgsl`${{ uniforms: { row_tiles: rowTiles, groups, part_slabs: partSlabs } }}
-    ${windows.source}${parts.source}${loader}${dy.quads(inGroups(y, groups))}
-    ${matrixCore({ tile, alongRows: false, setup, fill, store }, columnQuads)}`;
+    ${windows.source}${TAP_AT}${parts.source}${loader}${dy.quads(inGroups(y, groups))}
+    ${matrixCore({ tile, lanes: 4, alongRows: false, setup, fill, store }, columnQuads)}`;
   const workPerGroup = TILE_ROWS * 64 * tile.quads * partSlabs;
   return [
     { source, workgroups: tiles * parts.count, workPerGroup },
@@ -122,7 +130,7 @@ function correlateNarrow(geometry: Geometry, x: Operand, dy: Operand, output: Sl
   const quads = countQuads(geometry, 'lanewise');
   const parts = partsOf('weight_parts', quads, windows.pixels, quads, 16);
   const planar = y.layout === 'NCHW';
-  const source = wgsl`${windows.source}${parts.source}${laneLoader(geometry, x)}${dy.quads(inGroups(y, 1))}
+  const source = wgsl`${windows.source}${TAP_AT}${parts.source}${laneLoader(geometry, x)}${dy.quads(inGroups(y, 1))}
     fn each(index: u32) {
       let split = index ${planar ? '% u.part_count' : '/ u.part_quads'};
       let weights = index ${planar ? '/ u.part_count' : '% u.part_quads'};

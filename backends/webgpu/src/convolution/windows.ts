@@ -7,9 +7,17 @@ import type { Image } from '@visionops/core/operator';
 import { type Source, wgsl } from '../wgsl/shader.js';
 import { type QuadImage, quadReader, reader, type Slot } from '../wgsl/tensors.js';
 
+export interface Transposition {
+  /** From one of a phase's taps to the next, in taps and in pixels of x. */
+  tapStep(window: Window): number;
+  gap(window: Window): number;
+  /** Statements that set `first_tap`, `taps` and `origin` of `part`. */
+  readonly findTaps: string;
+}
+
 /** The windows slide over x, one for each pixel of y; or if `transposed`, over y, one for each pixel of x. */
 export interface Geometry extends Omit<ConvolutionParams, 'activation'> {
-  readonly transposed: boolean;
+  readonly transposed?: Transposition | undefined;
 }
 
 /** A convolution's operand, which may be computed on the way. */
@@ -34,28 +42,30 @@ export function inGroups(image: Image, groups: number): QuadImage {
   return { image, whole: (image.channels / groups) % 4 === 0 };
 }
 
-function gcd(a: number, b: number): number {
-  return b === 0 ? a : gcd(b, a % b);
-}
-
 export interface Windows {
   /**
-   * Gives `part_at(index)`, `pixel_at(part, index)`, and `tap_at(part, step)` and `next_tap(part, tap)`, which go
-   * through `depth` steps at each tap.
+   * Gives `part_at(index)`, `pixel_at(part, index)`, `pixel_in(part, image, at)` and `next_tap(part, tap)`, which
+   * goes through `depth` steps at each tap.
    */
   readonly source: Source;
   readonly parts: number;
   /** The most that one part has. */
   readonly pixels: number;
   readonly steps: number;
+  /** The largest part's rows and columns. */
+  readonly size: readonly number[];
+  /** Down a column: the most taps, and the rows of x from pixel to pixel and from tap to tap. */
+  readonly down: Readonly<Record<'taps' | 'stride' | 'gap', number>>;
 }
 
 export function windowsOf(geometry: Geometry, groups: number, depth: number): Windows {
   const { x, y, rows, columns, transposed } = geometry;
   const both = (field: (window: Window) => number): number[] => [field(rows), field(columns)];
   const spread = both(({ stride }) => (transposed ? stride : 1));
-  const tapStep = both(({ stride, dilation }) => (transposed ? stride / gcd(stride, dilation) : 1));
+  const tapStep = both((window) => transposed?.tapStep(window) ?? 1);
   const phases = [Math.min(spread[0], y.height), Math.min(spread[1], y.width)];
+  const size = [Math.ceil(y.height / spread[0]), Math.ceil(y.width / spread[1])];
+  const taps = [Math.ceil(rows.kernel / tapStep[0]), Math.ceil(columns.kernel / tapStep[1])];
   const uniforms = {
     input_size: [x.height, x.width],
     output_size: [y.height, y.width],
@@ -64,7 +74,7 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
     before: both(({ before }) => before),
     stride: both(({ stride }) => (transposed ? 1 : stride)),
     // From one of a part's taps to the next, in pixels of x.
-    gap: both(({ stride, dilation }) => (transposed ? -dilation / gcd(stride, dilation) : dilation)),
+    gap: both((window) => transposed?.gap(window) ?? window.dilation),
     tap_step: tapStep,
     spread,
     phases,
@@ -73,16 +83,6 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
     outputs: y.channels / geometry.groups,
     depth,
   };
-  const phase = `
-    let position = part.phase + u.before;
-    for (var axis = 0; axis < 2; axis++) {
-      let candidates = min(u.kernel[axis], u.tap_step[axis]);
-      var tap = 0u;
-      while (tap < candidates && tap * u.dilation[axis] % u.spread[axis] != position[axis] % u.spread[axis]) { tap++; }
-      part.first_tap[axis] = tap;
-      part.taps[axis] = select(0, (u.kernel[axis] - tap - 1) / u.tap_step[axis] + 1, tap < candidates);
-    }
-    part.origin = position / u.spread - part.first_tap * u.dilation / u.spread;`;
 
   const source = wgsl`${{ uniforms }}
     struct Part { group: u32, phase: vec2u, size: vec2u, origin: vec2u, first_tap: vec2u, taps: vec2u, pixels: u32, steps: u32 }
@@ -94,23 +94,21 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
       part.group = index / u.phases.y / u.phases.x;
       part.phase = vec2(index / u.phases.y, index) % u.phases;
       part.size = (u.output_size - part.phase - 1) / u.spread + 1;
-      ${transposed ? phase : 'part.origin = 0 - u.before; part.taps = u.kernel;'}
+      ${transposed?.findTaps ?? 'part.origin = 0 - u.before; part.taps = u.kernel;'}
       part.pixels = u.batch * part.size.x * part.size.y;
       part.steps = part.taps.x * part.taps.y * u.depth;
       return part;
     }
 
-    fn pixel_at(part: Part, index: u32) -> Pixel {
-      let line = index / part.size.y;
-      let image = line / part.size.x;
-      let at = vec2(line - image * part.size.x, index - line * part.size.y);
+    fn pixel_in(part: Part, image: u32, at: vec2u) -> Pixel {
       let output = part.phase + at * u.spread;
       return Pixel(image, part.origin + at * u.stride, output.x * u.output_size.y + output.y);
     }
 
-    fn tap_at(part: Part, step: u32) -> Tap {
-      let tap = step / u.depth;
-      return Tap(vec2(tap / part.taps.y, tap % part.taps.y), step % u.depth);
+    fn pixel_at(part: Part, index: u32) -> Pixel {
+      let line = index / part.size.y;
+      let image = line / part.size.x;
+      return pixel_in(part, image, vec2(line - image * part.size.x, index - line * part.size.y));
     }
 
     fn next_tap(part: Part, tap: Tap) -> Tap {
@@ -125,10 +123,18 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
   return {
     source,
     parts: groups * phases[0] * phases[1],
-    pixels: y.batch * Math.ceil(y.height / spread[0]) * Math.ceil(y.width / spread[1]),
-    steps: depth && Math.ceil(rows.kernel / tapStep[0]) * Math.ceil(columns.kernel / tapStep[1]) * depth,
+    pixels: y.batch * size[0] * size[1],
+    steps: depth && taps[0] * taps[1] * depth,
+    size,
+    down: { taps: taps[0], stride: uniforms.stride[0], gap: uniforms.gap[0] },
   };
 }
+
+/** Gives `fn tap_at(part, step)`, for a sum that does not start at the first step. */
+export const TAP_AT: string = `fn tap_at(part: Part, step: u32) -> Tap {
+  let tap = step / u.depth;
+  return Tap(vec2(tap / part.taps.y, tap % part.taps.y), step % u.depth);
+}`;
 
 /** Gives `fn left(part, pixel, tap)`: the tap's quad of input channels. */
 export function windowLoader({ x, groups }: Geometry, input: Operand): Source {

@@ -6,7 +6,7 @@ import { correlateDense } from '../convolution/weight-gradient.js';
 import { packedWeights } from '../convolution/weights.js';
 import { type Geometry, type Operand, quadsOf, windowLoader, windowsOf } from '../convolution/windows.js';
 import type { Step } from '../runtime/kernel.js';
-import { emptySum, scattering } from '../wgsl/scatter.js';
+import { emptySum, SCATTER_WORK, scattering } from '../wgsl/scatter.js';
 import { forEach, repeat, type Shader, type Source, wgsl } from '../wgsl/shader.js';
 import { indexer, reader, type Slot, type Slots, scratch, writer } from '../wgsl/tensors.js';
 import { places, sampleLoader } from './samples.js';
@@ -25,9 +25,10 @@ function columnGradient(geometry: Geometry, dsum: Operand, weight: Slot, { colum
   const point = { kernel: 1, stride: 1, dilation: 1, before: 0, after: 0 };
   const pointwise = { ...geometry, x: y, y: { ...y, channels: x.channels }, rows: point, columns: point };
   const tapQuads = quadsOf(x.channels / groups);
-  const source = wgsl`${packedWeights(adjointOf(geometry), 'unfolded', weight)}${windowLoader(pointwise, dsum)}${writer(columns)}
-    ${{ uniforms: { tap_quads: tapQuads, channels: x.channels } }}
-    fn take(part: Part, index: u32, quad: u32, sum: Quad) {
+  const source = wgsl`${packedWeights(adjointOf(geometry), 'unfolded', weight)}${windowLoader(pointwise, dsum)}`;
+  const result = wgsl`${writer(columns)}${{ uniforms: { tap_quads: tapQuads, channels: x.channels } }}
+    fn take(part: Part, pixel: Pixel, quad: u32, sum: Quad) {
+      let index = pixel.image * part.size.x * part.size.y + pixel.output;
       let channel = 4 * (quad % u.tap_quads);
       let row = quad / u.tap_quads * u.channels + part.group * u.outputs + channel;
       ${repeat(4, (lane) => `if (channel + ${lane} < u.outputs) { columns_set((row + ${lane}) * (u.range.y - u.range.x) + index - u.range.x, sum[${lane}]); }`)}
@@ -35,6 +36,7 @@ function columnGradient(geometry: Geometry, dsum: Operand, weight: Slot, { colum
   return multiplyWindows({
     windows: windowsOf(pointwise, groups, quadsOf(y.channels / groups)),
     source,
+    result,
     columnQuads: geometry.rows.kernel * geometry.columns.kernel * tapQuads,
     planar: true,
     range,
@@ -51,7 +53,7 @@ function spreadColumns(
   const { offset, mask } = slots.outputs;
   const { x, rows, deformableGroups } = params;
   const slopes = !!(offset || mask);
-  const source = wgsl`${windowsOf({ ...params, transposed: false }, 1, 1).source}${places(params, slots)}
+  const source = wgsl`${windowsOf(params, 1, 1).source}${places(params, slots)}
     ${reader(columns)}${indexer('x', x)}${slopes && reader(slots.inputs.x)}${offset && writer(offset)}${mask && writer(mask)}${scatter}
     ${{ uniforms: { range, channels: x.channels } }}
     fn each(index: u32) {
@@ -77,20 +79,19 @@ function spreadColumns(
       ${mask && 'mask_out_set(mask_index(pixel.image, pixel.output, field), dot(rows, down));'}
     }`;
   const samples = (range[1] - range[0]) * rows.kernel * params.columns.kernel * deformableGroups;
-  return forEach(samples, (512 * x.channels) / deformableGroups, source);
+  return forEach(samples, (4 * SCATTER_WORK * x.channels) / deformableGroups, source);
 }
 
 export function backward(params: DeformableConv2dParams, slots: Slots): Step[] {
   const { inputs, outputs } = slots;
   const { x, y, rows } = params;
-  const geometry = { ...params, transposed: false };
   const dsum = sumGradient(params, slots);
   const steps = epilogueGradients(params, dsum, slots);
   if (inputs.x.elements === 0 || inputs.dy.elements === 0) {
     return steps.concat([outputs.x, outputs.offset, outputs.mask, outputs.weight].flatMap(emptySum));
   }
   if (outputs.weight)
-    steps.push(...correlateDense(geometry, sampleLoader(params, slots), dsum, outputs.weight));
+    steps.push(...correlateDense(params, sampleLoader(params, slots), dsum, outputs.weight));
   if (!outputs.x && !outputs.offset && !outputs.mask) return steps;
 
   const [pixels, depth] = [y.batch * y.height * y.width, rows.kernel * params.columns.kernel * x.channels];
@@ -99,10 +100,7 @@ export function backward(params: DeformableConv2dParams, slots: Slots): Step[] {
   const slabs = (scatter?: Source): Step[] =>
     Array.from({ length: Math.ceil(pixels / length) }, (_, i) => {
       const slab: Slab = { columns, range: [i * length, Math.min((i + 1) * length, pixels)] };
-      return [
-        columnGradient(geometry, dsum, inputs.weight, slab),
-        spreadColumns(params, slots, slab, scatter),
-      ];
+      return [columnGradient(params, dsum, inputs.weight, slab), spreadColumns(params, slots, slab, scatter)];
     }).flat();
   return steps.concat(outputs.x ? scattering(outputs.x, slabs) : slabs());
 }

@@ -1,18 +1,11 @@
 /** Where a deformable convolution samples, and the samples as the matrix core's left operand. */
-import { OpError } from '@visionops/core';
 import type { DeformableConv2dParams } from '@visionops/deformable-conv';
 import { repeat, type Source, wgsl } from '../wgsl/shader.js';
 import { indexer, quadReader, reader, type Slots } from '../wgsl/tensors.js';
 
-/** Below this, a position plus an offset cannot wrap round into the image. */
-const MOST_PADDED = 2 ** 30;
-
 /** Gives `fn place(pixel, tap, group)`, for a tap's (row, column) and a deformable group. Needs the windows. */
 export function places(params: DeformableConv2dParams, { inputs: { offset, mask } }: Slots): Source {
-  const { x, rows, columns, deformableGroups } = params;
-  const padded = Math.max(x.height + rows.before + rows.after, x.width + columns.before + columns.after);
-  if (padded > MOST_PADDED)
-    throw new OpError('TOO_LARGE', `x's padded side is ${padded}, past ${MOST_PADDED}`);
+  const { x, deformableGroups } = params;
   return wgsl`${reader(offset)}${indexer('offset', params.offset)}${mask && reader(mask)}${indexer('mask', params.mask)}
     ${{ uniforms: { group_channels: x.channels / deformableGroups } }}
     // The vectors go over the corners: upper left, upper right, lower left, lower right.
@@ -22,13 +15,17 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
       let field = (group * u.kernel.x + tap.x) * u.kernel.y + tap.y;
       let i = offset_index(pixel.image, pixel.output, 2 * field);
       let bits = bitcast<vec2u>(vec2(offset_at(i), offset_at(i + u.offset_strides.z)));
-      let near = all((bits & vec2(0x7fffffff)) <= vec2(bitcast<u32>(${MOST_PADDED}f)));
+      let near = all((bits & vec2(0x7fffffff)) < vec2(bitcast<u32>(0x1p32f)));
       let offset = select(vec2f(), bitcast<vec2f>(bits), near);
       // The fraction never meets the whole part. The bits keep a subnormal offset's sign.
       let whole = min(floor(offset), select(offset, vec2f(-1), bits > vec2(0x80000000)));
       let fraction = offset - whole;
-      let corner = pixel.origin + tap * u.gap + bitcast<vec2u>(vec2i(whole));
-      let inside = near && all((corner < u.input_size) | ((corner + 1 == vec2u()) & (fraction > vec2f())));
+      let size = vec2u(abs(whole));
+      let corner = pixel.origin + tap * u.gap + select(size, 0 - size, whole < vec2f());
+      // The corner wraps at 2^32. A rough position tells whether it has wrapped round into the image.
+      let output = vec2(pixel.output / u.output_size.y, pixel.output % u.output_size.y);
+      let rough = vec2f(output) * vec2f(u.stride) + vec2f(tap * u.gap) - vec2f(u.before) + whole;
+      let inside = near && all(abs(rough - 0x1p30) < vec2(0x1p31)) && all((corner < u.input_size) | ((corner + 1 == vec2u()) & (fraction > vec2f())));
 
       let rows = corner.x + vec4u(0, 0, 1, 1);
       let columns = corner.y + vec4u(0, 1, 0, 1);
@@ -41,7 +38,7 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
 }
 
 /** Gives `fn corners(image, place, channel, count)`: a quad of x at each corner, zero outside the image. */
-export function cornerLoader(params: DeformableConv2dParams, { inputs }: Slots, whole: boolean): Source {
+function cornerLoader(params: DeformableConv2dParams, { inputs }: Slots, whole: boolean): Source {
   return wgsl`${quadReader(inputs.x, { image: params.x, whole })}
     fn corners(image: u32, place: Place, channel: u32, count: u32) -> mat4x4f {
       return mat4x4(${repeat(4, (i) => `select(vec4f(), x_quad(x_index(image, place.corners[${i}], channel), count), place.present[${i}])`, ', ')});

@@ -1,10 +1,13 @@
 import type { ConvolutionParams } from '@visionops/core/convolution';
 import type { Kernel } from '@visionops/core/plugin';
 import { forward } from '../convolution/convolve.js';
+import { multiplyWindows } from '../convolution/dense.js';
+import { TRANSPOSED } from '../convolution/phases.js';
 import { kernel } from '../runtime/kernel.js';
 
 /** `conv2dTranspose` on WebGPU, for `device.register`. */
 export const conv2dTransposeKernel: Kernel = /* @__PURE__ */ kernel<ConvolutionParams>(
   'conv2dTranspose@1',
-  (params, slots) => forward(params, slots, true),
+  (params, slots) =>
+    forward({ ...params, transposed: TRANSPOSED }, slots, (problem) => [multiplyWindows(problem)]),
 );

@@ -2,7 +2,7 @@ import type { RoiAlignParams } from '@visionops/roi-pooling';
 import type { Step } from '../runtime/kernel.js';
 import { repeat, type Source, wgsl } from '../wgsl/shader.js';
 import { quadReader, quadWriter, type Slots } from '../wgsl/tensors.js';
-import { forEachBin, quadsOf } from './boxes.js';
+import { forEachBin, quadsOf, visitsOf } from './boxes.js';
 
 /**
  * Gives `fn over_samples(bin, given) -> vec4f`, which runs `body` for each sample with its `corners` and their
@@ -77,5 +77,5 @@ export function align(params: RoiAlignParams, slots: Slots): Step[] {
     fn each_bin(bin: Bin) {
       y_out_set_quad(y_out_index(bin.box, bin.index, bin.channel), u.channels - bin.channel, over_samples(bin, vec4f()));
     }`;
-  return [forEachBin(params, slots, source)];
+  return [forEachBin(params, slots, 256 * visitsOf(params), source)];
 }

@@ -1,16 +1,18 @@
 import type { RoiAlignParams, RoiPoolParams } from '@visionops/roi-pooling';
 import type { Step } from '../runtime/kernel.js';
-import { emptySum, scattering } from '../wgsl/scatter.js';
+import { emptySum, SCATTER_WORK, scattering } from '../wgsl/scatter.js';
 import { type Source, wgsl } from '../wgsl/shader.js';
 import { indexer, quadReader, type Slots } from '../wgsl/tensors.js';
 import { overSamples } from './align.js';
-import { forEachBin, quadsOf } from './boxes.js';
+import { forEachBin, quadsOf, visitsOf } from './boxes.js';
 
-/** `source` gives `fn each_bin`, and has `dy_quad`, `x_index` and `scatter`. */
-function scatterBins(params: RoiPoolParams, slots: Slots, source: Source): Step[] {
+/** `source` gives `fn each_bin`, and has `dy_quad`, `x_index` and `scatter`, which it calls `scatters` times. */
+function scatterBins(params: RoiPoolParams, slots: Slots, scatters: number, source: Source): Step[] {
   if (!slots.outputs.x?.elements) return [];
   const shared = wgsl`${quadReader(slots.inputs.dy, quadsOf(params.y))}${indexer('x', params.x)}${source}`;
-  return scattering(slots.outputs.x, (scatter) => [forEachBin(params, slots, wgsl`${shared}${scatter}`)]);
+  return scattering(slots.outputs.x, (scatter) => [
+    forEachBin(params, slots, SCATTER_WORK * scatters, wgsl`${shared}${scatter}`),
+  ]);
 }
 
 export function poolBackward(params: RoiPoolParams, slots: Slots): Step[] {
@@ -24,7 +26,7 @@ export function poolBackward(params: RoiPoolParams, slots: Slots): Step[] {
         if (pixels[lane] < u.size.x * u.size.y) { scatter(x_index(bin.image, pixels[lane], bin.channel + lane), amounts[lane]); }
       }
     }`;
-  return [...emptySum(slots.outputs.rois), ...scatterBins(params, slots, source)];
+  return [...emptySum(slots.outputs.rois), ...scatterBins(params, slots, 4, source)];
 }
 
 export function alignBackward(params: RoiAlignParams, slots: Slots): Step[] {
@@ -36,5 +38,5 @@ export function alignBackward(params: RoiAlignParams, slots: Slots): Step[] {
     fn each_bin(bin: Bin) {
       over_samples(bin, dy_quad(dy_index(bin.box, bin.index, bin.channel), u.channels - bin.channel));
     }`;
-  return scatterBins(params, slots, source);
+  return scatterBins(params, slots, 16 * visitsOf(params), source);
 }

@@ -4,7 +4,7 @@ import { floatBits, forEach, type Shader, type Source, wgsl } from '../wgsl/shad
 import { type QuadImage, reader, type Slots } from '../wgsl/tensors.js';
 
 /** Gives `rounded` and `divide`. */
-export const EXACT_ARITHMETIC: string = `
+const EXACT_ARITHMETIC = `
   // The compiler cannot know that this changes nothing, so it fuses no operation across it.
   fn rounded(value: vec2f) -> vec2f { return bitcast<vec2f>(bitcast<vec2u>(value) ^ u.piece.ww); }
 
@@ -35,8 +35,18 @@ export function quadsOf(image: QuadImage['image']): QuadImage {
   return { image, whole: image.channels % 4 === 0 };
 }
 
-/** `source` gives `fn each_bin(bin: Bin)`. Pairs are (row, column). */
-export function forEachBin({ x, y, spatialScale }: RoiPoolParams, { inputs }: Slots, source: Source): Shader {
+/** About the most pixels or samples that a box's bins visit, on average. */
+export function visitsOf({ x, y, samplingRatio = 0 }: RoiPoolParams & { samplingRatio?: number }): number {
+  return samplingRatio ** 2 || (x.height / y.height + 2) * (x.width / y.width + 2);
+}
+
+/** `source` gives `fn each_bin(bin: Bin)`, which takes as long as `work` multiply-adds. Pairs are (row, column). */
+export function forEachBin(
+  { x, y, spatialScale }: RoiPoolParams,
+  { inputs }: Slots,
+  work: number,
+  source: Source,
+): Shader {
   const quads = Math.ceil(y.channels / 4);
   const bins = y.height * y.width;
   const uniforms = {
@@ -46,10 +56,9 @@ export function forEachBin({ x, y, spatialScale }: RoiPoolParams, { inputs }: Sl
     channels: x.channels,
     scale: floatBits(spatialScale),
   };
-  const covered = (x.height / y.height + 2) * (x.width / y.width + 2);
   return forEach(
     y.batch * bins * quads,
-    64 * covered,
+    work,
     wgsl`${{ uniforms }}${reader(inputs.rois)}${EXACT_ARITHMETIC}${source}
     // The corners are scaled. A void box is not valid.
     struct Bin { box: u32, index: u32, at: vec2u, channel: u32, valid: bool, image: u32, start: vec2f, end: vec2f }

@@ -2,7 +2,7 @@ import type { RoiPoolParams } from '@visionops/roi-pooling';
 import type { Step } from '../runtime/kernel.js';
 import { wgsl } from '../wgsl/shader.js';
 import { quadReader, quadWriter, type Slots } from '../wgsl/tensors.js';
-import { forEachBin, quadsOf } from './boxes.js';
+import { forEachBin, quadsOf, visitsOf } from './boxes.js';
 
 export function pool(params: RoiPoolParams, slots: Slots): Step[] {
   const { y, argmax } = slots.outputs;
@@ -42,5 +42,5 @@ export function pool(params: RoiPoolParams, slots: Slots): Step[] {
       y_out_set_quad(i, count, best);
       ${argmax && 'argmax_out_set_quad(i, count, best_pixel);'}
     }`;
-  return [forEachBin(params, slots, source)];
+  return [forEachBin(params, slots, 64 * visitsOf(params), source)];
 }

@@ -121,6 +121,8 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
     await Promise.allSettled([...this.#reads, this.fence()]);
     this.pool.close();
     this.queue.close();
+    // The `lost` promise of a caller's device keeps this object alive.
+    this.pipelines.clear();
     if (this.#ownsDevice) this.device.destroy();
   }
 

@@ -31,8 +31,10 @@ export function fromGpuBuffer<D extends DType = 'float32'>(
   dtype?: D,
 ): Tensor<NoInfer<D>> {
   return asCaller('fromGpuBuffer', () => {
-    const { pool } = webGpuBackendOf(device);
-    if (typeof buffer?.mapAsync !== 'function' || (buffer.usage & USAGE.tensor) !== USAGE.tensor) {
+    const { pool, queue } = webGpuBackendOf(device);
+    // GPUBuffer is no global in Node.
+    const isBuffer: boolean = buffer instanceof queue.uniforms.gpu.constructor;
+    if (!isBuffer || (buffer.usage & USAGE.tensor) !== USAGE.tensor) {
       throw new OpError(
         'INVALID_ARGUMENT',
         'buffer must be a GPUBuffer with the usages STORAGE, COPY_SRC and COPY_DST',

@@ -58,9 +58,10 @@ function runnerOf(
       const find = finder(backend, step.clear);
       return [(run) => backend.clear(find(run))];
     }
-    if (step.workgroups === 0) return [];
     const finders = step.source.bindings.map((binding) => finder(backend, binding));
     const dispatch = prepare(backend, step);
+    // An idle step is compiled all the same, since another size would need it.
+    if (step.workgroups === 0) return [];
     return [(run) => dispatch(finders.map((find) => find(run)))];
   });
   return (inputs, outputs) => {

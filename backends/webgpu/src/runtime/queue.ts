@@ -1,5 +1,5 @@
 /** Gathers commands, and submits them together: at the end of the task, or sooner when they are many or long. */
-import type { OpError } from '@visionops/core';
+import { OpError } from '@visionops/core';
 import { type Chunk, type DeviceBuffer, roundUp, USAGE } from './pool.js';
 import { allOf, judged, Verdict } from './verdict.js';
 
@@ -41,9 +41,13 @@ class Batch {
   ]);
 }
 
+function refusal({ message }: Error): OpError {
+  return new OpError('INVALID_ARGUMENT', `WebGPU refused a command: ${message}`);
+}
+
 export class Queue {
   readonly #device: GPUDevice;
-  readonly #uniforms: Chunk;
+  readonly uniforms: Chunk;
   readonly #uniformValues = new Uint32Array(UNIFORM_BYTES / 4);
   #batch: Batch | undefined;
   #unreported: Verdict | undefined;
@@ -53,7 +57,7 @@ export class Queue {
     const [gpu, verdict] = judged(device, () =>
       device.createBuffer({ size: UNIFORM_BYTES, usage: USAGE.uniform }),
     );
-    this.#uniforms = { gpu, verdict };
+    this.uniforms = { gpu, verdict };
   }
 
   add({ reads, writes, work = 0, uniforms, cause, record }: Command): void {
@@ -68,7 +72,7 @@ export class Queue {
       queueMicrotask(() => this.submit());
     }
     const batch = this.#batch;
-    const binding = { buffer: this.#uniforms.gpu, offset: batch.uniformBytes, size: slot };
+    const binding = { buffer: this.uniforms.gpu, offset: batch.uniformBytes, size: slot };
     if (uniforms) this.#uniformValues.set(uniforms, binding.offset / 4);
     batch.uniformBytes += slot;
     batch.work += work;
@@ -103,27 +107,31 @@ export class Queue {
     const batch = this.#batch;
     if (!batch) return;
     this.#batch = undefined;
-    const { queue } = this.#device;
-    const [, verdict] = judged(this.#device, () => {
-      const encoder = this.#device.createCommandEncoder();
-      let pass: GPUComputePassEncoder | undefined;
-      const recorder: Recorder = {
-        encoder() {
-          pass?.end();
-          pass = undefined;
-          return encoder;
-        },
-        pass: () => (pass ??= encoder.beginComputePass()),
-      };
-      for (const step of batch.steps) step(recorder);
-      queue.writeBuffer(this.#uniforms.gpu, 0, this.#uniformValues, 0, batch.uniformBytes / 4);
-      queue.submit([recorder.encoder().finish()]);
-    });
+    // This may run in a microtask, with no caller to throw to, so an exception spoils the batch too.
+    const [sending, verdict] = judged(this.#device, async () => this.#send(batch));
+    const sent = new Verdict([sending.then(() => undefined, refusal)]);
     // A buffer that could not be made is the cause of the validation error that follows.
-    const creations = [this.#uniforms, ...batch.chunks].map((chunk) => chunk.verdict);
-    batch.judge(allOf([...creations, verdict])?.fault);
+    const creations = [this.uniforms, ...batch.chunks].map((chunk) => chunk.verdict);
+    batch.judge(allOf([...creations, sent, verdict])?.fault);
     this.#unreported = allOf([this.#unreported, batch.verdict]);
     for (const { gpu } of batch.retired) gpu.destroy();
+  }
+
+  #send({ steps, uniformBytes }: Batch): void {
+    const { queue } = this.#device;
+    const encoder = this.#device.createCommandEncoder();
+    let pass: GPUComputePassEncoder | undefined;
+    const recorder: Recorder = {
+      encoder() {
+        pass?.end();
+        pass = undefined;
+        return encoder;
+      },
+      pass: () => (pass ??= encoder.beginComputePass()),
+    };
+    for (const step of steps) step(recorder);
+    queue.writeBuffer(this.uniforms.gpu, 0, this.#uniformValues, 0, uniformBytes / 4);
+    queue.submit([recorder.encoder().finish()]);
   }
 
   /** On all work since this was last asked for. */
@@ -135,6 +143,6 @@ export class Queue {
   }
 
   close(): void {
-    this.#uniforms.gpu.destroy();
+    this.uniforms.gpu.destroy();
   }
 }

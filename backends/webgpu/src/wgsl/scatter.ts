@@ -3,6 +3,9 @@ import type { Step } from '../runtime/kernel.js';
 import { forEach, type Source, wgsl } from './shader.js';
 import { bind, reader, type Slot, scratch, writer } from './tensors.js';
 
+/** The multiply-adds that take about as long as one `scatter`. */
+export const SCATTER_WORK = 128;
+
 /** Zeros for an output, unless the call adds to it. */
 export function emptySum(output: Slot | undefined): Step[] {
   return output && !output.accumulate ? [{ clear: { name: output.name, element: 'u32' } }] : [];

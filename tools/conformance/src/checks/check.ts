@@ -1,4 +1,4 @@
-import type { Device } from '@visionops/core';
+import type { Device, DType, Layout } from '@visionops/core';
 import fc from 'fast-check';
 import type { Family, Recipe } from '../cases/recipe.js';
 
@@ -11,6 +11,8 @@ export interface Sampling {
   readonly shrinkMilliseconds?: number;
   /** The backend has neither float64 nor int64. Generated cases take the 32-bit type instead. */
   readonly only32Bits?: boolean;
+  /** Stated cases run in this layout alone, and in this dtype alone if they have it. By default they run in all. */
+  readonly variant?: { readonly dtype: DType; readonly layout: Layout } | undefined;
 }
 
 /** One test of a backend. It rejects, saying what differed, when the backend is wrong. */

@@ -47,9 +47,10 @@ export function statedCheck(stated: StatedCase): Check {
   return {
     title: `${stated.name}: ${stated.title}`,
     needs64Bits: narrow.length === 0,
-    async run(device, { only32Bits }) {
-      for (const dtype of only32Bits ? narrow : dtypes) {
-        for (const layout of ['NCHW', 'NHWC'] as const) {
+    async run(device, { only32Bits, variant }) {
+      const possible: readonly DType[] = only32Bits ? narrow : dtypes;
+      for (const dtype of variant && possible.includes(variant.dtype) ? [variant.dtype] : possible) {
+        for (const layout of variant ? [variant.layout] : (['NCHW', 'NHWC'] as const)) {
           try {
             for (const [call, expected] of callsOf(stated, dtype, layout)) {
               expectResults(call.name, await execute(device, call), expected);

@@ -1,0 +1,74 @@
+/** The backend in a Node of its own. */
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect } from 'vitest';
+import { test } from './support.js';
+
+const PRELUDE = `
+  import { conv2d } from '@visionops/conv2d';
+  import { createDevice, reference } from '@visionops/core';
+  import { webgpu } from '@visionops/webgpu';
+  const square = (device) => {
+    const x = device.tensor([3], [1, 1, 1, 1]);
+    return conv2d(x, x);
+  };
+  const failure = () => createDevice(webgpu()).catch(({ code, message }) => code + ' ' + message);
+`;
+
+async function run(script: string, env = {}) {
+  const args = ['--expose-gc', '--input-type=module', '--eval', script];
+  const cwd = fileURLToPath(new URL('..', import.meta.url));
+  const options = { cwd, env: { ...process.env, FORCE_COLOR: '0', ...env }, timeout: 100_000 };
+  return (await promisify(execFile)(process.execPath, args, options)).stdout;
+}
+
+test.for([
+  ['after a pending read', 'square(device).read().then(([y]) => console.log(y))'],
+  ['with work that nothing waits for', 'square(device); console.log(9)'],
+  ['after close', 'console.log((await square(device).read())[0]); await device.close()'],
+  [
+    'after collections',
+    'await createDevice(webgpu()); gc(); await device.idle(); gc(); console.log((await square(device).read())[0])',
+  ],
+])('a script ends by itself %s', async ([, ending], { gpu: _ }) => {
+  expect(await run(`${PRELUDE} const device = await createDevice(webgpu()); ${ending}`)).toBe('9\n');
+});
+
+test('it runs in a worker thread', async ({ gpu: _ }) => {
+  const inWorker = `${PRELUDE}
+    const device = await createDevice(webgpu());
+    console.log((await square(device).read())[0]);
+    await device.close();`;
+  const script = `import { Worker } from 'node:worker_threads'; new Worker(${JSON.stringify(inWorker)}, { eval: true });`;
+  expect(await run(script)).toBe('9\n');
+});
+
+// Elsewhere no variable hides the GPU.
+test.runIf(process.platform === 'linux')(
+  'with no adapter it gives the remedy, or the next plugin starts',
+  async () => {
+    const script = `${PRELUDE} console.log(await failure(), (await createDevice([webgpu(), reference()])).backend)`;
+    expect(await run(script, { VK_ICD_FILENAMES: 'none.json', VK_DRIVER_FILES: 'none.json' })).toMatch(
+      /^BACKEND_UNAVAILABLE .*webgpu: WebGPU found no adapter\. Install the GPU's driver.* reference\n$/,
+    );
+  },
+);
+
+test('without the webgpu package it says what to install', async () => {
+  const hook = `export const resolve = (name, context, next) => next(name === 'webgpu' ? 'not-installed' : name, context)`;
+  const script = `${PRELUDE}
+    (await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
+    console.log(await failure());`;
+  expect(await run(script)).toMatch(/^BACKEND_UNAVAILABLE .*did not load .*Run: npm install webgpu\n$/);
+});
+
+test('every example in the README prints what it says', async ({ gpu: _ }) => {
+  const readme = readFileSync(new URL('../README.md', import.meta.url), 'utf8');
+  const examples = [...readme.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
+  expect(examples).not.toEqual([]);
+  for (const example of examples) {
+    expect(await run(example)).toBe([...example.matchAll(/\/\/ → (.*\n)/g)].map(([, line]) => line).join(''));
+  }
+});
