@@ -14,16 +14,6 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  test:
-    runs-on: ubuntu-24.04
-    # The system that .ci/run installs for.
-    container: node:20-bookworm
-    timeout-minutes: 45
-    steps:
-      - uses: actions/checkout@v4
-      - uses: ./.github/actions/tools
-      - run: .ci/run
-
   binary:
     name: cpu-native-${{ matrix.platform }}
     if: github.event_name != 'pull_request'
@@ -59,25 +49,37 @@ jobs:
           path: backends/cpu-native/dist/visionops.node
           if-no-files-found: error
 
-  packages:
-    needs: [test, binary]
+  linux:
+    needs: binary
     # A platform whose binary failed gets no package, and its users build from source.
-    if: ${{ !cancelled() && needs.test.result == 'success' && github.event_name != 'pull_request' }}
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
+    # The system that .ci/run installs for.
     container: node:20-bookworm
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - uses: ./.github/actions/tools
-      - run: apt-get update && apt-get install -y --no-install-recommends g++-aarch64-linux-gnu qemu-user
-      - run: npm run release-check
-      - run: mkdir -p out/prebuilt
-      - uses: actions/download-artifact@v4
+      - name: Trust the checkout, which belongs to another user than the container's
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: .ci/run
+
+      - if: github.event_name != 'pull_request'
+        uses: actions/download-artifact@v4
         with:
           pattern: cpu-native-*
           path: out/prebuilt
-      - run: npm run pack -- out/packages --prebuilt out/prebuilt
-      - uses: actions/upload-artifact@v4
+      - if: github.event_name != 'pull_request'
+        run: |
+          PATH=$PATH:$PWD/.cache/cuda-tools/bin # where .ci/run put nvcc
+          npm run release-check
+          mkdir -p out/prebuilt
+          npm run pack -- out/packages --prebuilt out/prebuilt
+      - if: github.event_name != 'pull_request'
+        uses: actions/upload-artifact@v4
         with:
           name: packages
           path: out/packages
