@@ -402,6 +402,9 @@ importers:
       '@visionops/webgpu':
         specifier: workspace:^
         version: link:../../backends/webgpu
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
 
 packages:
 

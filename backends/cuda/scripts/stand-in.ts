@@ -1,24 +1,33 @@
 /** Builds the tests' stand-in for NVIDIA's driver. See test/stand-in/README.md. */
-import { join } from 'node:path';
-import { Compiler } from '../../addon/scripts/compile.js';
-import { PACKAGE, type Toolkit } from './toolkit.js';
+import { Compiler, exitOnFailure } from '../../addon/scripts/compile.js';
+import { findToolkit, PACKAGE } from './toolkit.js';
 
-const FLAGS = {
-  plain: [],
-  sanitized: ['-O1', '-g1', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'],
-} as const;
+const SANITIZERS = ['-O1', '-g1', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'];
 
-/** Gives the folder for `LD_LIBRARY_PATH`. */
-export async function buildStandIn({ includes }: Toolkit, kind: keyof typeof FLAGS): Promise<string> {
+async function main(): Promise<void> {
+  const toolkit = process.platform === 'linux' && process.arch === 'x64' && (await findToolkit());
+  if (!toolkit)
+    return console.log("Skipping the stand-in for NVIDIA's driver: it needs nvcc, on Linux and x86-64.");
   const compiler = await Compiler.cxx(PACKAGE);
-  const folder = `build/stand-in/${kind}`;
-  await compiler.build({
-    units: compiler.sourcesIn('test/stand-in'),
-    // Like nvcc's, these kernels read a vector of floats where single floats were written.
-    flags: [...includes, '-fno-strict-aliasing', ...FLAGS[kind]],
-    linkFlags: ['-shared'],
-    objects: folder,
-    output: `${folder}/libcuda.so.1`,
+  const units = compiler.sourcesIn('test/stand-in');
+  const settings = (kind: string, flags: readonly string[] = []) => ({
+    // Kernels read as a vector what they wrote as single values, which nvcc allows.
+    flags: [...toolkit.includes, '-fno-strict-aliasing', ...flags],
+    objects: `build/stand-in/${kind}`,
   });
-  return join(PACKAGE, folder);
+  for (const library of [settings('plain'), settings('sanitized', SANITIZERS)]) {
+    await compiler.build({
+      ...library,
+      units,
+      linkFlags: ['-shared'],
+      output: `${library.objects}/libcuda.so.1`,
+    });
+  }
+  const faulty = [
+    ...units.filter(({ source }) => !source.endsWith('module.cc')),
+    { source: 'test/planted-faults.cc' },
+  ];
+  await compiler.build({ ...settings('plain'), units: faulty, output: 'build/stand-in/planted-faults' });
 }
+
+await main().catch(exitOnFailure);

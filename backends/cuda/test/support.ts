@@ -1,8 +1,8 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { buildStandIn } from '../scripts/stand-in.js';
-import { findToolkit, PACKAGE } from '../scripts/toolkit.js';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { PACKAGE } from '../scripts/toolkit.js';
 
 type Skip = (reason: string) => never;
 
@@ -12,21 +12,19 @@ export function lacking(skip: Skip, reason: string): never {
   return skip(reason);
 }
 
-export async function toolkit(skip: Skip) {
-  const found = process.platform === 'linux' && process.arch === 'x64' && (await findToolkit());
-  if (!found) return lacking(skip, 'the CUDA tests need nvcc, on Linux and x86-64');
-  if (!existsSync(join(PACKAGE, 'dist/visionops.node')))
-    return lacking(skip, 'run `npm run build:cuda` first');
-  return found;
+/** The path of something that `npm test` builds. */
+export function built(skip: Skip, path: string) {
+  if (existsSync(join(PACKAGE, path))) return join(PACKAGE, path);
+  return lacking(skip, `${path} is missing: \`npm test\` builds it where there is nvcc, on Linux and x86-64`);
 }
-
-const built = new Map<string, Promise<string>>();
 
 /** The environment in which a child process finds the stand-in for NVIDIA's driver. */
 export async function standIn(skip: Skip, kind: 'plain' | 'sanitized' = 'plain') {
-  const found = await toolkit(skip);
-  if (!built.has(kind)) built.set(kind, buildStandIn(found, kind));
-  const env = { LD_LIBRARY_PATH: await built.get(kind), VISIONOPS_CUDA_GUARD: '1' };
+  built(skip, 'dist/visionops.node');
+  const env = {
+    LD_LIBRARY_PATH: dirname(built(skip, `build/stand-in/${kind}/libcuda.so.1`)),
+    VISIONOPS_CUDA_GUARD: '1',
+  };
   if (kind === 'plain') return env;
   const runtime = execFileSync(process.env.CXX || 'c++', ['-print-file-name=libasan.so'], {
     encoding: 'utf8',
@@ -36,7 +34,7 @@ export async function standIn(skip: Skip, kind: 'plain' | 'sanitized' = 'plain')
 }
 
 export function run(command: string, args: string[], env = {}) {
-  const options = { cwd: PACKAGE, env: { ...process.env, FORCE_COLOR: '0', ...env } };
+  const options = { cwd: PACKAGE, maxBuffer: 1 << 26, env: { ...process.env, FORCE_COLOR: '0', ...env } };
   return new Promise<{ status: unknown; stdout: string; stderr: string }>((resolve) => {
     execFile(command, args, options, (error, stdout, stderr) =>
       resolve({ status: error ? (error.signal ?? error.code) : 0, stdout, stderr }),
@@ -48,8 +46,8 @@ const PRELUDE = `
   import { conv2d, conv2dBackward } from '@visionops/conv2d';
   import { createDevice, reference } from '@visionops/core';
   import { cuda } from '@visionops/cuda';
-  const ramp = (device, ...shape) =>
-    device.tensor(Float32Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => Math.sin(i)), shape);
+  const noise = (device, ...shape) =>
+    device.tensor(Float32Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => Math.sin(i * i)), shape);
   const outcome = (promise) => promise.then(() => 'fine', ({ code, message }) => code + ' ' + message);
 `;
 
@@ -59,4 +57,19 @@ export async function evaluate(env: object, body: string) {
   const { status, stdout, stderr } = await run(process.execPath, ['--input-type=module', '-e', source], env);
   if (status !== 0 || stderr) throw new Error(`the process ended with ${status}: ${stderr}`);
   return JSON.parse(stdout);
+}
+
+/** The kernels that the host can launch. */
+export const KERNELS =
+  readFileSync(join(PACKAGE, 'native/interface/kernels.inc'), 'utf8').match(/(?<=^KERNEL\()\w+/gm) ?? [];
+
+/** The kernels that the stand-in ran for the processes that `body` starts with these further variables. */
+export async function kernelsRun(body: (env: object) => Promise<unknown>) {
+  const folder = mkdtempSync(join(tmpdir(), 'visionops-'));
+  try {
+    await body({ STAND_IN_LOG: join(folder, 'log') });
+    return [...new Set(readFileSync(join(folder, 'log'), 'utf8').trim().split('\n'))].sort();
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

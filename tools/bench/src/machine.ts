@@ -7,7 +7,7 @@ import { cached, runSetup } from './install.js';
 
 export interface Peak {
   /** float32 multiply-adds, in GFLOP/s. */
-  readonly arithmetic: number;
+  readonly arithmetic?: number;
   /** Bytes read plus bytes written by a copy that is larger than the caches, in GB/s. */
   readonly copy: number;
 }

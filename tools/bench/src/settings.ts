@@ -2,12 +2,13 @@ import { parseArgs } from 'node:util';
 import type { DType } from '@visionops/core';
 import type { Pass } from './contenders/contender.js';
 import { ARRAY_TYPES, isFloat } from './host-tensor.js';
+import { batched, fillingBatch, type Layer } from './layers/layer.js';
 import { SETS, type SelectedLayer, type SetName, selectLayers } from './layers/sets.js';
 import { ISA_FLAGS, type Isa } from './machine.js';
 
 export const USAGE = `npm run bench -- [flags]
 
-  --backend NAME    cpu-native (default), or webgpu beside onnxruntime's WebGPU provider
+  --backend NAME    cpu-native (default); cuda beside PyTorch; or webgpu beside onnxruntime's provider
   --filter REGEX    layers whose name or operator matches
   --set NAME        standard (default), varied or all
   --pass NAME       forward, backward or both (default)
@@ -15,6 +16,7 @@ export const USAGE = `npm run bench -- [flags]
   --threads N       for every contender (default 2)
   --isa NAME        avx512, avx2, sse2 or neon (default: the best that the machine has)
   --dtype NAME      float32 (default), float64, float16, int8, int32 or int64
+  --batch N         multiplies each layer's batch (default 1; on cuda, enough to fill a large card)
   --rounds N        turns for each contender (default 9, and 3 without peers)
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
@@ -24,7 +26,7 @@ export const USAGE = `npm run bench -- [flags]
 
 const PEERS = ['pytorch', 'onnxruntime', 'tfjs'] as const;
 
-const BACKENDS = ['cpu-native', 'webgpu'] as const;
+const BACKENDS = ['cpu-native', 'cuda', 'webgpu'] as const;
 export type BackendName = (typeof BACKENDS)[number];
 
 export interface Settings {
@@ -74,6 +76,7 @@ const FLAGS = {
     isa: text,
     dtype: text,
     rounds: text,
+    batch: text,
   },
   ...{ json: text, markdown: text, chart: text, scaling: flag, upscaler: flag, help: flag },
 };
@@ -86,15 +89,17 @@ export function parseSettings(args: string[]): Settings {
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
   const cpuFlag = (['threads', 'isa', 'scaling', 'upscaler'] as const).find((name) => values[name]);
-  if (backend === 'webgpu' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
+  if (backend !== 'cpu-native' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
 
   const dtype = oneOf('dtype', values.dtype ?? 'float32', Object.keys(ARRAY_TYPES) as DType[]);
   if (dtype !== 'float32' && (values.scaling || values.upscaler))
     throw new Error(`--${mode} takes no --dtype`);
   const sets = someOf('set', set, Object.keys(SETS) as SetName[], 'all');
-  const layers = selectLayers(sets, new RegExp(filter)).filter(
-    ({ layer }) => isFloat(dtype) || layer.op === 'conv2d',
-  );
+  const batchOf = (layer: Layer): number =>
+    values.batch ? count('batch', values.batch) : backend === 'cuda' ? fillingBatch(layer) : 1;
+  const layers = selectLayers(sets, new RegExp(filter))
+    .filter(({ layer }) => isFloat(dtype) || layer.op === 'conv2d')
+    .map(({ set, layer }) => ({ set, layer: batched(layer, batchOf(layer)) }));
   if (layers.length === 0) throw new Error(`no ${dtype} layer of --set ${set} matches --filter '${filter}'`);
   const passes = someOf('pass', pass, ['forward', 'backward'], 'both').filter(
     (name) => isFloat(dtype) || name === 'forward',
@@ -103,9 +108,13 @@ export function parseSettings(args: string[]): Settings {
 
   const asked = oneOf('peers', values.peers ?? 'all', [...PEERS, 'all', 'none']);
   const able = {
-    pytorch: backend === 'cpu-native' && !values.upscaler && (dtype === 'float32' || dtype === 'float64'),
+    pytorch:
+      backend !== 'webgpu' &&
+      !values.upscaler &&
+      isFloat(dtype) &&
+      (dtype !== 'float16' || backend === 'cuda'),
     tfjs: values.upscaler,
-    onnxruntime: dtype === 'float32' && (values.upscaler || passes.includes('forward')),
+    onnxruntime: backend !== 'cuda' && dtype === 'float32' && (values.upscaler || passes.includes('forward')),
   };
   const peers = PEERS.filter((peer) => !values.scaling && able[peer] && (asked === 'all' || asked === peer));
   if (peers.length === 0 && asked !== 'all' && asked !== 'none')

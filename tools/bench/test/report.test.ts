@@ -6,6 +6,7 @@ import { drawChart } from '../src/report/chart.js';
 import { layerTables } from '../src/report/layer-tables.js';
 import { speedup } from '../src/report/ratios.js';
 import { formatReport } from '../src/report/report.js';
+import { TARGETS } from '../src/report/targets.js';
 
 const SIZES = [1, 1, 1, 1] as const;
 const plain = (name: string) => conv(name, SIZES, SIZES);
@@ -31,7 +32,13 @@ test('the tables give rates, the geometric mean and the worst layer', () => {
     measured(plain('ahead'), { [OURS]: [2], peer: [16] }),
     measured(plain('behind'), { [OURS]: [2], peer: [1] }),
   ];
-  const [details, summary] = layerTables(layers, [OURS, 'peer'], { arithmetic: 200, copy: 10 }, 'float32');
+  const [details, summary] = layerTables(
+    layers,
+    [OURS, 'peer'],
+    { arithmetic: 200, copy: 10 },
+    'float32',
+    TARGETS['cpu-native']?.float32,
+  );
   expect(details.rows[0]).toMatchObject({ speedup: '8.00x', rate: '50.0 GFLOP/s', 'of peak': '25%' });
   expect(summary.rows).toMatchObject([
     { 'geometric mean': '2.00x', worst: '0.50x', 'worst layer': 'behind', met: 'no' },

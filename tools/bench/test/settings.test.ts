@@ -44,7 +44,7 @@ test.each([
   ['--filter zzz', "no float32 layer of --set standard matches --filter 'zzz'"],
   ['--dtype int8 --pass backward', 'int8 has no backward pass'],
   ['--scaling --upscaler', '--scaling and --upscaler are separate runs'],
-  ['--backend webgl', "--backend must be one of cpu-native, webgpu, got 'webgl'"],
+  ['--backend webgl', "--backend must be one of cpu-native, cuda, webgpu, got 'webgl'"],
   ['--backend webgpu --threads 4', '--threads is for cpu-native alone'],
   ['--backend webgpu --peers pytorch', 'pytorch has no part in this run'],
   ['--peers tfjs', 'tfjs has no part in this run'],

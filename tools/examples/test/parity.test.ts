@@ -4,6 +4,7 @@ import { vjp } from '@visionops/autograd';
 import { conv2d } from '@visionops/conv2d';
 import { createDevice, type Device, reference, type Tensor } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
+import { cuda } from '@visionops/cuda';
 import { foldBatchNorm, loadSafetensors } from '@visionops/io';
 import { temporalShift, temporalShiftStep } from '@visionops/temporal-shift';
 import { webgpu } from '@visionops/webgpu';
@@ -15,6 +16,7 @@ import { largestDifference } from './support.js';
 const BACKENDS = [
   { plugin: reference(), optional: false },
   { plugin: cpuNative(), optional: false },
+  { plugin: cuda(), optional: true },
   { plugin: webgpu(), optional: false },
 ];
 

@@ -9,15 +9,6 @@ namespace {
 
 // About what L2 holds on a large card.
 constexpr Index kSlabBytes = 32 << 20;
-// Keeps positions within 32 bits. See Position.
-constexpr Index kMostPositions = Index{1} << 29;
-
-void check_reach(const Window& w, Index inputs, Index outputs) {
-  const Index reach = std::max(w.before + inputs, (outputs - 1) * w.stride + (w.kernel - 1) * w.dilation);
-  if (reach <= kMostPositions) return;
-  throw Fault("TOO_LARGE", "deformableConv2d: x with its padding spans " + std::to_string(reach) +
-                               " pixels on one axis; the limit on cuda is " + std::to_string(kMostPositions));
-}
 
 // Shaped like y, with `each` channels for every sample of a pixel.
 Image per_sample(const Call& call, Index each) {
@@ -33,8 +24,6 @@ class Deformed {
         call_(job.call),
         x_(job, call_.in.x, call_.x),
         weights_(Weights::of(call_, call_.in.weight)) {
-    check_reach(call_.rows, call_.x.height, call_.y.height);
-    check_reach(call_.columns, call_.x.width, call_.y.width);
     // No vector may straddle two groups of either kind.
     const Index field = call_.x.channels / call_.deformable_groups;
     form_ = {Form::of_vectors(dtype_, std::gcd(weights_.inputs, field)),

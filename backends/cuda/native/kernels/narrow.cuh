@@ -8,22 +8,22 @@
 
 namespace visionops::cuda {
 
-// One channel of one image, which is 0 outside.
+// One channel of one image.
 template <typename T>
 struct Plane {
-  DEVICE Plane(const Windows& windows, Count first_pixel, Count channel)
-      : windows(windows),
-        first(static_cast<const T*>(windows.all.input.data) + windows.all.input.offset(first_pixel, channel)),
-        step(windows.all.input.channels_last() ? windows.all.input.channels : 1) {}
+  DEVICE Plane(const Sliding& windows, Count first_pixel, Count channel)
+      : first(static_cast<const T*>(windows.input.data) + windows.input.offset(first_pixel, channel)),
+        step(windows.input.channels_last() ? windows.input.channels : 1),
+        pitch(step * windows.columns.inputs),
+        rows(windows.rows.inputs) {}
 
+  // The column must lie inside. Rows outside are 0.
   DEVICE SumOf<T> operator()(Count row, Count column) const {
-    if (!windows.is_inside(row, column)) return 0;
-    return static_cast<SumOf<T>>(first[(row * windows.all.columns.inputs + column) * step]);
+    return row < rows ? static_cast<SumOf<T>>(first[row * pitch + column * step]) : 0;
   }
 
-  const Windows& windows;
   const T* first;
-  const Count step;
+  const Count step, pitch, rows;
 };
 
 template <typename T, int Outputs>
@@ -40,25 +40,35 @@ DEVICE void run(ConvolveNarrow<T, Outputs>, const NarrowProduct& a) {
   const auto [group, chunk] = a.chunks.divide(seat.member);
   const auto* weights = static_cast<const Vector<T, Outputs>*>(a.weights) + seat.member;
 
-  // Then each tap down meets what the tap before it met one output further down.
-  const bool overlapping = rows.gap == windows.rows.stride();
+  const Count top = windows.rows.start(down), stride = windows.rows.stride();
+  const Count tap_pitch = a.inputs * a.teams.members, row_pitch = columns.kernel * tap_pitch;
+
   Vector<Sum, Outputs> sums[kRows] = {};
   for (Count input = 0; input < a.inputs; ++input) {
-    const Plane<T> plane(windows, image * rows.inputs * columns.inputs, group * a.inputs + input);
+    const Plane<T> plane(a.windows, image * rows.inputs * columns.inputs, group * a.inputs + input);
     for (Count u = 0; u < windows.columns.taps; ++u) {
       const Count column = windows.columns.start(across) + u * columns.gap;
-      Sum values[kRows] = {};
-      for (Count t = 0; t < windows.rows.taps; ++t) {
-        const auto value = [&](int i) { return plane(windows.rows.start(down + i) + t * rows.gap, column); };
-        if (overlapping && t > 0) {
-          UNROLLED for (int i = 0; i + 1 < kRows; ++i) values[i] = values[i + 1];
-        } else {
-          UNROLLED for (int i = 0; i + 1 < kRows; ++i) values[i] = value(i);
-        }
-        values[kRows - 1] = value(kRows - 1);
-        const Count tap = windows.rows.kernel_tap(t) * columns.kernel + windows.columns.kernel_tap(u);
-        const Vector<T, Outputs> weight = weights[(tap * a.inputs + input) * a.teams.members];
+      if (column >= columns.inputs) continue;
+      const Count first_weight = windows.columns.kernel_tap(u) * tap_pitch + input * a.teams.members;
+      Sum values[kRows];
+      const auto value = [&](Count t, int i) { return plane(top + t * rows.gap + i * stride, column); };
+      const auto multiply = [&](Count t) {
+        const Vector<T, Outputs> weight = weights[first_weight + windows.rows.kernel_tap(t) * row_pitch];
         UNROLLED for (int i = 0; i < kRows; ++i) sums[i].add(values[i], weight.template as<Sum>());
+      };
+      if (rows.gap != stride) {
+        for (Count t = 0; t < windows.rows.taps; ++t) {
+          UNROLLED for (int i = 0; i < kRows; ++i) values[i] = value(t, i);
+          multiply(t);
+        }
+        continue;
+      }
+      // Each tap meets what the tap above it met one output further down, so only one value is new.
+      UNROLLED for (int i = 1; i < kRows; ++i) values[i] = value(0, i - 1);
+      for (Count t = 0; t < windows.rows.taps; ++t) {
+        UNROLLED for (int i = 1; i < kRows; ++i) values[i - 1] = values[i];
+        values[kRows - 1] = value(t, kRows - 1);
+        multiply(t);
       }
     }
   }
@@ -90,12 +100,12 @@ DEVICE void run(CorrelateNarrow<T>, const NarrowCorrelation& a) {
               end = seat.is_taken ? least(first + a.run, a.windows.places) : 0;
   for (Count place = first + seat.team; place < end; place += a.teams.in_block()) {
     const Origin window = windows.window(place);
-    const Plane<T> plane(windows, window.image, group * a.inputs + input);
+    const Plane<T> plane(a.windows, window.image, group * a.inputs + input);
     const T dy = static_cast<const T*>(a.dy.data)[a.dy.offset(place, group * a.outputs + output)];
     UNROLLED for (Count tap = 0; tap < kTaps; ++tap) {
       const Count row = window.row + (top + tap / kPatch) * rows.gap;
       const Count column = window.column + (left + tap % kPatch) * columns.gap;
-      if (has(tap)) sums[tap] += static_cast<Sum>(dy) * plane(row, column);
+      if (has(tap) && column < columns.inputs) sums[tap] += static_cast<Sum>(dy) * plane(row, column);
     }
   }
 

@@ -10,15 +10,19 @@ namespace visionops::cuda {
 // A position along one axis, in two parts so that it is never rounded.
 template <typename T>
 struct Position {
-  // The host keeps windows within half of this, so an offset that is cut down to it still lands outside.
-  static constexpr T kFar = 1 << 30;
-
-  DEVICE Position(Count base, T offset, Count size) {
+  // `along` is how far the tap lies from the start of the window at `place`.
+  DEVICE Position(const Axis& axis, Count place, Count along, T offset) {
+    constexpr T kNear = 1 << 30, kFar = Index{1} << 40;
     const T whole = floor(offset);
-    fraction = offset - whole;
-    // fmax drops NaN.
-    first = base + static_cast<int>(fmin(fmax(whole, -kFar), +kFar));
-    is_inside = first < size || (first + 1 == 0 && fraction > 0);
+    Index position = Index{place} * axis.stride + along - axis.before;
+    // Most cards are slow to convert to 64 bits. fmax drops NaN.
+    if (fabs(whole) < kNear) [[likely]] {
+      position += static_cast<int>(whole);
+    } else {
+      position += static_cast<Index>(fmin(fmax(whole, -kFar), +kFar));
+    }
+    first = static_cast<Count>(position), fraction = offset - whole;
+    is_inside = position < axis.inputs && (position >= 0 || (position == -1 && fraction > 0));
   }
 
   Count first;
@@ -36,8 +40,8 @@ class Sample {
     const auto offsets =
         load<T>(d.offset.data, d.offset.dtype, spot_in<2>(d.offset, window.place, 2 * field));
     mask = d.mask.data ? value_at<T>(d.mask, window.place, field) : 1;
-    const Position<T> row(window.row + term.down, offsets[0], all.rows.inputs);
-    const Position<T> column(window.column + term.across, offsets[1], all.columns.inputs);
+    const Position<T> row(all.rows, window.down, term.down, offsets[0]);
+    const Position<T> column(all.columns, window.across, term.across, offsets[1]);
     is_inside = row.is_inside && column.is_inside;
     down = is_inside ? row.fraction : 0, right = is_inside ? column.fraction : 0;
     UNROLLED for (int corner = 0; corner < 4; ++corner) {

@@ -44,9 +44,12 @@ class Phase {
   Count phase_, origin_, first_tap_ = 0;
 };
 
-// One output pixel's window: its number in the phase, its image's first pixel, and where it starts.
+// One output pixel's window.
 struct Origin {
-  Count place, image, row, column;
+  // Its place in the phase: counted through the batch, and along each axis.
+  Count place, down, across;
+  // In the input: its image's first pixel, and where it starts.
+  Count image, row, column;
 };
 
 // One vector of a window: its tap in the kernel, how far that lies from the start, and its number in the
@@ -72,8 +75,9 @@ struct Windows {
   DEVICE Origin window(Count place) const {
     Digits digits{place};
     const Count column = digits.take(all.columns.places), row = digits.take(all.rows.places);
-    return {place, digits.rest * all.rows.inputs * all.columns.inputs, rows.start(row),
-            columns.start(column)};
+    return {place,           row,
+            column,          digits.rest * all.rows.inputs * all.columns.inputs,
+            rows.start(row), columns.start(column)};
   }
 
   DEVICE Term term(Count tap, Count vector) const {

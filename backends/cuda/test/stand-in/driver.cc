@@ -27,7 +27,8 @@ thread_local std::vector<CUcontext> current;
 CUresult invalid(const char* cause) { return complain(CUDA_ERROR_INVALID_VALUE, cause); }
 
 bool is_chosen_to_fail(const char* function) {
-  return machine.settings.failing == function && machine.settings.successes-- == 0;
+  const std::string& name = machine.settings.failing;
+  return (name == function || name + "_v2" == function) && machine.settings.successes-- == 0;
 }
 
 // Each of these runs a function's body if its preconditions hold.

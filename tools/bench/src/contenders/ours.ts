@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createDevice, type Device, type Tensor } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
-import { timeCalls } from '../timing.js';
+import { CUDA_BURST, timeCalls } from '../timing.js';
 import { activationNames, type Call, callFor, type Operands, withSaved } from './calls.js';
 import type { Contender, Job, Runner } from './contender.js';
 
@@ -17,7 +17,7 @@ export function openDevice(threads: number): Promise<Device> {
 }
 
 export function describeDevice({ backend, info }: Device): string {
-  return `visionops ${backend} (${info.isa ?? info.adapter}${info.software ? '; a SOFTWARE adapter, so these are not figures of a GPU' : ''})`;
+  return `visionops ${backend} (${info.isa ?? info.card ?? info.adapter}${info.software ? '; a SOFTWARE adapter, so these are not figures of a GPU' : ''})`;
 }
 
 export function upload(device: Device, tensors: HostTensors): Operands {
@@ -44,7 +44,9 @@ export function deviceRunner(
   transferred?: HostTensors,
 ): Runner {
   let readback: HostTensors | undefined;
+  const burst = device.backend === 'cuda' && !transferred ? CUDA_BURST : 1;
   const stay = async (): Promise<void> => {
+    for (let i = 1; i < burst; i++) disposeAll(call(resident));
     const outputs = call(resident);
     await device.idle();
     disposeAll(outputs);
@@ -58,7 +60,7 @@ export function deviceRunner(
     async time(duration) {
       const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration);
       await sleep(SETTLE_MS);
-      return times;
+      return times.map((time) => time / burst);
     },
     dispose: async () => disposeAll(resident),
   };

@@ -1,4 +1,6 @@
 import { isPlainConvolution } from '../layers/layer.js';
+import type { Peak } from '../machine.js';
+import { CUDA_BURST } from '../timing.js';
 import type { Contender, Job } from './contender.js';
 import { Worker } from './worker.js';
 
@@ -8,17 +10,32 @@ const HELD_TO_AVX2 = {
   MKL_ENABLE_INSTRUCTIONS: 'AVX2',
 };
 
-/** Not float16: torchvision also computes in it, so its results are not comparable. */
+/** In float16, torchvision also computes in it, so its results are not comparable. cuDNN sums in float32. */
 function canRun({ layer, layout, dtype }: Job): boolean {
-  return (dtype === 'float32' || dtype === 'float64') && (layout === 'NCHW' || isPlainConvolution(layer.op));
+  return isPlainConvolution(layer.op) || (layout === 'NCHW' && dtype !== 'float16');
 }
 
-export async function pytorch(threads: number, isa: string | undefined): Promise<Contender> {
-  const env = { OMP_NUM_THREADS: String(threads), MKL_NUM_THREADS: String(threads) };
-  const worker = Worker.python('torch_peer.py', threads, { ...env, ...(isa === 'avx2' && HELD_TO_AVX2) });
+async function contenderOn(worker: Worker): Promise<Contender> {
   return {
     name: 'PyTorch',
     description: await worker.ask('describe'),
     prepare: async (job) => (canRun(job) ? worker.load(job) : undefined),
   };
+}
+
+export function pytorch(threads: number, isa: string | undefined): Promise<Contender> {
+  const env = { OMP_NUM_THREADS: String(threads), MKL_NUM_THREADS: String(threads) };
+  return contenderOn(
+    Worker.python('torch_peer.py', threads, { ...env, ...(isa === 'avx2' && HELD_TO_AVX2) }),
+  );
+}
+
+/** Also gives the card's copy bandwidth. */
+export async function pytorchOnCuda(threads: number): Promise<{ peer: Contender; peak: Peak }> {
+  const env = {
+    BENCH_DEVICE: process.env.VISIONOPS_BENCH_TORCH_DEVICE ?? 'cuda',
+    BENCH_BURST: String(CUDA_BURST),
+  };
+  const worker = Worker.python('torch_peer.py', threads, env);
+  return { peer: await contenderOn(worker), peak: { copy: await worker.ask('copy_rate') } };
 }

@@ -91,3 +91,17 @@ export function forwardFlops(layer: ConvolutionLayer): number {
   const [batch, , height, width] = layer.op === 'conv2dTranspose' ? layer.input : outputShape(layer);
   return 2 * batch * height * width * product(layer.weight);
 }
+
+/** `layer` on `factor` times as many images, and as many more boxes. */
+export function batched(layer: Layer, factor: number): Layer {
+  const [batch, ...image] = layer.input;
+  const input: Sizes = [factor * batch, ...image];
+  return 'boxes' in layer ? { ...layer, input, boxes: factor * layer.boxes } : { ...layer, input };
+}
+
+/** The factor that fills a large card: 20 GFLOP of work, unless a tensor would pass 2^24 elements first. */
+export function fillingBatch(layer: Layer): number {
+  const largest = Math.max(product(layer.input), product(outputShape(layer)));
+  const byWork = 'weight' in layer ? 2e10 / forwardFlops(layer) : Number.POSITIVE_INFINITY;
+  return Math.ceil(Math.min(byWork, 2 ** 24 / largest));
+}

@@ -1,32 +1,53 @@
-import { createDevice } from '@visionops/core';
+import { createDevice, type Device } from '@visionops/core';
+import { cuda } from '@visionops/cuda';
 import { webgpu } from '@visionops/webgpu';
 import type { Contender } from '../contenders/contender.js';
 import { onnxruntime } from '../contenders/onnxruntime.js';
 import { openDevice, ours, oursWithTransfer } from '../contenders/ours.js';
-import { pytorch } from '../contenders/pytorch.js';
-import { describeMachine, measurePeak } from '../machine.js';
+import { pytorch, pytorchOnCuda } from '../contenders/pytorch.js';
+import { describeMachine, measurePeak, type Peak } from '../machine.js';
 import { casesOf, measure, nameOf } from '../measure.js';
 import { drawChart } from '../report/chart.js';
 import { layerTables } from '../report/layer-tables.js';
 import { withProgress } from '../report/progress.js';
 import { figure, type Report } from '../report/report.js';
-import type { Settings } from '../settings.js';
+import { TARGETS } from '../report/targets.js';
+import type { BackendName, Settings } from '../settings.js';
 import { samplingCosts } from './sampling-cost.js';
 
-function startPeers({ backend, peers, threads, isa }: Settings): Promise<Contender[]> {
-  const provider = backend === 'webgpu' ? backend : 'cpu';
-  return Promise.all(
-    peers.map((name) => (name === 'pytorch' ? pytorch(threads, isa) : onnxruntime(threads, isa, provider))),
-  );
+interface Field {
+  readonly device: Device;
+  readonly peers: readonly Contender[];
+  readonly peak?: Peak | undefined;
+}
+
+const FIELDS: Record<BackendName, (settings: Settings) => Promise<Field>> = {
+  'cpu-native': async ({ peers, threads, isa }) => ({
+    device: await openDevice(threads),
+    peak: measurePeak(threads, isa),
+    peers: await Promise.all(
+      peers.map((name) => (name === 'pytorch' ? pytorch(threads, isa) : onnxruntime(threads, isa, 'cpu'))),
+    ),
+  }),
+  async cuda({ peers, threads }) {
+    const device = await createDevice(cuda());
+    const torch = peers.length > 0 ? await pytorchOnCuda(threads) : undefined;
+    return { device, peers: torch ? [torch.peer] : [], peak: torch?.peak };
+  },
+  webgpu: async ({ peers, threads }) => ({
+    device: await createDevice(webgpu()),
+    peers: await Promise.all(peers.map(() => onnxruntime(threads, undefined, 'webgpu'))),
+  }),
+};
+
+function describePeak({ arithmetic, copy }: Peak): string {
+  return `Measured peak: ${arithmetic ? `${figure(arithmetic)} GFLOP/s in float32, ` : ''}${figure(copy)} GB/s read plus written by a copy`;
 }
 
 /** Single layers, ours beside the peers. */
 export async function benchLayers(settings: Settings): Promise<Report> {
-  const { threads, isa, dtype, rounds } = settings;
-  const onGpu = settings.backend === 'webgpu';
-  const device = await (onGpu ? createDevice(webgpu()) : openDevice(threads));
-  const peak = onGpu ? undefined : measurePeak(threads, isa);
-  const peers = await startPeers(settings);
+  const { backend, threads, dtype, rounds } = settings;
+  const { device, peers, peak } = await FIELDS[backend](settings);
   const contenders = [ours(device), ...(peers.length > 0 ? [oursWithTransfer(device)] : []), ...peers];
   const failures: string[] = [];
   const outcomes = await withProgress(casesOf(settings.layers, settings.passes), nameOf, (subject) =>
@@ -36,21 +57,17 @@ export async function benchLayers(settings: Settings): Promise<Report> {
     }),
   );
   const measurements = outcomes.flat();
-  const sampling = onGpu ? [await samplingCosts(device, settings)] : [];
+  const sampling = backend === 'webgpu' ? [await samplingCosts(device, settings)] : [];
   await device.close();
   const context = [
     `${describeMachine(threads)}; ${dtype}, medians of ${rounds} rounds`,
     [contenders[0], ...peers].map(({ description }) => description).join('; '),
-    ...(peak
-      ? [
-          `Measured peak: ${figure(peak.arithmetic)} GFLOP/s in float32, ${figure(peak.copy)} GB/s read plus written by a copy`,
-        ]
-      : []),
+    ...(peak ? [describePeak(peak)] : []),
   ];
   const names = contenders.map(({ name }) => name);
   return {
     context,
-    tables: [...layerTables(measurements, names, peak, dtype), ...sampling],
+    tables: [...layerTables(measurements, names, peak, dtype, TARGETS[backend]?.[dtype]), ...sampling],
     measurements: { peak, layers: measurements },
     failures,
     chart: drawChart(measurements, context),

@@ -2,7 +2,7 @@ import type { Device, DType } from '@visionops/core';
 import { callFor } from '../contenders/calls.js';
 import type { Job } from '../contenders/contender.js';
 import { describeDevice, disposeAll, openDevice, prepareOn, upload } from '../contenders/ours.js';
-import { align, conv, deformable, type Layer, pool, shift, transposed } from '../layers/layer.js';
+import { align, batched, conv, deformable, type Layer, pool, shift, transposed } from '../layers/layer.js';
 import { describeMachine } from '../machine.js';
 import { type Case, casesOf, jobFor, nameOf } from '../measure.js';
 import { withProgress } from '../report/progress.js';
@@ -75,9 +75,8 @@ async function footprints(
 /** `layer` with ten times the input, and ten times the boxes on it. */
 function grow(layer: Layer, growth: Growth): Layer {
   const [batch, channels, height, width] = layer.input;
-  const input: Layer['input'] =
-    growth === 'batch' ? [10 * batch, channels, height, width] : [batch, channels, 2 * height, 5 * width];
-  return 'boxes' in layer ? { ...layer, input, boxes: 10 * layer.boxes } : { ...layer, input };
+  const grown = batched(layer, 10);
+  return growth === 'batch' ? grown : { ...grown, input: [batch, channels, 2 * height, 5 * width] };
 }
 
 async function scaleLayer(subject: Case, { threads, rounds }: Settings): Promise<LayerScaling> {

@@ -7,7 +7,7 @@ import { LAYOUTS, type Measurement } from '../measure.js';
 import { geometricMean } from '../statistics.js';
 import { ourTime, speedup } from './ratios.js';
 import { figure, type Table, times } from './report.js';
-import { TARGETS } from './targets.js';
+import type { Targets } from './targets.js';
 
 type Row = Table['rows'][number];
 
@@ -23,7 +23,7 @@ function rateCells(measurement: Measurement, peak: Peak | undefined, dtype: DTyp
       : [
           work.flops,
           isFloat(dtype) ? 'GFLOP/s' : 'GOP/s',
-          peak && peak.arithmetic / (dtype === 'float64' ? 2 : 1),
+          peak?.arithmetic && peak.arithmetic / (dtype === 'float64' ? 2 : 1),
         ];
   const rate = amount / ourTime(measurement) / 1e6;
   return {
@@ -57,13 +57,12 @@ function layerRow(
 }
 
 /** `measurements` are of one set, pass and operator. */
-function summaryRow(measurements: readonly Measurement[], showTargets: boolean): Row[] {
+function summaryRow(measurements: readonly Measurement[], targets: Targets): Row[] {
   const { layer, pass } = measurements[0];
   const ratios = measurements.flatMap((each) => speedup(each) ?? []);
   if (ratios.length === 0) return [];
   const [mean, worst] = [geometricMean(ratios), Math.min(...ratios)];
   const nchw = geometricMean(measurements.flatMap((each) => speedup(each, ['NCHW']) ?? []));
-  const [meanTarget, worstTarget] = TARGETS[layer.op][pass];
   const row = {
     operator: layer.op,
     pass,
@@ -73,16 +72,19 @@ function summaryRow(measurements: readonly Measurement[], showTargets: boolean):
     'worst layer': measurements.find((each) => speedup(each) === worst)?.layer.name,
     'mean in NCHW': isPlainConvolution(layer.op) ? times(nchw) : undefined,
   };
-  const met = mean >= meanTarget && worst >= worstTarget ? 'yes' : 'no';
-  return [showTargets ? { ...row, target: `${meanTarget}x / ${worstTarget}x`, met } : row];
+  const target = targets[layer.op]?.[pass];
+  if (!target) return [row];
+  const met = mean >= target[0] && worst >= (target[1] ?? 0) ? 'yes' : 'no';
+  return [{ ...row, target: target.map((ratio) => `${ratio}x`).join(' / '), met }];
 }
 
-/** A table of times for each set and pass, and then each set's summary. Only the CPU has a `peak`, and these targets. */
+/** A table of times for each set and pass, and then each set's summary. */
 export function layerTables(
   measurements: readonly Measurement[],
   contenders: readonly string[],
   peak: Peak | undefined,
   dtype: DType,
+  targets: Targets = {},
 ): Table[] {
   const details = groupBy(measurements, ({ set, pass }) => `${set} layers, ${pass}`).map(
     ([title, group]) => ({
@@ -93,7 +95,7 @@ export function layerTables(
   const summaries = groupBy(measurements, ({ set }) => set).map(([set, group]) => ({
     title: `${set} layers: the fastest peer's time over ours`,
     rows: groupBy(group, ({ layer, pass }) => `${layer.op} ${pass}`).flatMap(([, same]) =>
-      summaryRow(same, !!peak && set === 'standard' && dtype === 'float32'),
+      summaryRow(same, set === 'standard' ? targets : {}),
     ),
   }));
   return [...details, ...summaries];

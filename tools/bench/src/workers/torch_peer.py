@@ -1,6 +1,7 @@
 """Runs layers on PyTorch and torchvision."""
 
 import gc
+import os
 import sys
 from time import perf_counter
 
@@ -11,6 +12,9 @@ from torchvision import ops
 
 from wire import serve
 
+DEVICE = torch.device(os.environ.get("BENCH_DEVICE", "cpu"))
+BURST = int(os.environ.get("BENCH_BURST", "1"))
+synchronize = torch.cuda.synchronize if DEVICE.type == "cuda" else lambda: None
 loaded = {}
 
 
@@ -57,7 +61,7 @@ def backward_call(op, options, tensors):
 
 
 def to_torch(name, array, layout):
-    tensor = torch.from_numpy(array)
+    tensor = torch.from_numpy(array).to(DEVICE)
     if layout == "NCHW" or tensor.dim() != 4:
         return tensor.clone()  # PyTorch aligns its own memory to cache lines; NumPy does not.
     return (tensor if name == "weight" else tensor.permute(0, 3, 1, 2)).clone(memory_format=torch.channels_last)
@@ -65,12 +69,15 @@ def to_torch(name, array, layout):
 
 def to_numpy(name, tensor, layout):
     is_channels_last = layout == "NHWC" and tensor.dim() == 4 and name != "weight"
-    return (tensor.permute(0, 2, 3, 1) if is_channels_last else tensor).numpy()
+    return (tensor.permute(0, 2, 3, 1) if is_channels_last else tensor).cpu().numpy()
 
 
 def describe():
-    capability = torch.backends.cpu.get_cpu_capability()
-    return f"PyTorch {torch.__version__} ({capability}), torchvision {torchvision.__version__}"
+    if DEVICE.type == "cuda":
+        where = f"{torch.cuda.get_device_name()}, cuDNN {torch.backends.cudnn.version()}, TF32 off"
+    else:
+        where = torch.backends.cpu.get_cpu_capability()
+    return f"PyTorch {torch.__version__} ({where}), torchvision {torchvision.__version__}"
 
 
 def load(key, job):
@@ -89,17 +96,29 @@ def results(key):
         return {name: to_numpy(name, tensor, layout) for name, tensor in zip(names, call())}
 
 
-def time(key, duration):
+def time_calls(call, duration):
     """As timeCalls in timing.ts."""
-    call, _, _, mode = loaded[key]
     times = []
     end = perf_counter() + duration / 1000
-    with mode():
-        while not times or perf_counter() < end:
-            start = perf_counter()
+    while not times or perf_counter() < end:
+        start = perf_counter()
+        for _ in range(BURST):
             call()
-            times.append((perf_counter() - start) * 1000)
+        synchronize()
+        times.append((perf_counter() - start) * 1000 / BURST)
     return times[1:] or times
+
+
+def time(key, duration):
+    call, _, _, mode = loaded[key]
+    with mode():
+        return time_calls(call, duration)
+
+
+def copy_rate():
+    """GB/s read plus written."""
+    source, target = (torch.ones(2**26, device=DEVICE) for _ in range(2))
+    return 2 * source.nbytes / min(time_calls(lambda: target.copy_(source), 200)) / 1e6
 
 
 def dispose(key):
@@ -107,5 +126,7 @@ def dispose(key):
 
 
 torch.set_num_threads(int(sys.argv[1]))
+torch.backends.cudnn.benchmark = True
+torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
 gc.freeze()  # Keeps collections of the imported modules out of the timings.
-serve(describe, load, results, time, dispose)
+serve(describe, load, results, time, copy_rate, dispose)

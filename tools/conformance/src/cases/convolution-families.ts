@@ -208,6 +208,11 @@ const DEFORMABLE: readonly Row[] = [
     { ...SAMPLED, inputs: channels(1, 20), outputs: channels(1, 20), places: both(range(9, 26)) },
   ],
   [
+    'many outputs',
+    8,
+    { ...SAMPLED, inputs: range(1, 4), outputs: range(100, 128), places: both(range(9, 14)) },
+  ],
+  [
     'groups that do not nest',
     24,
     { ...SAMPLED, groups: range(2, 4), inputs: constantFrom(3, 6, 10, 12, 15, 18) },

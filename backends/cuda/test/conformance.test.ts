@@ -1,0 +1,79 @@
+/** The shipped addon and the kernels' own sources, on the stand-in. */
+import { expect, test } from 'vitest';
+import { evaluate, KERNELS, kernelsRun, run, standIn } from './support.js';
+
+const timeout = 400_000;
+
+async function expectConformance(env: object, ...flags: string[]) {
+  const command = ['--import', 'tsx', '../../tools/conformance/src/run.ts', '--backend', 'cuda', ...flags];
+  const { status, stdout, stderr } = await run(process.execPath, command, env);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toMatch(/stand-in.*\ncuda: [1-9]\d+ passed, 0 failed/);
+}
+
+test('a small card conforms, and that runs every kernel but those for TF32', { timeout }, async ({
+  skip,
+}) => {
+  const env = await standIn(skip);
+  const kernels = await kernelsRun((log) => expectConformance({ ...env, ...log }, '--runs', '0.3'));
+  expect(kernels).toEqual(KERNELS.filter((name) => !name.includes('tf32')).sort());
+});
+
+// With many multiprocessors, the host takes smaller tiles and splits more sums.
+test('a large card conforms, under ASan and UBSan', { timeout }, async ({ skip }) => {
+  const env = {
+    ...(await standIn(skip, 'sanitized')),
+    STAND_IN_PROCESSORS: '132',
+    STAND_IN_CAPABILITY: '75',
+  };
+  await expectConformance(env, '--runs', '0.01', '--seed', '2', '--match', '^(golden|edge|against)');
+});
+
+test('real blocks agree with PyTorch', async ({ skip }) => {
+  const vitest = ['vitest', 'run', '--root', '../..', '--typecheck.enabled=false', '--reporter=json'];
+  const { stdout } = await run('npx', [...vitest, 'examples/test/parity', '-t', 'cuda'], await standIn(skip));
+  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 7, numFailedTests: 0 });
+});
+
+/** Gives each result of three layers as numbers. */
+const LAYERS = `
+  async function results(plugin) {
+    const device = await createDevice(plugin);
+    const all = [];
+    for (const [size, outputs, groups] of [[20, 64, 1], [4, 40, 1], [20, 32, 32]]) {
+      const [x, weight] = [noise(device, 2, 32, size, size), noise(device, outputs, 32 / groups, 3, 3)];
+      const [dy, options] = [noise(device, 2, outputs, size, size), { padding: 1, groups }];
+      const gradients = conv2dBackward({ dy, x, weight }, { x: 'new', weight: 'new', bias: 'new' }, options);
+      for (const tensor of [conv2d(x, weight, options), ...Object.values(gradients)]) all.push(await tensor.read());
+    }
+    await device.close();
+    return all;
+  }
+`;
+
+test('the order of threads and blocks changes no bit of a convolution or its gradients', async ({ skip }) => {
+  const env = await standIn(skip);
+  const body = `${LAYERS} return (await results(cuda())).map((values) => Buffer.from(values.buffer).toString('hex').slice(0, 8192));`;
+  const [forward, backward] = await Promise.all(
+    ['forward', 'backward'].map((order) => evaluate({ ...env, STAND_IN_ORDER: order }, body)),
+  );
+  expect(forward).toHaveLength(12);
+  expect(backward).toEqual(forward);
+});
+
+test.for([
+  { tf32: true, capability: '80', used: true },
+  { tf32: true, capability: '75', used: false },
+  { tf32: undefined, capability: '90', used: false },
+])('tf32: $tf32 on compute capability $capability', async ({ tf32, capability, used }, { skip }) => {
+  const env = { ...(await standIn(skip)), STAND_IN_CAPABILITY: capability };
+  const body = `${LAYERS}
+    const [got, wanted] = [await results(cuda({ tf32: ${tf32} })), await results(reference())];
+    const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+    return largest(wanted.map((values, i) => largest(values.map((value, j) => value - got[i][j])) / largest(values)));`;
+  const kernels = await kernelsRun(async (log) => {
+    expect(await evaluate({ ...env, ...log }, body)).toBeLessThan(used ? 2e-3 : 1e-4);
+  });
+  const isTf32 = (name: string) => name.includes('tf32');
+  expect(kernels.filter(isTf32)).toEqual(used ? KERNELS.filter(isTf32).sort() : []);
+});

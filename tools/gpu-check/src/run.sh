@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Checks visionops on this machine's GPU, within 10 minutes. Needs no Node and no network.
+#
+#   run.sh [cuda] [webgpu] [sanitizer] [bench]     all four by default
+#
+# OUT          the folder for logs and tables (default: ./gpu-check-results)
+# CHECK_FLAGS  more flags for the conformance suite, such as --match roiAlign
+# BENCH_FLAGS  more flags for the benchmark, such as --filter deformable
+set -uo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+out=${OUT:-gpu-check-results}
+parts=" ${*:-cuda webgpu sanitizer bench} "
+for part in "$@"; do
+  [[ $part =~ ^(cuda|webgpu|sanitizer|bench)$ ]] || { echo "There is no part '$part'." >&2; sed -n 4p "$0" >&2; exit 2; }
+done
+mkdir -p "$out"
+: >"$out/summary.txt"
+export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$here/lib
+export VISIONOPS_BENCH_PYTHON=${VISIONOPS_BENCH_PYTHON:-python3}
+PATH=$PATH:/usr/local/cuda/bin
+read -ra check_flags <<<"${CHECK_FLAGS:-}"
+read -ra bench_flags <<<"${BENCH_FLAGS:-}"
+
+wants() { [[ $parts == *" $1 "* ]]; }
+
+# step NAME SECONDS COMMAND...
+step() {
+  local log=$out/$1.log started=$SECONDS verdict=passed
+  timeout --kill-after=5 "$2" "${@:3}" >"$log" 2>&1 || verdict="FAILED with status $?"
+  echo "$1: ${verdict/with status 124/to end in time} ($((SECONDS - started)) s)" | tee -a "$out/summary.txt"
+  if [[ $verdict == passed ]]; then grep -E '^(cuda|webgpu)[ :]' "$log"; else tail -n 30 "$log"; fi
+}
+
+# Nothing here is timed, so these share the card.
+suite=("$here/node" "$here/conformance.mjs")
+if wants cuda; then
+  step cuda 200 env VISIONOPS_CUDA_GUARD=1 "${suite[@]}" --backend cuda "${check_flags[@]}" &
+fi
+if wants webgpu; then
+  step webgpu 200 "${suite[@]}" --backend webgpu "${check_flags[@]}" &
+fi
+if wants sanitizer; then
+  for tool in memcheck racecheck synccheck; do
+    step "$tool" 200 env VISIONOPS_CUDA_GUARD=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+      "${suite[@]}" --backend cuda --runs 0.05 --match '^(golden|edge|against)' "${check_flags[@]}" &
+  done
+fi
+wait
+
+if wants bench; then
+  bench=("$here/node" "$here/bench/main.mjs" --backend cuda --rounds 3)
+  step bench-float32 260 "${bench[@]}" --markdown "$out/float32.md" "${bench_flags[@]}"
+  step bench-float16 120 "${bench[@]}" --markdown "$out/float16.md" --dtype float16 --filter '^conv2d' \
+    --pass forward "${bench_flags[@]}"
+fi
+! grep -q FAILED "$out/summary.txt"
