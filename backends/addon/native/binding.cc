@@ -189,6 +189,7 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
 };
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+  exports.Set("version", "visionops " VISIONOPS_VERSION);
   exports.Set("NativeDevice", NativeDevice::define(env));
   return exports;
 }

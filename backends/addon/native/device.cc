@@ -39,12 +39,15 @@ void Device::free(Handle buffer) {
 }
 
 // An upload goes to fresh memory, so it cannot overtake queued work.
-void Device::write(Handle buffer, std::span<const std::byte> data) {
+void Device::write(Handle buffer, std::span<const std::byte> data) try {
   const auto& target = find(buffer);
   if (std::ssize(data) != target->bytes) require(false, "the data and the buffer differ in size");
   auto contents = std::make_shared<Contents>(engine_->host_pool(), target->bytes);
   std::ranges::copy(data, contents->memory.data());
   enqueue([this, target, contents = std::move(contents)] { engine_->write(*target, contents); });
+} catch (const Fault& fault) {
+  relieve(fault);
+  throw;
 }
 
 void Device::copy(Handle from, Handle to) {
@@ -83,6 +86,7 @@ Device::Outcome Device::take_outcome() {
   --ready_outcomes_;
   Outcome outcome = std::move(*outcomes_.front());
   outcomes_.pop_front();
+  if (outcome.fault) relieve(*outcome.fault);
   return outcome;
 }
 
@@ -117,6 +121,20 @@ void Device::enqueue_outcome(std::function<void(Outcome&)> fill) {
     outcomes_.pop_back();
     throw;
   }
+}
+
+// Once the caller hears that memory ran out, all that can be made again is dropped, so that a retry has a
+// chance.
+void Device::relieve(const Fault& fault) try {
+  if (std::string_view(fault.code) != "OUT_OF_MEMORY") return;
+  enqueue([this, buffers = buffers_] {
+    for (const auto& buffer : buffers) {
+      if (buffer && buffer->contents) buffer->contents->packed.clear();
+    }
+    engine_->pool().trim(), engine_->host_pool().trim();
+  });
+} catch (const std::bad_alloc&) {
+  // The fault itself must still be reported.
 }
 
 void Device::serve() {

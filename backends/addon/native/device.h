@@ -48,6 +48,7 @@ class Device {
   const std::shared_ptr<Buffer>& find(Handle buffer) const;
   void enqueue(Command command);
   void enqueue_outcome(std::function<void(Outcome&)> fill);
+  void relieve(const Fault& fault);
   void serve();
   void attempt(const Command& command);
 

@@ -1,4 +1,4 @@
-// The process's own memory.
+// The process's own memory. To AddressSanitizer, only an allocation's bytes and the margin past them exist.
 #pragma once
 
 #include "pool.h"
@@ -20,8 +20,11 @@ class HostHeap final : public Heap {
   std::byte* allocate(Index capacity) override;
   void release(std::byte* start, Index capacity) noexcept override;
   std::byte* lend(std::byte* start, Index bytes) override;
+  void take_back(std::byte* start, Index capacity) noexcept override;
 
   const bool guarded_;
+  // What small chunks may take before the headroom is checked again. The C library may keep released ones.
+  Index credit_ = 0;
 };
 
 }  // namespace visionops

@@ -10,6 +10,8 @@ namespace {
 
 // The cache may hold this much, or as much as was ever in use at once.
 constexpr Index kCacheAllowance = 64 << 20;
+// For this long after a refusal it holds only the allowance, so that the rest of the process has room too.
+constexpr std::chrono::seconds kScarceTime{10};
 // Keeps the search for a chunk short.
 constexpr std::size_t kMostCachedChunks = 256;
 
@@ -36,6 +38,7 @@ void Pool::evict_until(Index cached) {
 Pool::Chunks Pool::take(Index bytes) {
   const std::lock_guard lock(mutex_);
   const auto refusal = [&](const std::string& reason) {
+    scarce_until_ = std::chrono::steady_clock::now() + kScarceTime;
     return Fault("OUT_OF_MEMORY", "could not allocate " + std::to_string(bytes) + " bytes beside the " +
                                       std::to_string(live_) + " in use: " + reason);
   };
@@ -59,11 +62,13 @@ Pool::Chunks Pool::take(Index bytes) {
 }
 
 void Pool::give(Chunks& chunk, Index bytes) {
+  heap_.take_back(chunk.front().start, chunk.front().capacity);
   const std::lock_guard lock(mutex_);
   live_ -= bytes;
   cached_ += chunk.front().capacity;
   free_.splice(free_.begin(), chunk);
-  evict_until(cached_);
+  const bool too_much = cached_ > kCacheAllowance && std::chrono::steady_clock::now() < scarce_until_;
+  evict_until(too_much ? kCacheAllowance : cached_.load());
 }
 
 }  // namespace visionops

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <list>
 #include <mutex>
 
@@ -19,6 +20,8 @@ class Heap {
   virtual void release(std::byte* start, Index capacity) noexcept = 0;
   // Where in a chunk its next user's bytes lie.
   virtual std::byte* lend(std::byte* start, Index /*bytes*/) { return start; }
+  // That user is done.
+  virtual void take_back(std::byte* /*start*/, Index /*capacity*/) noexcept {}
 
  protected:
   ~Heap() = default;
@@ -59,6 +62,7 @@ class Pool {
   std::mutex mutex_;
   Chunks free_;  // the most recently used first
   Index live_ = 0;
+  std::chrono::steady_clock::time_point scarce_until_;
   std::atomic<Index> cached_ = 0, peak_ = 0;
 };
 

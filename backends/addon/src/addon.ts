@@ -30,12 +30,17 @@ export interface NativeDevice {
 }
 
 export interface Addon {
+  /** Of the @visionops/addon that it was built with. */
+  readonly version: string;
   NativeDevice: new (settings: Fields, onOutcome: () => void) => NativeDevice;
 }
 
 export function loadAddon(file: URL, remedy: string): Addon {
   try {
-    return createRequire(file)(binaryFor(file));
+    const addon: Addon = createRequire(file)(binaryFor(file));
+    const expected = `visionops ${createRequire(import.meta.url)('../package.json').version}`;
+    if (addon.version === expected) return addon;
+    throw new Error(`the binary is from ${addon.version ?? 'something else'}, and this is ${expected}`);
   } catch (cause) {
     const reason = (cause as Error).message.split('\n')[0];
     const platform = `${process.platform}-${process.arch}`;
