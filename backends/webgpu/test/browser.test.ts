@@ -51,6 +51,21 @@ test("it runs in a worker, and reports the browser's errors and device loss", as
   expect(await inChromium(context, script, { webgpu: true })).toEqual(['INVALID_ARGUMENT', 9, 'DEVICE_LOST']);
 });
 
+test('a page may upload from a resizable buffer, and forget its tensors', async (context) => {
+  const script = `${IMPORTS}
+    const device = await createDevice(webgpu());
+    const values = new Float32Array(new ArrayBuffer(8, { maxByteLength: 16 })).fill(3);
+    const read = [...(await device.tensor(values, [2]).read())];
+    for (let i = 0; i < 128; i++) {
+      device.zeros([2 ** 21]);
+      await device.idle();
+    }
+    export default { read, peakMiB: device.memory().peakBytes / 2 ** 20 };`;
+  const { read, peakMiB } = await inChromium(context, await bundle(script, PACKAGE, true), { webgpu: true });
+  expect(read).toEqual([3, 3]);
+  expect(peakMiB).toBeLessThan(512);
+});
+
 test('onnxruntime-web hands its result over and takes ours back, with no readback between', async (context) => {
   const shape = [1, 8, 10, 12];
   const waves = (sizes: number[], pace: number) =>

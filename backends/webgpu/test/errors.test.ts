@@ -112,7 +112,7 @@ test('an exception while commands are recorded rejects the read', async ({ gpu, 
   await expect(conv2d(x, x).read()).rejects.toMatchObject(coded('INVALID_ARGUMENT', /not a binding/));
 });
 
-test('a buffer that cannot be made rejects the read, and is not reused', async ({ gpu, device }) => {
+test('a buffer that cannot be made spoils only what needs it, and is not reused', async ({ gpu, device }) => {
   // No test may really use up the machine's memory, so an invalid buffer is made, and reported as that.
   let scarce = true;
   const refused = new Set<string>();
@@ -131,10 +131,12 @@ test('a buffer that cannot be made rejects the read, and is not reused', async (
     return refused.delete(filters.pop()) ? Promise.resolve({ message: 'no room' }) : popped;
   });
 
-  const [x, weight] = [filled(device, [1, 1, 32, 32], 2), filled(device, [32, 1, 1, 1], 3)];
-  const y = conv2d(x, weight);
+  const [x, weight] = [filled(device, [1, 1, 32, 32], 2), filled(device, [256, 1, 1, 1], 3)];
+  const two = filled(device, PIXEL, 2);
+  const [before, y, after] = [conv2d(two, two), conv2d(x, weight), conv2d(two, two)];
+  expect([...(await before.read()), ...(await after.read())]).toEqual([4, 4]);
   const exhausted = coded('OUT_OF_MEMORY', /no room/);
-  await expect(conv2d(y, weight.reshape([1, 32, 1, 1])).read()).rejects.toMatchObject(exhausted);
+  await expect(conv2d(y, weight.reshape([1, 256, 1, 1])).read()).rejects.toMatchObject(exhausted);
   await expect(filled(device, [2 ** 16]).read()).rejects.toMatchObject(exhausted);
   await expect(device.idle()).rejects.toMatchObject(exhausted);
 

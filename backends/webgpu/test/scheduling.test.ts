@@ -2,10 +2,13 @@
 import { conv2d, conv2dBackward } from '@visionops/conv2d';
 import { conv2dTranspose, conv2dTransposeBackward } from '@visionops/conv2d-transpose';
 import type { Device } from '@visionops/core';
+import { backendOf } from '@visionops/core/plugin';
 import { deformableConv2d, deformableConv2dBackward } from '@visionops/deformable-conv';
 import { roiAlign, roiAlignBackward, roiPoolBackward, roiPoolWithArgmax } from '@visionops/roi-pooling';
 import { temporalShift, temporalShiftBackward, temporalShiftStep } from '@visionops/temporal-shift';
 import { expect } from 'vitest';
+import { prepare } from '../dist/runtime/dispatch.js';
+import { wgsl } from '../dist/wgsl/shader.js';
 import { callsOf, expectAsReference, filled, intercept, test, waves } from './support.js';
 
 const MIB = 2 ** 20;
@@ -54,6 +57,20 @@ test('a new image size or batch compiles nothing', async ({ gpu, device }) => {
   }
   expect(compiled).toEqual([]);
   await device.idle();
+});
+
+test('only the latest 512 pipelines are kept', async ({ gpu, device }) => {
+  // A software driver would take minutes to compile them.
+  let compiled = 0;
+  intercept(gpu, 'createShaderModule', () => compiled++);
+  intercept(gpu, 'createComputePipeline', () => ({}));
+  const plan = (id: number) =>
+    prepare(backendOf(device), { source: wgsl`const id = ${id};`, workgroups: 1, workPerGroup: 1 });
+  for (let id = 0; id < 512; id++) plan(id);
+  for (const id of [0, 512, 0]) plan(id);
+  expect(compiled).toBe(513);
+  plan(1);
+  expect(compiled).toBe(514);
 });
 
 test('the calls of one task are submitted together, on pooled buffers', async ({ gpu, device }) => {

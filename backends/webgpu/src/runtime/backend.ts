@@ -69,8 +69,9 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
   write(buffer: DeviceBuffer, data: Uint8Array): void {
     this.forgetPacked(buffer);
     let words = data;
-    // Dawn takes no shared memory.
-    if (data.length % 4 > 0 || !(data.buffer instanceof ArrayBuffer)) {
+    // Dawn takes no shared memory, and a browser no resizable buffer.
+    const isPlain = data.buffer instanceof ArrayBuffer && !(data.buffer as { resizable?: boolean }).resizable;
+    if (data.length % 4 > 0 || !isPlain) {
       words = new Uint8Array(roundUp(data.length, 4));
       words.set(data);
     }

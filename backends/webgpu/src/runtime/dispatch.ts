@@ -8,6 +8,8 @@ import { judged } from './verdict.js';
 /** GPUShaderStage.COMPUTE */
 const COMPUTE = 4;
 
+const MOST_PIPELINES = 512;
+
 /** Enqueues a shader on the buffers of its bindings, in their order. */
 export type Dispatch = (buffers: readonly DeviceBuffer[]) => void;
 
@@ -30,7 +32,10 @@ export function prepare({ device, pipelines, queue }: WebGpuBackend, shader: Sha
   const { source, workgroups, workPerGroup } = shader;
   const code = assemble(source);
   const { pipeline, layout, verdict } = pipelines.get(code) ?? compile(device, code, source.bindings);
+  // The most recently planned last.
+  pipelines.delete(code);
   pipelines.set(code, { pipeline, layout, verdict });
+  if (pipelines.size > MOST_PIPELINES) pipelines.delete(pipelines.keys().next().value as string);
 
   // Long work goes in pieces that can be submitted apart.
   const side = device.limits.maxComputeWorkgroupsPerDimension;

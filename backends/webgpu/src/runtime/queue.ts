@@ -41,6 +41,11 @@ class Batch {
   ]);
 }
 
+/** A buffer that could not be made would spoil a whole submission, so work on a large new one goes alone. */
+function mayBeMissing({ gpu, verdict }: Chunk): boolean {
+  return verdict?.state === 'failed' || (verdict?.state === 'pending' && gpu.size >= 2 ** 20);
+}
+
 function refusal({ message }: Error): OpError {
   return new OpError('INVALID_ARGUMENT', `WebGPU refused a command: ${message}`);
 }
@@ -62,6 +67,9 @@ export class Queue {
 
   add({ reads, writes, work = 0, uniforms, cause, record }: Command): void {
     const slot = roundUp(uniforms?.byteLength ?? 4, this.#device.limits.minUniformBufferOffsetAlignment);
+    const all = [...reads, ...writes];
+    const alone = all.some(({ chunk }) => mayBeMissing(chunk));
+    if (alone) this.submit();
     if (
       this.#batch &&
       (this.#batch.uniformBytes + slot > UNIFORM_BYTES || this.#batch.work + work > WORK_PER_SUBMISSION)
@@ -78,12 +86,11 @@ export class Queue {
     batch.work += work;
     batch.steps.push((recorder) => record(recorder, binding));
 
-    const all = [...reads, ...writes];
     const verdict = allOf([...reads.map((buffer) => buffer.verdict), cause, batch.verdict]);
     for (const buffer of writes) buffer.verdict = verdict;
     for (const { chunk } of all) batch.chunks.add(chunk);
     // Whatever its other user submits next must come after this.
-    if (all.some(({ shared }) => shared)) this.submit();
+    if (alone || all.some(({ shared }) => shared)) this.submit();
   }
 
   /** `data` has a multiple of 4 bytes. */
