@@ -7,10 +7,6 @@ settings:
 importers:
 
   .:
-    dependencies:
-      '@webgpu/types':
-        specifier: ^0.1.74
-        version: 0.1.74
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -97,10 +93,6 @@ importers:
         version: link:../../packages/temporal-shift
 
   backends/webgpu:
-    dependencies:
-      '@webgpu/types':
-        specifier: ^0.1.74
-        version: 0.1.74
     devDependencies:
       '@visionops/conv2d':
         specifier: workspace:^
@@ -120,6 +112,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@webgpu/types':
+        specifier: ^0.1.74
+        version: 0.1.74
       acorn:
         specifier: ^8.15.0
         version: 8.19.2

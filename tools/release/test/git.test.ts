@@ -14,7 +14,10 @@ import {
 
 test('an install from the git URL gives every package as a subpath', { timeout: 900_000 }, async () => {
   // turbo's cache spares compiling the kernels again; release.check.ts goes without.
-  const project = await installFromGit({ TURBO_CACHE_DIR: join(ROOT, '.turbo/cache') });
+  const project = await installFromGit({
+    TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'),
+    NODE_ENV: 'production',
+  });
   await expectJobToRun(project);
   await expectEveryEntryToLoad(project, 'visionops');
   expect(await typeCheck(project, 'visionops', 'nodenext')).toBe('');

@@ -113,9 +113,12 @@ describe('the tarballs', () => {
     await expectEveryEntryToLoad(project, '@visionops', node);
   });
 
+  // With the compiler of macOS and Windows. The install from git, below, uses this machine's usual one.
   test('the command in a failed load builds cpu-native from the packed source', async () => {
     const other = await install(['--omit=optional', '--offline', ...some(...SMALLEST)]);
-    await run(other, 'sh', ['-c', await remedyOf(other, '@visionops/cpu-native', 'cpuNative')]);
+    await run(other, 'sh', ['-c', await remedyOf(other, '@visionops/cpu-native', 'cpuNative')], {
+      CXX: 'clang++',
+    });
     await expectJobToRun(other);
   });
 

@@ -95,6 +95,7 @@ export async function typeCheck(project: string, scope: string, moduleResolution
       module: moduleResolution === 'bundler' ? 'preserve' : 'nodenext',
       moduleResolution,
     },
+    lib: moduleResolution === 'bundler' ? ['es2022', 'dom'] : ['es2022'],
     ...{ types: ['node'], typeRoots: [join(ROOT, 'node_modules/@types')], noEmit: true },
   };
   write(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, files: ['job.ts', 'entries.ts'] }));

@@ -113,6 +113,7 @@ describe('all of them together', () => {
     const warnings: string[] = [];
     const { output } = (await build({
       root: project,
+      logLevel: 'warn',
       customLogger: { ...createLogger('silent'), warn: (message) => warnings.push(message) },
       build: {
         write: false,

@@ -1,16 +1,26 @@
-/// <reference types="@webgpu/types" preserve="true" />
 import { type BackendPlugin, OpError } from '@visionops/core';
 import { asCaller, oneOf, optional, parseOptions, refuseOption } from '@visionops/core/operator';
 import type { Kernel } from '@visionops/core/plugin';
 import { findGpu, NO_ADAPTER_REMEDY } from '#gpu';
 import { BACKEND_NAME, WebGpuBackend } from './backend.js';
 
+// These merge with the full types, from TypeScript's DOM library or from @webgpu/types. Those two conflict, so
+// the published declarations bring neither.
+declare global {
+  interface GPUDevice {
+    label: string;
+  }
+  interface GPUBuffer {
+    label: string;
+  }
+}
+
 /** The options of `webgpu`. */
 export interface WebGpuOptions {
   /** A device to share with other code. It stays yours: `close()` does not destroy it. */
   readonly device?: GPUDevice | undefined;
   /** Which adapter to ask for; `'high-performance'` by default. Not with `device`. */
-  readonly powerPreference?: GPUPowerPreference | undefined;
+  readonly powerPreference?: 'high-performance' | 'low-power' | undefined;
 }
 
 function parseDevice(value: unknown, name: string): GPUDevice {
