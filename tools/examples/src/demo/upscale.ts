@@ -4,7 +4,7 @@ import { createUpscaler, loadUpscalerWeights } from '../upscaler.js';
 import { type Image, withMargin } from './image.js';
 import { type Result, runOnImages } from './run.js';
 
-const UPSCALER_MARGIN = 4;
+export const UPSCALER_MARGIN = 4;
 
 /** Doubles the width and height with the pretrained network. */
 export async function upscale(device: Device, image: Image): Promise<Result> {

@@ -7,6 +7,7 @@ import { createDevice, type Device } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { Presets, SingleBar } from 'cli-progress';
 import { type Panel, type Picture, renderPicture } from '../demo/picture.js';
+import { wholeNumber } from '../flags.js';
 import type { Schedule } from './fit.js';
 import { lossPanel } from './plot.js';
 
@@ -58,11 +59,6 @@ export async function runCommand(name: string, steps: number, example: Example):
     console.error(`${name}: ${(error as Error).message.replace(/\s*\n\s*/g, ' ')}`);
     process.exitCode = 1;
   }
-}
-
-function wholeNumber(flag: string, given: string, most: number): number {
-  if (/^\d+$/.test(given) && Number(given) >= 1 && Number(given) <= most) return Number(given);
-  throw new Error(`${flag} must be a whole number from 1 to ${most}, got '${given}'`);
 }
 
 async function withBar(steps: number, training: (schedule: Schedule) => Promise<number[]>): Promise<Panel> {
