@@ -21,7 +21,13 @@ function positive(flag: string, value: string): number {
 async function main(): Promise<void> {
   const text = (fallback: string) => ({ type: 'string', default: fallback }) as const;
   const { values } = parseArgs({
-    options: { backend: text('reference'), match: text(''), runs: text('1'), seed: text('1') },
+    options: {
+      backend: text('reference'),
+      match: text(''),
+      runs: text('1'),
+      seed: text('1'),
+      shard: text('1/1'),
+    },
   });
   const { backend, match } = values;
   if (!Object.hasOwn(PLUGINS, backend))
@@ -31,12 +37,15 @@ async function main(): Promise<void> {
     seed: positive('seed', values.seed),
     only32Bits: backend === 'webgpu',
   };
-  const checks = Object.entries(CHECKS)
+  const [shard, shards] = values.shard.split('/').map((part) => positive('shard', part));
+  if (!(shard <= shards)) throw new Error(`--shard must be like 2/6, got '${values.shard}'`);
+  const matching = Object.entries(CHECKS)
     .flatMap(([section, list]) => list.map((check) => ({ ...check, title: `${section}: ${check.title}` })))
     .filter(
       ({ title, needs64Bits }) => new RegExp(match).test(title) && !(needs64Bits && sampling.only32Bits),
     );
-  if (checks.length === 0) throw new Error(`no check matches '${match}'`);
+  if (matching.length === 0) throw new Error(`no check matches '${match}'`);
+  const checks = matching.filter((_, i) => i % shards === shard - 1);
 
   const device = await createDevice(PLUGINS[backend]());
   console.log(backend, JSON.stringify(device.info));

@@ -16,16 +16,16 @@ interface ModelJson {
 }
 
 /** The original TensorFlow.js `model.json`. The package exports only its entry, so the path starts there. */
-export const UPSCALER_MODEL_PATH: string = join(
-  dirname(createRequire(import.meta.url).resolve('@upscalerjs/default-model')),
-  '../../../../../models/model.json',
-);
+export function upscalerModelPath(): string {
+  const entry = createRequire(import.meta.url).resolve('@upscalerjs/default-model');
+  return join(dirname(entry), '../../../../../models/model.json');
+}
 
 /** Reads the pretrained weights of `@upscalerjs/default-model`. Needs no device and no TensorFlow.js. */
 export async function loadUpscalerWeights(): Promise<UpscalerWeights> {
-  const model: ModelJson = JSON.parse(await readFile(UPSCALER_MODEL_PATH, 'utf8'));
+  const model: ModelJson = JSON.parse(await readFile(upscalerModelPath(), 'utf8'));
   const [{ paths, weights }] = model.weightsManifest;
-  const shard = await readFile(join(dirname(UPSCALER_MODEL_PATH), paths[0]));
+  const shard = await readFile(join(dirname(upscalerModelPath()), paths[0]));
   const floats = new Float32Array(Uint8Array.from(shard).buffer);
 
   const byName: Record<string, Weight> = {};

@@ -37,7 +37,11 @@ if wants cuda; then
   step cuda 200 env VISIONOPS_CUDA_GUARD=1 "${suite[@]}" --backend cuda "${check_flags[@]}" &
 fi
 if wants webgpu; then
-  step webgpu 200 "${suite[@]}" --backend webgpu "${check_flags[@]}" &
+  # Compiling shaders takes most of the time, on one core for each process.
+  shards=$((($(nproc) + 1) / 2))
+  for ((shard = 1; shard <= shards; shard++)); do
+    step "webgpu-$shard" 200 "${suite[@]}" --backend webgpu --runs 0.2 --shard "$shard/$shards" "${check_flags[@]}" &
+  done
 fi
 if wants sanitizer; then
   for tool in memcheck racecheck synccheck; do

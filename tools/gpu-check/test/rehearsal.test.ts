@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { run, standIn } from '../../../backends/cuda/test/support.js';
 
-const TOOLS = ['bash', 'env', 'dirname', 'mkdir', 'timeout', 'tee', 'grep', 'tail', 'sed'];
+const TOOLS = ['bash', 'env', 'dirname', 'mkdir', 'timeout', 'tee', 'grep', 'tail', 'sed', 'nproc'];
 
 test('it is under 60 MiB, runs its parts, and fails when one does', async ({ skip }) => {
   const driver = await standIn(skip);
@@ -26,7 +26,7 @@ test('it is under 60 MiB, runs its parts, and fails when one does', async ({ ski
   // The real one works only on a card. This drops its four arguments, and runs the rest.
   writeFileSync(join(bin, 'compute-sanitizer'), '#!/bin/sh\nshift 4; exec "$@"', { mode: 0o755 });
   const env = {
-    ...{ ...driver, PATH: bin, OUT: folder, CHECK_FLAGS: '--match golden.*roiAlign' },
+    ...{ ...driver, PATH: bin, NODE_PATH: '', OUT: folder, CHECK_FLAGS: '--match golden.*roiAlign' },
     BENCH_FLAGS: '--peers none --batch 1 --rounds 1 --set varied --filter project-80 --pass forward',
   };
   const check = (parts: string[], more = {}) =>

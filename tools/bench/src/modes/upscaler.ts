@@ -1,5 +1,5 @@
 import type { Tensor } from '@visionops/core';
-import { createUpscaler, loadUpscalerWeights, UPSCALER_MODEL_PATH } from '@visionops/examples/upscaler';
+import { createUpscaler, loadUpscalerWeights, upscalerModelPath } from '@visionops/examples/upscaler';
 import { disagreement } from '../agreement.js';
 import type { Call } from '../contenders/calls.js';
 import type { Runner } from '../contenders/contender.js';
@@ -64,12 +64,12 @@ export async function benchUpscaler({ threads, isa, peers, rounds }: Settings): 
   const descriptions = [describeDevice(device)];
   if (peers.includes('onnxruntime')) {
     const peer = await onnxruntime(threads, isa);
-    networks.onnxruntime = (image) => peer.load(kerasGraph(UPSCALER_MODEL_PATH, weights, image), 'NHWC');
+    networks.onnxruntime = (image) => peer.load(kerasGraph(upscalerModelPath(), weights, image), 'NHWC');
     descriptions.push(peer.description);
   }
   if (peers.includes('tfjs')) {
     const worker = Worker.node('tfjs.ts', threads, installNodePeer('tfjs', TFJS_PACKAGES));
-    networks['TensorFlow.js'] = (image) => worker.load({ modelPath: UPSCALER_MODEL_PATH, image });
+    networks['TensorFlow.js'] = (image) => worker.load({ modelPath: upscalerModelPath(), image });
     descriptions.push(await worker.ask('describe'));
   }
   const label = (size: number): string => `${size}x${size}`;
