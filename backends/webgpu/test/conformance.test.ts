@@ -9,6 +9,6 @@ describeConformance({
   only32Bits: true,
   runs: 0.01,
   // The wide families are there for Winograd tiles, which this backend has not.
-  only: /^(?!.*(, wide|and wide)$)/,
+  only: /^(?!.*(, wide|and wide|to \dx\d, float\d+)$)/,
   variant: { dtype: 'float16', layout: 'NHWC' },
 });

@@ -55,9 +55,7 @@ export function multiplyWindows(
     if (first >= end) { return; }
     let slabs = (steps + 3) / 4;
     let pixel = pixel_at(part, min(first + thread, end - 1));
-    let weight = thread / QUADS * u.column_quads + min(first_quad + thread % QUADS, u.column_quads - 1);
-    outputs[thread] = vec2(pixel.image, pixel.output);
-    workgroupBarrier();`;
+    let weight = thread / QUADS * u.column_quads + min(first_quad + thread % QUADS, u.column_quads - 1);`;
   const fill = `
     for (var j = 0u; j < 4; j++) {
       var a = Quad();
@@ -73,12 +71,10 @@ export function multiplyWindows(
   const store = `
     if (first + row >= end) { continue; }
     ${sharing?.store ?? ''}
-    take(part, Pixel(outputs[row].x, vec2u(), outputs[row].y), quad, sum);`;
+    take(part, pixel_at(part, first + row), quad, sum);`;
   const uniforms = { parts: windows.parts, range };
   return {
     source: wgsl`${{ uniforms }}${windows.source}${source}${result}${FIRST_WEIGHT}
-      // Where each row goes, so that the stores need no division.
-      var<workgroup> outputs: array<vec2u, ROWS>;
       ${matrixCore({ tile, lanes, alongRows: planar, setup, fill, store }, columnQuads)}`,
     workgroups: Math.ceil((range[1] - range[0]) / TILE_ROWS) * windows.parts * tile.count,
     workPerGroup: TILE_ROWS * 16 * tile.quads * (windows.steps + 4),

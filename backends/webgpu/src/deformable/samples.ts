@@ -37,19 +37,11 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
     }`;
 }
 
-/** Gives `fn corners(image, place, channel, count)`: a quad of x at each corner, zero outside the image. */
-function cornerLoader(params: DeformableConv2dParams, { inputs }: Slots, whole: boolean): Source {
-  return wgsl`${quadReader(inputs.x, { image: params.x, whole })}
-    fn corners(image: u32, place: Place, channel: u32, count: u32) -> mat4x4f {
-      return mat4x4(${repeat(4, (i) => `select(vec4f(), x_quad(x_index(image, place.corners[${i}], channel), count), place.present[${i}])`, ', ')});
-    }`;
-}
-
 /** Gives `fn left(part, pixel, tap)`: a quad of samples times the mask. */
 export function sampleLoader(params: DeformableConv2dParams, slots: Slots): Source {
   const { x, groups, deformableGroups } = params;
   const whole = [groups, deformableGroups].every((count) => (x.channels / count) % 4 === 0);
-  const shared = wgsl`${places(params, slots)}${cornerLoader(params, slots, whole)}
+  const shared = wgsl`${places(params, slots)}${quadReader(slots.inputs.x, { image: x, whole })}
     // A thread's next quad mostly has the same place.
     var<private> last_key = vec4(0xffffffffu);
     var<private> last_place: Place;
@@ -60,7 +52,7 @@ export function sampleLoader(params: DeformableConv2dParams, slots: Slots): Sour
         last_key = key;
         last_place = place(pixel, tap.at, key.w);
       }
-      return corners(pixel.image, last_place, channel, count) * last_place.shares;
+      return mat4x4(${repeat(4, (i) => `select(vec4f(), x_quad(x_index(pixel.image, last_place.corners[${i}], channel), count), last_place.present[${i}])`, ', ')}) * last_place.shares;
     }
 
     fn left(part: Part, pixel: Pixel, tap: Tap) -> vec4f {

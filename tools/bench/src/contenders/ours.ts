@@ -5,6 +5,7 @@ import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js'
 import { CUDA_BURST, timeCalls } from '../timing.js';
 import { activationNames, type Call, callFor, type Operands, withSaved } from './calls.js';
 import type { Contender, Job, Runner } from './contender.js';
+import { slowPolling } from './polling.js';
 
 export const OURS = 'ours';
 export const WITH_TRANSFER = 'ours + transfer';
@@ -58,7 +59,10 @@ export function deviceRunner(
   return {
     results: () => download(call(resident)),
     async time(duration) {
-      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration);
+      const restore = device.info.software ? slowPolling() : undefined;
+      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration).finally(
+        restore,
+      );
       await sleep(SETTLE_MS);
       return times.map((time) => time / burst);
     },
