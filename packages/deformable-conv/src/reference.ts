@@ -18,6 +18,8 @@ interface Tap {
 
 function forEachTap(params: DeformableConv2dParams, offsets: Float64Array, visit: (tap: Tap) => void): void {
   const { x, y, offset, mask, weight, rows, columns, groups, deformableGroups } = params;
+  // The other sizes of an empty tensor can be huge.
+  if (x.height * x.width * y.channels === 0) return;
   const taps = rows.kernel * columns.kernel;
   const inputs = x.channels / groups;
   const outputs = y.channels / groups;

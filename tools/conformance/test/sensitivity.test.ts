@@ -22,7 +22,7 @@ async function faulty(operator, spoil) {
         Object.fromEntries(Object.entries(buffers).map(([key, buffer]) => [key, new View(buffer)]));
       return (inputs, outputs) => {
         run(inputs, outputs);
-        spoil(views(outputs), views(inputs));
+        spoil(views(outputs), views(inputs), params);
       };
     },
   });
@@ -62,6 +62,20 @@ test.each([
     ({ y }, { x }) => scale(y, 1 + 0 * x[0]),
     'NaN stays in its image',
     SMALL,
+  ],
+  [
+    'a swallowed infinity',
+    conv2dOp,
+    ({ y }) => y.set(y.map((value) => (Math.abs(value) === Number.POSITIVE_INFINITY ? 0 : value))),
+    'hostile shapes and values',
+    'conv2d: NaN and infinities',
+  ],
+  [
+    'a wrong sum beside a huge stride',
+    conv2dOp,
+    ({ y }, _, { rows }) => scale(y, rows.stride >= 2 ** 30 ? 2 : 1),
+    'hostile shapes and values',
+    'conv2d: sizes of 0, 1 and nearly 2^31',
   ],
   [
     'a wrong slope',

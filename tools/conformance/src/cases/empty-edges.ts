@@ -59,6 +59,13 @@ export const EMPTY_EDGES: readonly StatedCase[] = [
   empty('deformableConv2d', 'an image of no rows', { ...NO_ROWS, offset: [1, 18, 2, 5] }, [1, 2, 2, 5], {
     padding: 2,
   }),
+  empty(
+    'deformableConv2d',
+    'two billion channels of nothing',
+    { x: [3, 2 ** 31 - 1, 0, 1], weight: [0, 2 ** 31 - 1, 1, 1], offset: [3, 2, 2, 3] },
+    [3, 0, 2, 3],
+    { padding: 1 },
+  ),
   ...FEATURES.flatMap(([title, x, boxes]) =>
     (['roiPoolWithArgmax', 'roiAlign'] as const).map((name) =>
       empty(name, title, { x, rois: [boxes, 5] }, [boxes, x[1], 2, 2], {

@@ -7,6 +7,7 @@ import type { StatedCase } from '../cases/literal.js';
 import { ROI_EDGES } from '../cases/roi-edges.js';
 import type { Check } from './check.js';
 import { DERIVATIVE_CHECKS } from './derivatives.js';
+import { HOSTILE_CHECKS } from './hostile.js';
 import { ISOLATION_CHECKS } from './isolation.js';
 import { PROPERTY_CHECKS } from './properties.js';
 import { QUEUE_CHECKS } from './queue.js';
@@ -23,4 +24,5 @@ export const CHECKS: Readonly<Record<string, readonly Check[]>> = {
   'against the reference': PROPERTY_CHECKS,
   derivatives: DERIVATIVE_CHECKS,
   'NaN stays in its image': ISOLATION_CHECKS,
+  'hostile shapes and values': HOSTILE_CHECKS,
 };
