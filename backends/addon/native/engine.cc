@@ -33,6 +33,12 @@ void Engine::check(const Plan& plan, Buffers buffers) {
   for (const Plan::Operand& operand : plan.operands) {
     if (buffers[operand.position]->bytes != operand.tensor.bytes)
       require(false, "a buffer has the wrong size");
+    // A kernel would overwrite boxes or offsets that it has already checked.
+    const auto shares = [&](const Plan::Operand& other) {
+      return &other != &operand && buffers[other.position] == buffers[operand.position];
+    };
+    if (operand.is_output && std::ranges::any_of(plan.operands, shares))
+      require(false, "an output shares its buffer");
   }
 }
 

@@ -3,8 +3,9 @@
 namespace visionops {
 namespace {
 
-const Fault kOutOfMemory("OUT_OF_MEMORY", "the process is out of memory");
-const Fault kUnexpected("DEVICE_LOST", "the native backend failed unexpectedly");
+// Never destroyed: process.exit() runs static destructors while the devices' threads still work.
+const Fault& kOutOfMemory = *new Fault("OUT_OF_MEMORY", "the process is out of memory");
+const Fault& kUnexpected = *new Fault("DEVICE_LOST", "the native backend failed unexpectedly");
 
 }  // namespace
 

@@ -77,6 +77,18 @@ test('wrong handles, sizes and types are coded errors', () => {
   expect(() => native.alloc(4)).toThrow(expect.objectContaining({ code: 'DISPOSED' }));
 });
 
+test('an output that is also an input is refused', async () => {
+  const backend = guardedBackend();
+  const kernelFor = backend.kernelFor.bind(backend);
+  backend.kernelFor = (operator) => ({
+    ...kernelFor(operator),
+    plan: (params, specs) => (inputs) => kernelFor(operator).plan(params, specs)(inputs, { y: inputs.x }),
+  });
+  const device = await deviceOn(backend);
+  expect(() => CALLS.temporalShift(device)).toThrow('an output shares its buffer');
+  await device.close();
+});
+
 test('an array that is detached during its read is refused', async () => {
   const device = await deviceOn(guardedBackend());
   const into = new Float32Array(4);
