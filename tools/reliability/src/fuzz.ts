@@ -1,0 +1,27 @@
+/** `npm run fuzz`: the long form of every fuzzer, on new cases. CONFORMANCE_SEED and CONFORMANCE_RUNS override. */
+import { spawnSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+
+const FILES = [
+  'packages/io/test/fuzz.test.ts',
+  'tools/conformance/test/backends.test.ts',
+  'tools/conformance/test/webgpu.test.ts',
+  'tools/conformance/test/cuda.test.ts',
+  'tools/reliability/test/addon-fuzz.test.ts',
+  'tools/reliability/test/sanitizers.test.ts',
+];
+
+const seed = process.env.CONFORMANCE_SEED || String(randomInt(1, 2 ** 30));
+const runs = process.env.CONFORMANCE_RUNS || '8';
+console.log(`Fuzzing with CONFORMANCE_SEED=${seed} CONFORMANCE_RUNS=${runs}`);
+const flags = ['--testNamePattern=hostile|damaged', '--testTimeout=0', '--typecheck.enabled=false'];
+const { status } = spawnSync('npx', ['vitest', 'run', ...FILES, ...flags], {
+  stdio: 'inherit',
+  env: {
+    ...process.env,
+    CONFORMANCE_SEED: seed,
+    CONFORMANCE_RUNS: runs,
+    VISIONOPS_FUZZ_RUNS: process.env.VISIONOPS_FUZZ_RUNS || String(Math.ceil(5000 * Number(runs))),
+  },
+});
+process.exitCode = status ?? 1;

@@ -1,0 +1,34 @@
+/** The addons' own entry points, called with anything. */
+import { expect, test } from 'vitest';
+import { built, standIn } from '../../../backends/cuda/test/support.js';
+import { launch, sanitized } from './programs/launch.js';
+
+const isLong = Number(process.env.CONFORMANCE_RUNS) > 1;
+
+async function fuzz(env: object, file: string, runs: number) {
+  const { status, stdout, stderr } = await launch(env, 'fuzz-addon.ts', file, String(runs));
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  // Refusing everything would be safe too.
+  const { refused, kernels } = JSON.parse(stdout);
+  expect(refused).toBeGreaterThan(1000 * runs);
+  expect(kernels).toBeGreaterThan(100 * runs);
+}
+
+test('cpu-native survives hostile calls, under ASan and UBSan', async ({ skip }) => {
+  const { file, env } = sanitized(skip, 'address');
+  await fuzz(env, file, 1);
+});
+
+// The stand-in is slow to open a device, and more so when it is sanitized.
+test('cuda survives hostile calls, on the stand-in driver', async ({ skip }) => {
+  await fuzz(await standIn(skip, isLong ? 'sanitized' : 'plain'), built(skip, 'dist/visionops.node'), 0.05);
+});
+
+// The brief form is part of cuda's conformance.
+if (isLong) {
+  test('cuda passes hostile shapes and values, on the sanitized stand-in driver', async ({ skip }) => {
+    const [file, env] = [built(skip, 'dist/visionops.node'), await standIn(skip, 'sanitized')];
+    const { status, stderr } = await launch(env, 'conform.ts', file, '1', '0.3', 'hostile shapes and values');
+    expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  });
+}

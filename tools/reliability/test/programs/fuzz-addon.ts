@@ -1,0 +1,198 @@
+/** `fuzz-addon.ts ADDON RUNS` calls an addon's entry points as no caller should, and prints what came of it. */
+import assert from 'node:assert/strict';
+import { createDevice, reference } from '@visionops/core';
+import fc from 'fast-check';
+import { type Fields, fieldsOf, flatten } from '../../../../backends/addon/src/fields.js';
+import { FAMILIES } from '../../../conformance/src/cases/families.js';
+import { forwardCall, gradientCall } from '../../../conformance/src/cases/values.js';
+import { execute } from '../../../conformance/src/execute.js';
+import { Random } from '../../../conformance/src/random.js';
+import { addonAt, SETTINGS } from './open.js';
+
+const [file, share] = process.argv.slice(2);
+const runs = Number(share) * Number(process.env.CONFORMANCE_RUNS || 1);
+const seed = Number(process.env.CONFORMANCE_SEED || 1);
+const random = new Random(seed);
+const { NativeDevice } = addonAt(file);
+
+const NUMBERS = [
+  0,
+  -0,
+  1,
+  2,
+  3,
+  7,
+  -1,
+  0.5,
+  5e-324,
+  2 ** 16,
+  2 ** 30,
+  2 ** 31 - 1,
+  2 ** 31,
+  2 ** 32,
+  2 ** 53,
+  2 ** 63,
+].concat(1e300, Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY);
+const REFUSALS = ['INVALID_ARGUMENT', 'TOO_LARGE', 'OUT_OF_MEMORY', 'DISPOSED', 'BACKEND_UNAVAILABLE'];
+/** What the traps among the arguments throw. */
+const TRAPS = [null, 'trap', Symbol('trap'), new Error('trap')];
+
+const counts = { accepted: 0, refused: 0, kernels: 0 };
+
+/** A damaged guard is DEVICE_LOST, which is no refusal. */
+function attempt<T>(call: () => T): T | undefined {
+  try {
+    const result = call();
+    counts.accepted++;
+    return result;
+  } catch (error) {
+    if (!TRAPS.includes(error) && !REFUSALS.includes(error?.code)) throw error;
+    counts.refused++;
+  }
+}
+
+/** Valid calls of every operator, as the addon would be given them. */
+async function validCalls() {
+  const calls: { fields: Fields; buffers: Uint8Array[] }[] = [];
+  const backend = await reference().start();
+  const kernelFor = backend.kernelFor.bind(backend);
+  backend.kernelFor = (operator) => ({
+    ...kernelFor(operator),
+    plan: (params, specs) => (inputs, outputs) => {
+      kernelFor(operator).plan(params, specs, backend)(inputs, outputs);
+      const buffers = [...Object.values(inputs), ...Object.values(outputs)];
+      calls.push({
+        fields: fieldsOf(operator.id, params, specs),
+        buffers: buffers.map((buffer) => new Uint8Array(buffer)),
+      });
+    },
+  });
+  const device = await createDevice({ abi: 1, name: 'reference', start: () => backend });
+  for (const family of FAMILIES.filter(({ title }) => /^small|, small$/.test(title))) {
+    for (const recipe of fc.sample(family.recipes, { seed: random.int32(), numRuns: Math.ceil(4 * runs) })) {
+      const forward = forwardCall(recipe);
+      const results = await execute(device, forward);
+      if (!family.forwardOnly) await execute(device, gradientCall(recipe, forward, results));
+    }
+  }
+  return calls;
+}
+
+/** Swaps keep a tensor's size, and so get past the first checks. */
+function misstated(given: Fields): Fields {
+  const fields = { ...given };
+  const paths = Object.keys(fields);
+  for (let changes = 1 + random.below(3); changes > 0; changes--) {
+    const at = random.below(paths.length);
+    const [path, neighbour] = [paths[at], paths[(at + 1 + random.below(3)) % paths.length]];
+    const kind = random.below(10);
+    if (kind < 5) fields[path] = random.pick(NUMBERS);
+    else if (kind < 7) fields[path] += random.pick([-1, 1]);
+    else if (kind < 9) [fields[path], fields[neighbour]] = [fields[neighbour], fields[path]];
+    else delete fields[path];
+  }
+  return fields;
+}
+
+/** A device, and a wait for all its outcomes, which are taken into whatever `into` gives. */
+function start(into: () => unknown = () => undefined) {
+  let [pending, wake] = [0, () => {}];
+  const native = new NativeDevice(flatten({ ...SETTINGS, memoryLimit: 1 << 24 }), () => {
+    attempt(() => native.take(into()));
+    if (--pending === 0) wake();
+  });
+  const drain = () =>
+    new Promise<void>((resolve) => {
+      wake = resolve;
+      native.fence();
+      pending++;
+    });
+  return { native, drain, expectOutcome: () => pending++ };
+}
+
+/** Wrong descriptions of calls, on buffers that hold the true values or any bits at all. */
+async function fuzzDescriptions(calls) {
+  const { native, drain } = start();
+  for (const { fields, buffers } of calls) {
+    const handles = Uint32Array.from(buffers, ({ length }) => native.alloc(length));
+    for (let round = 0; round < 40 * Math.min(runs, 1); round++) {
+      const noisy = round % 4 === 0;
+      for (const [i, bytes] of buffers.entries())
+        native.write(handles[i], noisy ? bytes.map(() => random.int32()) : bytes);
+      attempt(() => {
+        native.run(native.plan(round === 0 ? fields : misstated(fields)), handles);
+        counts.kernels++;
+      });
+      // One fault would hide the next.
+      await drain();
+    }
+    for (const handle of handles) native.free(handle);
+  }
+  native.close();
+}
+
+function oddArray() {
+  const length = random.pick([0, 4, 8, 12]);
+  const resizable = new ArrayBuffer(length, { maxByteLength: 64 });
+  const View = random.pick([Uint8Array, Uint8Array, Uint32Array, Uint32Array, Float32Array, DataView]);
+  const view = new View(random.pick([resizable, new ArrayBuffer(length), new SharedArrayBuffer(length)]));
+  if (random.below(3) === 0) resizable.resize(random.pick([0, 64]));
+  if (random.below(5) === 0 && view.buffer instanceof ArrayBuffer)
+    structuredClone(0, { transfer: [view.buffer] });
+  return view;
+}
+
+/** Any method with any arguments, in any order, until one of them closes the device. */
+async function fuzzMethods({ fields, buffers }) {
+  const { native, drain, expectOutcome } = start(() => junk());
+  const handles = Uint32Array.from([...buffers.map(({ length }) => length), 0, 4, 8], (bytes) =>
+    native.alloc(bytes),
+  );
+  const plan = native.plan(fields);
+  const trap = () => {
+    throw random.pick(TRAPS);
+  };
+  const junk = () =>
+    random.pick([
+      () => random.pick([undefined, null, true, '0', 1n, Symbol(), [], {}, trap, native, new Number(1)]),
+      () => random.pick(NUMBERS),
+      () => random.pick(handles),
+      () => random.pick([plan, fields, handles]),
+      () => ({ ...fields, [random.pick(Object.keys(fields))]: random.pick(['1', null, 1n, {}]) }),
+      () => new Proxy(fields, { [random.pick(['get', 'ownKeys', 'getPrototypeOf'])]: trap }),
+      oddArray,
+    ])();
+  const handle = () => random.pick(handles);
+  const shuffled = () => handles.slice(0, buffers.length).map((own) => (random.below(4) ? own : handle()));
+  const methods = {
+    facts: [],
+    memory: [],
+    alloc: [() => random.pick(NUMBERS)],
+    free: [() => random.below(4 * handles.length)],
+    write: [handle, () => random.pick(buffers)],
+    copy: [handle, handle],
+    clear: [() => random.below(2 * handles.length)],
+    plan: [() => misstated(fields)],
+    run: [() => plan, shuffled],
+    read: [handle],
+    fence: [],
+  };
+  for (let step = 0; step < 100; step++) {
+    const [name, makers] = random.pick(Object.entries(methods));
+    const args = makers.map((make) => (random.below(3) ? make() : junk()));
+    attempt(() => {
+      native[name](...args);
+      if (name === 'read' || name === 'fence') expectOutcome();
+    });
+    if (step === 70) await drain();
+  }
+  attempt(() => new NativeDevice(random.below(2) ? junk() : misstated(flatten(SETTINGS)), junk()).close());
+  // Reading this field closes the device in mid-call, with work still queued.
+  attempt(() => native.plan(Object.defineProperty({ ...fields }, 'operands', { get: () => native.close() })));
+  assert.throws(() => native.run(plan, handles), { code: 'DISPOSED' });
+}
+
+const calls = await validCalls();
+await fuzzDescriptions(calls);
+for (let round = 0; round < 50 * runs; round++) await fuzzMethods(random.pick(calls));
+console.log(JSON.stringify(counts));
