@@ -10,7 +10,8 @@ namespace {
 template <typename T>
 struct Blend {
   T* pixels;
-  Index tap_step;
+  // Pixel 0 may lie outside the memory at `pixels`, and a box that reads nothing may have none.
+  Index origin, tap_step;
   // Result i has its pixels lines[i], or else i, times `line_step` further on.
   const std::int32_t* lines;
   Index line_step;
@@ -47,7 +48,7 @@ struct Blend {
     std::array<V, Taps> weights;
     std::array<Index, Taps> offsets;
     UNROLLED for (int t = 0; t < Taps; ++t) weights[t] = splat<V>(taps[t].weight),
-                                            offsets[t] = taps[t].pixel * tap_step;
+                                            offsets[t] = origin + taps[t].pixel * tap_step;
     const Blend blend = *this;
     for (Index i = 0; i < blend.count; ++i) {
       Index at = (blend.lines ? blend.lines[i] : i) * blend.line_step;
@@ -100,12 +101,19 @@ struct Alignment {
   Index pitch() const { return round_up(channels, kLanes<T>); }
 
   Blend<T> across(Index column) const {
-    return {x.data + x.origin,          x.column_step,     taps.lines.data(),      x.row_step,
-            halfway + column * pitch(), width() * pitch(), std::ssize(taps.lines), channels};
+    return {x.data,
+            x.origin,
+            x.column_step,
+            taps.lines.data(),
+            x.row_step,
+            halfway + column * pitch(),
+            width() * pitch(),
+            std::ssize(taps.lines),
+            channels};
   }
   Blend<T> down(Index row) const {
-    return {halfway, width() * pitch(), nullptr, pitch(), y + row * width() * y_pitch,
-            y_pitch, width(),           channels};
+    return {halfway, 0,       width() * pitch(), nullptr, pitch(), y + row * width() * y_pitch,
+            y_pitch, width(), channels};
   }
 };
 

@@ -107,6 +107,20 @@ export const ROI_EDGES: readonly StatedCase[] = [
   },
   {
     name: 'roiAlign',
+    title: 'a call whose only box lies below the image reads nothing',
+    inputs: { x: filled([1, 2, 4, 4], 1), rois: boxes([0, 2, 9, 4, 12]) },
+    options,
+    outputs: { y: filled([1, 2, 1, 1], 0) },
+  },
+  {
+    name: 'roiAlign',
+    title: 'a call whose only box lies beside the image reads nothing',
+    inputs: { x: filled([1, 2, 4, 4], 1), rois: boxes([0, 9, 2, 12, 4]) },
+    options,
+    outputs: { y: filled([1, 2, 1, 1], 0) },
+  },
+  {
+    name: 'roiAlign',
     title: 'an empty or reversed aligned box has no adaptive samples',
     inputs: { x: plane([1, 2], [3, 4]), rois: boxes([0, 1, 1, 1, 1], [0, 2, 2, 0, 0], [0, 0, 2, 2, 0]) },
     options,
