@@ -5,9 +5,9 @@ import { randomInt } from 'node:crypto';
 const FILES = [
   'packages/io/test/fuzz.test.ts',
   'tools/conformance/test/backends.test.ts',
-  'tools/conformance/test/webgpu.test.ts',
   'tools/conformance/test/cuda.test.ts',
   'tools/reliability/test/addon-fuzz.test.ts',
+  'tools/reliability/test/gpu-fuzz.test.ts',
   'tools/reliability/test/sanitizers.test.ts',
 ];
 

@@ -23,12 +23,3 @@ test('cpu-native survives hostile calls, under ASan and UBSan', async ({ skip })
 test('cuda survives hostile calls, on the stand-in driver', async ({ skip }) => {
   await fuzz(await standIn(skip, isLong ? 'sanitized' : 'plain'), built(skip, 'dist/visionops.node'), 0.05);
 });
-
-// The brief form is part of cuda's conformance.
-if (isLong) {
-  test('cuda passes hostile shapes and values, on the sanitized stand-in driver', async ({ skip }) => {
-    const [file, env] = [built(skip, 'dist/visionops.node'), await standIn(skip, 'sanitized')];
-    const { status, stderr } = await launch(env, 'conform.ts', file, '1', '0.3', 'hostile shapes and values');
-    expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-  });
-}
