@@ -48,8 +48,7 @@ export function describeConformance({
 
   const declare = (section: string, checks: readonly Check[]): void => {
     describe(section, () => {
-      for (const { title, needs64Bits, run } of checks) {
-        if (needs64Bits && only32Bits) continue;
+      for (const { title, run } of checks) {
         test(title, ({ skip }) => (unavailable ? skip(unavailable) : run(devices[0], sampling)));
       }
     });
@@ -69,7 +68,9 @@ export function describeConformance({
     afterAll(() => Promise.all(devices.map((device) => device.close())));
 
     for (const [section, checks] of Object.entries(CHECKS)) {
-      const chosen = checks.filter(({ title }) => only.test(`${section}: ${title}`));
+      const chosen = checks.filter(
+        ({ title, needs64Bits }) => only.test(`${section}: ${title}`) && !(needs64Bits && only32Bits),
+      );
       if (chosen.length > 0) declare(section, chosen);
     }
     if (sameBitsAs)

@@ -17,7 +17,7 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
       let bits = bitcast<vec2u>(vec2(offset_at(i), offset_at(i + u.offset_strides.z)));
       let near = all((bits & vec2(0x7fffffff)) < vec2(bitcast<u32>(0x1p32f)));
       let offset = select(vec2f(), bitcast<vec2f>(bits), near);
-      // The fraction never meets the whole part. The bits keep a subnormal offset's sign.
+      // The fraction never meets the whole part. The bits keep a subnormal offset from counting as 0.
       let whole = min(floor(offset), select(offset, vec2f(-1), bits > vec2(0x80000000)));
       let fraction = offset - whole;
       let size = vec2u(abs(whole));
@@ -25,7 +25,7 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
       // The corner wraps at 2^32. A rough position tells whether it has wrapped round into the image.
       let output = vec2(pixel.output / u.output_size.y, pixel.output % u.output_size.y);
       let rough = vec2f(output) * vec2f(u.stride) + vec2f(tap * u.gap) - vec2f(u.before) + whole;
-      let inside = near && all(abs(rough - 0x1p30) < vec2(0x1p31)) && all((corner < u.input_size) | ((corner + 1 == vec2u()) & (fraction > vec2f())));
+      let inside = near && all(abs(rough - 0x1p30) < vec2(0x1p31)) && all((corner < u.input_size) | ((corner + 1 == vec2u()) & ((fraction > vec2f()) | (bits - 1 < vec2(0x7fffff)))));
 
       let rows = corner.x + vec4u(0, 0, 1, 1);
       let columns = corner.y + vec4u(0, 1, 0, 1);

@@ -42,16 +42,18 @@ export const DEFORMABLE_EDGES: readonly StatedCase[] = [
     dy: row([1, 1, 1]),
     gradients: { offset: row([-1, -3, -7], [1, 2, 4]) },
   },
-  {
-    name,
-    title: 'a tiny offset stays inside the window at both ends',
-    dtypes: ['float32', 'float64'],
-    inputs: { x: row([5]), offset: row([0, 0, 0], [1e-20, 0, -1e-20]), weight },
-    options: { padding: [0, 1] },
-    outputs: { y: row([0, 5, 0]) },
-    dy: row([1, 1, 1]),
-    gradients: { offset: row([0, -5, 0], [5, -5, -5]) },
-  },
+  ...Object.entries({ tiny: 1e-20, denormal: 1e-40 }).map(
+    ([kind, size]): StatedCase => ({
+      name,
+      title: `a ${kind} offset stays inside the window at both ends`,
+      dtypes: ['float32', 'float64'],
+      inputs: { x: row([5]), offset: row([0, 0, 0], [size, 0, -size]), weight },
+      options: { padding: [0, 1] },
+      outputs: { y: row([0, 5, 0]) },
+      dy: row([1, 1, 1]),
+      gradients: { offset: row([0, -5, 0], [5, -5, -5]) },
+    }),
+  ),
   {
     name,
     title: 'a sample or corner outside the image takes nothing from a NaN inside it',
