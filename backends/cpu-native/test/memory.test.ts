@@ -73,8 +73,10 @@ test('a 7x7 deformable layer on [1, 64, 256, 256] needs at most 64 MiB beyond it
       padding: 3,
     },
   );
+  // Before the await, during which the inputs may be reclaimed.
+  const { liveBytes } = device.memory();
   expect((await y.read())[128 * 256 + 128]).toBe(64 * 49);
-  const { peakBytes, liveBytes } = device.memory();
+  const { peakBytes } = device.memory();
   expect(peakBytes - liveBytes).toBeGreaterThan(0);
   expect(peakBytes - liveBytes).toBeLessThanOrEqual(64 << 20);
   await device.close();
@@ -116,8 +118,10 @@ test.each<[string, number, (device: Device) => Tensor]>([
   ['a long stride', 2, (device) => conv2d(device.zeros(PHOTO), device.zeros([1, 3, 1, 1]), { stride: 50 })],
 ])('on 32 threads, the scratch of %s is under %i times the photo', async (_, copies, call) => {
   const device = await createDevice(cpuNative({ threads: 32 }));
-  await call(device).read();
-  const { peakBytes, liveBytes } = device.memory();
+  const y = call(device);
+  const { liveBytes } = device.memory();
+  await y.read();
+  const { peakBytes } = device.memory();
   expect(peakBytes - liveBytes).toBeLessThan(copies * 3 * 600 * 800 * 4);
   await device.close();
 });
