@@ -160,8 +160,10 @@ test("BiRefNet's largest layer takes under 128 MiB beyond its tensors, in short 
 
   const want = { x: 'new', offset: 'new', mask: 'new', weight: 'new' } as const;
   deformableConv2dBackward({ dy: y, x, offset, weight }, want, options);
+  // Before the await, during which the gradients may be reclaimed.
+  const { liveBytes } = device.memory();
   await device.idle();
-  expect(extraBytes()).toBeLessThan(128 * MIB);
+  expect(device.memory().peakBytes - liveBytes).toBeLessThan(128 * MIB);
 });
 
 test("a deformable layer's gradients are right across slabs of pixels", async ({ device }) => {
