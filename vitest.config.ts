@@ -10,6 +10,8 @@ export default defineConfig({
       include: ['packages/*/test/*.test-d.ts'],
       tsconfig: 'packages/tsconfig.test.json',
     },
+    // Vitest would keep one core for itself, which is half of a small machine.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -34,6 +34,8 @@ for (const isa of INSTRUCTION_SETS) {
     name: `cpu-native ${isa}`,
     open: () => openNative(isa, 2),
     optional: true,
+    // The instruction sets share their source, and nearly all the time goes to the reference.
+    runs: isa === 'avx2' ? 0.5 : 0.25,
     sameBitsAs: [1, 3, 7].map((threads) => () => openNative(isa, threads)),
   });
 }

@@ -5,7 +5,6 @@ import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js'
 import { CUDA_BURST, timeCalls } from '../timing.js';
 import { activationNames, type Call, callFor, type Operands, withSaved } from './calls.js';
 import type { Contender, Job, Runner } from './contender.js';
-import { slowPolling } from './polling.js';
 
 export const OURS = 'ours';
 export const WITH_TRANSFER = 'ours + transfer';
@@ -59,10 +58,7 @@ export function deviceRunner(
   return {
     results: () => download(call(resident)),
     async time(duration) {
-      const restore = device.info.software ? slowPolling() : undefined;
-      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration).finally(
-        restore,
-      );
+      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration);
       await sleep(SETTLE_MS);
       return times.map((time) => time / burst);
     },
