@@ -9,20 +9,14 @@ export async function hasMicromamba(): Promise<boolean> {
 }
 
 /** Gives the folder that holds `packages`. */
-export async function fromConda(packages: readonly string[], platform?: string): Promise<string> {
-  const prefix = join(
-    ROOT,
-    '.cache',
-    'release',
-    [...packages, platform ?? 'host'].join('_').replaceAll('=', '-'),
-  );
+export async function fromConda(packages: readonly string[]): Promise<string> {
+  const prefix = join(ROOT, '.cache', 'release', packages.join('_').replaceAll('=', '-'));
   const complete = join(prefix, '.complete');
   if (existsSync(complete)) return prefix;
   console.log(`Installing ${packages.join(' and ')} from conda-forge.`);
   rmSync(prefix, { recursive: true, force: true });
   await execa('micromamba', [
-    ...['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge'],
-    ...(platform ? ['--platform', platform] : []),
+    ...['create', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge'],
     ...packages,
   ]);
   write(complete, '');

@@ -1,5 +1,5 @@
 // `npm run release-check`: what is too slow for every commit, or needs conda-forge. It runs on linux-x64.
-import { rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -36,28 +36,47 @@ async function expectConformance(project: string, backend: string, runs: number,
   expect((await run(project, node[0], args, env)).stdout).toMatch(/\d+ passed, 0 failed$/);
 }
 
-/** Node 20, on the oldest glibc. */
-async function oldestNode(cpu: 'x64' | 'arm64') {
-  const { sysroot } = await oldLibraries(cpu);
-  const prefix = await (cpu === 'x64'
-    ? fromConda(['nodejs=20.19'])
-    : fromConda(['nodejs=20'], 'linux-aarch64'));
-  const loader = join(sysroot, 'lib64', cpu === 'x64' ? 'ld-linux-x86-64.so.2' : 'ld-linux-aarch64.so.1');
-  const path = [join(sysroot, 'lib64'), join(prefix, 'lib')].join(':');
-  const node = [
-    ...(cpu === 'x64' ? [] : ['qemu-aarch64']),
-    loader,
-    '--library-path',
-    path,
-    join(prefix, 'bin/node'),
-  ];
-  const glibc = await run(ROOT, node[0], [
-    ...node.slice(1),
+/** The oldest Node that is supported, on the oldest glibc. */
+async function oldestNode() {
+  const glibc = join((await oldLibraries('x64')).sysroot, 'lib64');
+  const prefix = await fromConda(['nodejs=20.19']);
+  const loader = join(glibc, 'ld-linux-x86-64.so.2');
+  const args = ['--library-path', `${glibc}:${join(prefix, 'lib')}`, join(prefix, 'bin/node')];
+  const report = await run(ROOT, loader, [
+    ...args,
     '-p',
     'process.report.getReport().header.glibcVersionRuntime',
   ]);
-  expect(glibc.stdout).toBe(GLIBC_FLOOR);
-  return node;
+  expect(report.stdout).toBe(GLIBC_FLOOR);
+  return [loader, ...args];
+}
+
+/** Debian's Node for arm64, unpacked into a folder and run under qemu. The system's own packages are not touched. */
+async function arm64Node() {
+  const root = emptyFolder('arm64');
+  for (const folder of ['lists', 'archives']) mkdirSync(join(root, folder, 'partial'), { recursive: true });
+  const settings = [
+    ...['APT::Architecture=arm64', 'APT::Architectures=arm64'],
+    ...[`Dir::State=${root}`, 'Dir::State::status=/dev/null', `Dir::Cache=${root}`],
+  ].flatMap((setting) => ['-o', setting]);
+  await run(root, 'apt-get', [...settings, 'update']);
+  await run(root, 'apt-get', [
+    ...settings,
+    'install',
+    '-y',
+    '--download-only',
+    '--no-install-recommends',
+    'nodejs',
+  ]);
+  for (const name of readdirSync(join(root, 'archives')))
+    if (name.endsWith('.deb')) await run(root, 'dpkg-deb', ['--extract', join('archives', name), '.']);
+  // Debian 12 has Node 18, which is enough to load the binary but lacks these.
+  write(
+    join(root, 'arrays.cjs'),
+    `Array.prototype.with ??= function (i, value) { return Object.assign([...this], { [i]: value }); };
+     Array.prototype.toReversed ??= function () { return [...this].reverse(); };`,
+  );
+  return ['qemu-aarch64', '-L', root, join(root, 'usr/bin/node'), '--require', join(root, 'arrays.cjs')];
 }
 
 describe('the tarballs', () => {
@@ -92,14 +111,14 @@ describe('the tarballs', () => {
   });
 
   test('cpu-native conforms on the oldest Node and glibc', async () => {
-    const node = await oldestNode('x64');
+    const node = await oldestNode();
     await expectJobToRun(project, node);
     await expectConformance(project, 'cpu-native', 0.2, node);
   });
 
-  test('cpu-native runs on arm64, emulated, on the oldest Node and glibc', async () => {
+  test('cpu-native runs on arm64, emulated', async () => {
     const other = await install(['--force', ...some(...SMALLEST, 'cpu-native-linux-arm64')]);
-    await expectJobToRun(other, await oldestNode('arm64'));
+    await expectJobToRun(other, await arm64Node());
   });
 
   test('cuda conforms on the stand-in driver', async ({ skip }) => {
