@@ -25,17 +25,29 @@ class Samples {
     end = limit_ ? leading([&](T at) { return rising ? at <= limit : at >= -1; }) : 0;
   }
 
-  DEVICE Between operator[](Count i) const {
-    const T at = most(position(i), 0);
-    const Count low = least(static_cast<Count>(at), limit_ - 1);
-    const T share = low == limit_ - 1 ? 0 : at - static_cast<T>(low);
-    return {{low, least(low + 1, limit_ - 1)}, {1 - share, share}};
+  // Takes sample `i`. Where samples are crowded, those between the same pixels come as one, since thousands
+  // of tiny terms would each be rounded.
+  DEVICE Between take(Count& i, bool crowded) const {
+    Between taken = around(i);
+    while (++i < end && crowded) {
+      const Between next = around(i);
+      if (next.pixels[0] != taken.pixels[0]) break;
+      taken.shares[0] += next.shares[0], taken.shares[1] += next.shares[1];
+    }
+    return taken;
   }
 
   // Those from `first` up to `end` lie near enough to the image. The others are 0, and still count.
   Count count, first, end;
 
  private:
+  DEVICE Between around(Count i) const {
+    const T at = most(position(i), 0);
+    const Count low = least(static_cast<Count>(at), limit_ - 1);
+    const T share = low == limit_ - 1 ? 0 : at - static_cast<T>(low);
+    return {{low, least(low + 1, limit_ - 1)}, {1 - share, share}};
+  }
+
   DEVICE T position(Count i) const {
     return start_ + times(static_cast<T>(i) + T{0.5}, bin_) / static_cast<T>(count);
   }
@@ -66,10 +78,11 @@ DEVICE void for_each_term(const Regions& a, const Bin<T>& bin, const Visit& visi
   if (bin.is_void) return;
   const Samples<T> rows(a, bin.rows), columns(a, bin.columns);
   const T mean = 1 / (static_cast<T>(rows.count) * static_cast<T>(columns.count));
-  for (Count i = rows.first; i < rows.end; ++i) {
-    const auto down = rows[i];
-    for (Count j = columns.first; j < columns.end; ++j) {
-      const auto across = columns[j];
+  const bool crowded = a.sampling_ratio > 4;
+  for (Count i = rows.first; i < rows.end;) {
+    const auto down = rows.take(i, crowded);
+    for (Count j = columns.first; j < columns.end;) {
+      const auto across = columns.take(j, crowded);
       UNROLLED for (int corner = 0; corner < 4; ++corner) {
         visit(bin.in_x(down.pixels[corner / 2] * a.width + across.pixels[corner % 2]),
               mean * down.shares[corner / 2] * across.shares[corner % 2]);

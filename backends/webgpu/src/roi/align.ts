@@ -50,6 +50,7 @@ export function overSamples({ aligned, samplingRatio }: RoiAlignParams, body: st
       }
       let share = 1 / (f32(count.x) * f32(count.y));
       for (var i = first.x; i < end.x; i++) {
+        var carried = vec4f();
         for (var j = first.y; j < end.y; j++) {
           let at = rounded(position(samples, vec2(i, j)));
           if (any(at < vec2(-1)) || any(at > vec2f(u.size))) { continue; }
@@ -58,7 +59,16 @@ export function overSamples({ aligned, samplingRatio }: RoiAlignParams, body: st
           let far = min(near + 1, u.size - 1);
           let corners = vec4(near.xx, far.xx) * u.size.y + vec4(near.y, far.y, near.y, far.y);
           let fraction = fract(inside);
-          let shares = vec4(1 - fraction.xx, fraction.xx) * vec2(1 - fraction.y, fraction.y).xyxy * share;
+          let shares = carried + vec4(1 - fraction.xx, fraction.xx) * vec2(1 - fraction.y, fraction.y).xyxy * share;
+          // Crowded samples between the same pixels go as one, since thousands of tiny terms would each be rounded.
+          if (u.ratio > 4 && j + 1 < end.y) {
+            let next = rounded(position(samples, vec2(i, j + 1))).y;
+            if (floor(next) == floor(at.y) && next <= f32(u.size.y)) {
+              carried = shares;
+              continue;
+            }
+          }
+          carried = vec4f();
           ${body}
         }
       }

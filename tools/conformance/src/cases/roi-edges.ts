@@ -128,6 +128,15 @@ export const ROI_EDGES: readonly StatedCase[] = [
   },
   {
     name: 'roiAlign',
+    title: 'thousands of samples of one pixel add up accurately',
+    inputs: { x: plane([0.7]), rois: boxes(...new Array(12).fill([0, 0, 0, 1, 1])) },
+    options: { outputSize: 1, samplingRatio: 64 },
+    outputs: { y: filled([12, 1, 1, 1], 0.7) },
+    dy: filled([12, 1, 1, 1], 0.3),
+    gradients: { x: plane([3.6]) },
+  },
+  {
+    name: 'roiAlign',
     title: 'a scale of 0 samples the first pixel, at the largest sampling ratio',
     inputs: { x: plane([5, 2], [3, 4]), rois: boxes([0, 10, 20, 1e30, 40]) },
     options: { outputSize: 1, spatialScale: 0, samplingRatio: 64 },
