@@ -1,3 +1,4 @@
+/** Internal to visionops' native backends, and outside the compatibility promise. */
 export { loadAddon } from './addon.js';
 export { NativeBackend } from './backend.js';
 export { buildCommand } from './binary.js';

@@ -1,4 +1,10 @@
-export type { Activation, Padding, WeightLayout } from '@visionops/core/convolution';
+export type {
+  Activation,
+  ConvolutionParams as Conv2dTransposeParams,
+  Padding,
+  Pads,
+  WeightLayout,
+} from '@visionops/core/convolution';
 export {
   conv2dTranspose,
   conv2dTransposeBackward,

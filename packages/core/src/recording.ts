@@ -1,14 +1,16 @@
-/** What a tape needs beyond the public API: to see calls, keep their tensors, notice writes and make calls. */
+/**
+ * Internal to visionops' own packages, and outside the compatibility promise. What a tape needs beyond the
+ * public API: to see calls, keep their tensors, notice writes and make calls.
+ */
 import type { DeviceHandle } from './device.js';
 import type { Call as CheckedCall } from './dispatch.js';
 import { OpError } from './errors.js';
-import { checkTensor } from './operator/call.js';
+import { checkTensor, parseWant as parseRequests } from './operator/call.js';
 import type { AnyOperator } from './operator/definition.js';
 import { DISPATCH, storageOf, type TensorHandle } from './tensor.js';
 import type { Device, Tensor } from './types.js';
 
 export { refuse } from './errors.js';
-export { parseWant } from './operator/call.js';
 
 /** Where one result goes: into `target`, or into a new tensor when there is none. */
 export interface Request {
@@ -32,6 +34,9 @@ export interface Recorder {
   /** Hears of each `tensor.reshape`. */
   reshaped(tensor: Tensor, view: Tensor): void;
 }
+
+/** Checks the form of a `want`, and drops its absent keys. */
+export const parseWant: (want: unknown) => Record<string, Request> = parseRequests;
 
 /** Runs the synchronous `body` with `recorder`, or with none, in place of the device's present one. */
 export function withRecorder<T>(device: Device, recorder: Recorder | undefined, body: () => T): T {

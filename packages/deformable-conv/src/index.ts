@@ -1,4 +1,4 @@
-export type { Activation, Padding, WeightLayout } from '@visionops/core/convolution';
+export type { Activation, Padding, Pads, WeightLayout } from '@visionops/core/convolution';
 export {
   deformableConv2d,
   deformableConv2dBackward,

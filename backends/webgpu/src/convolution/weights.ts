@@ -11,7 +11,7 @@ export type Form =
   /** As [group][input][tap][quad]: one tap, with an output for each real tap and output. */
   | 'unfolded';
 
-export function sizesOf(
+function sizesOf(
   { x, y, rows, columns, groups }: Geometry,
   form: Form,
 ): Record<'groups' | 'taps' | 'inputs' | 'quads', number> {

@@ -1,4 +1,4 @@
-import type { ConvolutionParams } from '@visionops/core/convolution';
+import type { Conv2dTransposeParams } from '@visionops/conv2d-transpose';
 import type { Kernel } from '@visionops/core/plugin';
 import { forward } from '../convolution/convolve.js';
 import { multiplyWindows } from '../convolution/dense.js';
@@ -6,7 +6,7 @@ import { TRANSPOSED } from '../convolution/phases.js';
 import { kernel } from '../runtime/kernel.js';
 
 /** `conv2dTranspose` on WebGPU, for `device.register`. */
-export const conv2dTransposeKernel: Kernel = /* @__PURE__ */ kernel<ConvolutionParams>(
+export const conv2dTransposeKernel: Kernel = /* @__PURE__ */ kernel<Conv2dTransposeParams>(
   'conv2dTranspose@1',
   (params, slots) =>
     forward({ ...params, transposed: TRANSPOSED }, slots, (problem) => [multiplyWindows(problem)]),

@@ -1,4 +1,7 @@
-/** What the three convolutions share: options, window arithmetic, the epilogue and the reference loops. */
+/**
+ * Internal to visionops' own packages, and outside the compatibility promise. What the three convolutions
+ * share: options, window arithmetic, the epilogue and the reference loops.
+ */
 export { applyEpilogue, channelOf, reverseEpilogue } from './epilogue.js';
 export {
   type Activation,
@@ -11,12 +14,7 @@ export {
   type WeightLayout,
 } from './options.js';
 export { adjoint, correlate, forEachProduct, gather, scatter } from './products.js';
-export {
-  type ConvolutionParams,
-  resolveConvolution,
-  resolveGradients,
-  type WeightStrides,
-} from './resolve.js';
+export { type ConvolutionParams, resolveConvolution, resolveGradients } from './resolve.js';
 export {
   CONVOLUTION_BACKWARD_INPUTS,
   CONVOLUTION_INPUTS,

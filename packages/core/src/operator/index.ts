@@ -2,8 +2,8 @@
 export { asCaller } from '../errors.js';
 export { checkSize, formatShape, type Shape, type TensorSpec } from '../shape.js';
 export { call, callBackward, type Gradients, type Only, type Want } from './call.js';
-export type { Each, GradientRule, InputRole, Operator, Resolved, Values } from './definition.js';
-export { type Image, type ImageSize, image, imageOf, layoutOption, planeStart, shapeOf } from './image.js';
+export type { Each, GradientRule, Operator, Resolved, Values } from './definition.js';
+export { type Image, image, imageOf, layoutOption, planeStart, shapeOf } from './image.js';
 export {
   type AnyCase,
   finite,
@@ -17,4 +17,4 @@ export {
   parseOptions,
   refuseOption,
 } from './options.js';
-export { differ, expectDType, expectRank, expectShape, FLOAT_DTYPES, knownOr, refuseShape } from './specs.js';
+export { expectDType, expectRank, expectShape, FLOAT_DTYPES, knownOr, refuseShape } from './specs.js';
