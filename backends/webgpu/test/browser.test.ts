@@ -8,6 +8,7 @@ import { bundle, inChromium } from '../../../tools/conformance/src/chromium.js';
 import { expectClose } from '../../../tools/conformance/src/compare.js';
 import { download, upload } from '../../../tools/conformance/src/execute.js';
 import { generate, host } from '../../../tools/conformance/src/host.js';
+import { examplesIn, needsBrowser, WEBGPU_README } from '../../../tools/examples/test/markdown.js';
 import { convolutionModel } from './onnx.js';
 
 const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
@@ -66,20 +67,20 @@ test('a page may upload from a resizable buffer, and forget its tensors', async 
   expect(peakMiB).toBeLessThan(512);
 });
 
-test('onnxruntime-web hands its result over and takes ours back, with no readback between', async (context) => {
+test("the README's onnxruntime-web example hands tensors both ways with no readback", async (context) => {
   const shape = [1, 8, 10, 12];
   const waves = (sizes: number[], pace: number) =>
     generate({ shape: sizes, dtype: 'float32' }, (i) => Math.sin(pace * i));
   const inputs = { x: waves(shape, 1), offset: waves([1, 18, 10, 12], 2), weight: waves([8, 8, 3, 3], 3) };
-  const plain = Object.values(inputs).map(({ data, shape }) => [[...data], shape]);
+  const [example, ...others] = examplesIn(WEBGPU_README).filter(needsBrowser);
+  expect(others).toEqual([]);
   const script = `${IMPORTS}
     const ort = await import(location.origin + '/ort.webgpu.bundle.min.mjs');
-    const session = await ort.InferenceSession.create(new Uint8Array([${convolutionModel()}]), {
-      executionProviders: ['webgpu'],
-      preferredOutputLocation: 'gpu-buffer',
-    });
-    const device = await createDevice(webgpu({ device: await ort.env.webgpu.device }));
-    const [x, offset, weight] = ${JSON.stringify(plain)};
+    const backboneModel = new Uint8Array([${convolutionModel()}]);
+    const headModel = backboneModel.slice();
+    const [pixels, offsets, filters] = ${JSON.stringify(Object.values(inputs).map(({ data }) => [...data]))};
+    const headInputs = { w: new ort.Tensor('float32', filters, [${inputs.weight.shape}]) };
+    const backboneInputs = { ...headInputs, x: new ort.Tensor('float32', pixels, [${shape}]) };
 
     let readbacks = 0;
     const { mapAsync } = GPUBuffer.prototype;
@@ -88,16 +89,9 @@ test('onnxruntime-web hands its result over and takes ours back, with no readbac
       return mapAsync.call(this, mode, ...rest);
     };
 
-    const w = new ort.Tensor('float32', ...weight);
-    const { y: features } = await session.run({ x: new ort.Tensor('float32', ...x), w });
-    const wrapped = fromGpuBuffer(device, features.gpuBuffer, features.dims);
-    const sampled = deformableConv2d(wrapped, device.tensor(...offset), device.tensor(...weight), { padding: 1 });
-    features.dispose();
-    const handed = ort.Tensor.fromGpuBuffer(gpuBufferOf(sampled), { dataType: 'float32', dims: sampled.shape });
-    const { y } = await session.run({ x: handed, w });
-    sampled.dispose();
+    ${example}
     const between = readbacks;
-    export default { values: [...(await y.getData())], readbacks: [between, readbacks] };`;
+    export default { values: [...(await result.y.getData())], readbacks: [between, readbacks] };`;
   const folder = dirname(fileURLToPath(import.meta.resolve('onnxruntime-web/webgpu')));
   const { values, readbacks } = (await inChromium(context, await bundle(script, PACKAGE), {
     webgpu: true,

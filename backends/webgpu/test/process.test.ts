@@ -1,9 +1,14 @@
 /** The backend in a Node of its own. */
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
+import {
+  examplesIn,
+  needsBrowser,
+  promisedBy,
+  WEBGPU_README,
+} from '../../../tools/examples/test/markdown.js';
 import { test } from './support.js';
 
 const PRELUDE = `
@@ -64,11 +69,8 @@ test('without the webgpu package it says what to install', async () => {
   expect(await run(script)).toMatch(/^BACKEND_UNAVAILABLE .*did not load .*Run: npm install webgpu\n$/);
 });
 
-test('every example in the README prints what it says', async ({ gpu: _ }) => {
-  const readme = readFileSync(new URL('../README.md', import.meta.url), 'utf8');
-  const examples = [...readme.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
+test('every example in the README that Node can run prints what it says', async ({ gpu: _ }) => {
+  const examples = examplesIn(WEBGPU_README).filter((example) => !needsBrowser(example));
   expect(examples).not.toEqual([]);
-  for (const example of examples) {
-    expect(await run(example)).toBe([...example.matchAll(/\/\/ → (.*\n)/g)].map(([, line]) => line).join(''));
-  }
+  for (const example of examples) expect(await run(example)).toBe(promisedBy(example));
 });
