@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { exitOnFailure } from '../../../backends/addon/scripts/compile.js';
 import { type Binary, binariesIn, localBinaries } from './binaries.js';
+import { stageConformance } from './conformance.js';
 import { compareVersions, needsOf } from './elf.js';
 import { linuxBinaries } from './linux.js';
 import { prebuiltName, stagePackage, stagePrebuilt } from './stage.js';
@@ -41,6 +42,8 @@ async function pack(binaries: readonly Binary[], destination: string): Promise<v
     }
     await writeTarballs(installable, destination);
     await writeTarballs(foreign, join(destination, 'other-platforms'));
+    await stageConformance(join(stage, 'conformance'));
+    await writeTarballs([join(stage, 'conformance')], join(destination, 'conformance'));
   } finally {
     rmSync(stage, { recursive: true });
   }

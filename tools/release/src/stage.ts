@@ -6,7 +6,7 @@ import { type Binary, NATIVE_BACKENDS } from './binaries.js';
 import { stageSource } from './source.js';
 import { type Package, packageNamed, ROOT, write } from './workspace.js';
 
-function published(ranges: Readonly<Record<string, string>>): Record<string, string> {
+export function published(ranges: Readonly<Record<string, string>>): Record<string, string> {
   const resolved = Object.entries(ranges).map(([name, range]) => {
     if (!range.startsWith('workspace:')) return [name, range];
     const prefix = { 'workspace:^': '^', 'workspace:*': '' }[range];
@@ -16,7 +16,7 @@ function published(ranges: Readonly<Record<string, string>>): Record<string, str
   return Object.fromEntries(resolved);
 }
 
-function stageManifest(manifest: object, target: string): void {
+export function stageManifest(manifest: object, target: string): void {
   write(join(target, 'package.json'), `${JSON.stringify(manifest, undefined, 2)}\n`);
   copyFileSync(join(ROOT, 'LICENSE'), join(target, 'LICENSE'));
 }

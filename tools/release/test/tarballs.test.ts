@@ -5,6 +5,7 @@ import { build, createLogger, type Rolldown } from 'vite';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { inChromium } from '../../conformance/src/chromium.js';
 import { PACKAGES, packageNamed, readManifest, write } from '../src/workspace.js';
+import { describeExtensions } from './extensions.js';
 import {
   allTarballs,
   emptyFolder,
@@ -75,6 +76,8 @@ test('binaries from other machines become optional packages of their platforms',
   await expect(pack(destination, '--prebuilt', prebuilt)).rejects.toThrow('and found notes.txt');
   await expect(pack()).rejects.toThrow('Usage: npm run pack -- DIR');
 });
+
+describeExtensions(packed);
 
 describe('all of them together', () => {
   let project: string;
