@@ -40,7 +40,7 @@ class CudaEngine final : public Engine, private Heap {
   Facts facts() const override {
     if (!is_open_) return {};
     const Card& card = opened_->gpu.card();
-    return {{"card", card.name},
+    return {{"adapter", card.name},
             {"capability", card.capability / 10.},
             {"multiprocessors", static_cast<double>(card.processors)},
             {"tf32", static_cast<double>(uses_tf32())}};

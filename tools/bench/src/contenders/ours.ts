@@ -17,7 +17,7 @@ export function openDevice(threads: number): Promise<Device> {
 }
 
 export function describeDevice({ backend, info }: Device): string {
-  return `visionops ${backend} (${info.isa ?? info.card ?? info.adapter}${info.software ? '; a SOFTWARE adapter, so these are not figures of a GPU' : ''})`;
+  return `visionops ${backend} (${info.isa ?? info.adapter}${info.software ? '; a SOFTWARE adapter, so these are not figures of a GPU' : ''})`;
 }
 
 export function upload(device: Device, tensors: HostTensors): Operands {
