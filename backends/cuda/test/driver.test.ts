@@ -45,7 +45,10 @@ test('ordinal chooses the card, and devices come and go on it', async ({ skip })
     return [second.info, ...(await y.read())];`;
   expect(
     await evaluate({ ...(await standIn(skip)), STAND_IN_CARDS: '2', STAND_IN_CAPABILITY: '86' }, body),
-  ).toEqual([{ adapter: 'stand-in 1 (a CPU, and no GPU)', capability: 8.6, multiprocessors: 2, tf32: 0 }, 15]);
+  ).toEqual([
+    { adapter: 'stand-in 1 (a CPU, and no GPU)', capability: 8.6, multiprocessors: 2, tf32: 0 },
+    15,
+  ]);
 });
 
 describe('every result of the driver is checked', () => {
