@@ -13,7 +13,7 @@ struct Costs {
   // For each vector of weights, which is fetched, or summed and transformed.
   double weight;
 };
-constexpr Costs kForwardCosts{14, 14, 6}, kGradientCosts{24, 20, 16};
+constexpr Costs kForwardCosts{14, 14, 9}, kGradientCosts{24, 20, 16};
 
 // The side of the cheapest Winograd tile, or 0 if the direct method is cheaper still.
 template <typename T>
