@@ -36,6 +36,6 @@ for (const isa of INSTRUCTION_SETS) {
     optional: true,
     // The instruction sets share their source, and nearly all the time goes to the reference.
     runs: isa === 'avx2' ? 0.5 : 0.25,
-    sameBitsAs: [1, 3, 7].map((threads) => () => openNative(isa, threads)),
+    sameBitsAs: (isa === 'avx2' ? [1, 3, 7] : [3]).map((threads) => () => openNative(isa, threads)),
   });
 }
