@@ -41,13 +41,30 @@ test.for([
   expect(await run(`${PRELUDE} const device = await createDevice(webgpu()); ${ending}`)).toBe('9\n');
 });
 
-test('it runs in a worker thread', async ({ gpu: _ }) => {
-  const inWorker = `${PRELUDE}
-    const device = await createDevice(webgpu());
+const inWorker = (body: string) => `
+  import { Worker } from 'node:worker_threads';
+  const worker = new Worker(${JSON.stringify(PRELUDE + body)}, { eval: true });
+  worker.on('message', (message) => worker.terminate().then(() => console.log(message)));`;
+
+test('a worker thread is refused Dawn, so terminating it in mid-work is safe', async ({ gpu: _ }) => {
+  const body = `
+    import { parentPort } from 'node:worker_threads';
+    const device = await createDevice([webgpu(), reference()]);
+    parentPort.postMessage(device.backend + ' ' + (await failure()));
+    for (;;) await square(device).read();`;
+  expect(await run(inWorker(body))).toMatch(/^reference BACKEND_UNAVAILABLE .*worker thread.*child process/);
+});
+
+test('a worker thread may bring a device of its own', async ({ gpu: _ }) => {
+  const body = `
+    import { create } from 'webgpu';
+    globalThis.dawn = create([]);
+    const gpu = await (await dawn.requestAdapter()).requestDevice();
+    const device = await createDevice(webgpu({ device: gpu }));
     console.log((await square(device).read())[0]);
-    await device.close();`;
-  const script = `import { Worker } from 'node:worker_threads'; new Worker(${JSON.stringify(inWorker)}, { eval: true });`;
-  expect(await run(script)).toBe('9\n');
+    await device.close();
+    gpu.destroy();`;
+  expect(await run(inWorker(body))).toBe('9\n');
 });
 
 // Elsewhere no variable hides the GPU.

@@ -14,10 +14,10 @@ describe.for(Object.keys(PLUGINS))('%s', (backend) => {
     return stderr;
   }
 
-  test('five devices on three threads give the right answers, and leave no thread', ({ skip }) =>
+  test('devices that run at once give the right answers, and leave no thread', ({ skip }) =>
     play(skip, 'crowd', 0));
 
-  // Dawn aborts the process when a worker that has a WebGPU call pending is ended, with or without visionops.
+  // webgpu does not start in a worker thread, which its own tests check.
   if (backend !== 'webgpu') {
     test('workers that are terminated, exit or throw in mid-work leave the process running', ({ skip }) =>
       play(skip, 'terminate', 0));

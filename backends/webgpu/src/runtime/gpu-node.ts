@@ -1,3 +1,4 @@
+import { isMainThread } from 'node:worker_threads';
 import { findGpu as findBuiltIn } from './gpu-browser.js';
 
 /** Kept for good: Dawn crashes if this is collected while one of its objects lives. */
@@ -8,6 +9,12 @@ export async function findGpu(): Promise<GPU> {
   try {
     return await findBuiltIn();
   } catch {
+    if (!isMainThread) {
+      throw new Error(
+        'Dawn aborts the whole process if a worker thread ends with a call pending. Use the main thread or a child ' +
+          'process; or, for a worker that is never terminated, pass a GPUDevice of your own as `device`',
+      );
+    }
     const dawn = await import('webgpu').catch((error: Error) => {
       throw new Error(
         `the webgpu package did not load (${error.message.split('\n')[0]}). Run: npm install webgpu`,

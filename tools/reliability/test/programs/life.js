@@ -109,13 +109,17 @@ const SCENARIOS = {
   crowd: () =>
     surviving(async (device) => {
       const [second, closed] = [await open(target), await open(target)];
-      const exits = [start('compute'), start('compute')].map((worker) => once(worker, 'exit'));
+      const jobs = target === 'webgpu' ? [] : ['compute', 'compute'];
+      const exits = jobs.map((job) => once(start(job), 'exit'));
       await Promise.all([
         compute(device, 12 * ROUNDS),
         compute(second, 12 * ROUNDS).then(() => second.close()),
         keepBusy(closed).then(() => closed.close()),
       ]);
-      assert.deepEqual(await Promise.all(exits), [[0], [0]]);
+      assert.deepEqual(
+        await Promise.all(exits),
+        jobs.map(() => [0]),
+      );
     }),
   terminate: () =>
     surviving(async () => {
