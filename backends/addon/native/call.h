@@ -66,6 +66,10 @@ struct Params {
   Index sampling_ratio;
 
   Index segments, first_end, second_end, direction, cached_channels;
+
+  constexpr bool is_transposed() const {
+    return op == Operator::kConv2dTranspose || op == Operator::kConv2dTransposeBackward;
+  }
 };
 
 // A tensor that is absent or empty has no data.

@@ -131,7 +131,7 @@ class Reader {
 
   // Gives the number of weights.
   Index read_weight_strides() {
-    const bool transposed = is({Operator::kConv2dTranspose, Operator::kConv2dTransposeBackward});
+    const bool transposed = p_.is_transposed();
     const Index outputs = p_.y.channels / (transposed ? p_.groups : 1);
     const Index inputs = p_.x.channels / (transposed ? 1 : p_.groups);
     const Index count = element_count({outputs, inputs, p_.rows.kernel, p_.columns.kernel});

@@ -1,17 +1,8 @@
 /** The suite as a command, for a process that needs its own environment, or a machine with no test runner. */
 import { parseArgs } from 'node:util';
-import { type BackendPlugin, createDevice, reference } from '@visionops/core';
-import { cpuNative } from '@visionops/cpu-native';
-import { cuda } from '@visionops/cuda';
-import { webgpu } from '@visionops/webgpu';
+import { createDevice } from '@visionops/core';
 import { CHECKS, type Sampling } from './checks/index.js';
-
-const PLUGINS: Readonly<Record<string, () => BackendPlugin>> = {
-  reference,
-  'cpu-native': cpuNative,
-  cuda,
-  webgpu,
-};
+import { PLUGINS } from './plugins.js';
 
 function positive(flag: string, value: string): number {
   if (Number(value) > 0) return Number(value);

@@ -6,7 +6,7 @@ import { createDevice, type Device, type Tensor } from '@visionops/core';
 import { deformableConv2d } from '@visionops/deformable-conv';
 import { roiAlign, roiPool } from '@visionops/roi-pooling';
 import { temporalShift } from '@visionops/temporal-shift';
-import { PLUGINS } from './plugins.js';
+import { PLUGINS } from '../../conformance/src/plugins.js';
 
 type Floats = Tensor<'float32'>;
 type Call = (x: Floats, weight: Floats) => Floats;

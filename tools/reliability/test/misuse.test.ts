@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { loadAddon } from '@visionops/addon/internal';
 import { expect, onTestFinished, test } from 'vitest';
-import { PLUGINS } from '../src/plugins.js';
+import { PLUGINS } from '../../conformance/src/plugins.js';
 import { describeScenarios } from './scenarios/describe.js';
 
 for (const backend in PLUGINS) describeScenarios('misuse', backend);

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { lacking, standIn } from '../../../backends/cuda/test/support.js';
 import { unavailable } from '../../../backends/webgpu/test/support.js';
-import { PLUGINS } from '../src/plugins.js';
+import { PLUGINS } from '../../conformance/src/plugins.js';
 import { launch } from './programs/launch.js';
 
 describe.for(Object.keys(PLUGINS))('%s', (backend) => {

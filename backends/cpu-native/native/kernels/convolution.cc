@@ -12,7 +12,7 @@ namespace {
 class Windows {
  public:
   explicit Windows(const Call& call)
-      : transposed(call.op == Operator::kConv2dTranspose || call.op == Operator::kConv2dTransposeBackward),
+      : transposed(call.is_transposed()),
         call_(call),
         wide_(transposed ? call.y : call.x),
         narrow_(transposed ? call.x : call.y) {}

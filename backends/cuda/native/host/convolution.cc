@@ -58,8 +58,7 @@ Sliding sliding(const Params& windows, const Image& input, const Image& output, 
 
 void convolution(Job& job) {
   const Call& call = job.call;
-  const bool transposed =
-      call.op == Operator::kConv2dTranspose || call.op == Operator::kConv2dTransposeBackward;
+  const bool transposed = call.is_transposed();
   const bool has_terms = !is_empty(call.x) && !is_empty(call.y);
   const DType dtype = element_of(call);
   const Weights weights = Weights::of(call, call.in.weight);

@@ -31,9 +31,7 @@ Index blocks_of(const Repacking& a) { return ceil_div(a.count, Pack<float>::kThr
 
 Weights Weights::of(const Call& call, const Tensor& tensor) {
   const Index inputs = call.x.channels / call.groups, outputs = call.y.channels / call.groups;
-  const bool is_transposed =
-      call.op == Operator::kConv2dTranspose || call.op == Operator::kConv2dTransposeBackward;
-  const Index group_stride = is_transposed ? inputs * call.weight.input : outputs * call.weight.output;
+  const Index group_stride = call.is_transposed() ? inputs * call.weight.input : outputs * call.weight.output;
   return {tensor,           call.groups,         inputs,      outputs,
           call.rows.kernel, call.columns.kernel, call.weight, group_stride};
 }

@@ -1,6 +1,6 @@
 /** Runs the scenarios of one topic on one backend, and prints each one's outcome. */
 import { createDevice, type Device } from '@visionops/core';
-import { PLUGINS } from '../../src/plugins.js';
+import { PLUGINS } from '../../../conformance/src/plugins.js';
 import { TOPICS } from './index.js';
 import type { Scenarios } from './scenario.js';
 
