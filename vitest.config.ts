@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
+    // `npm run test:full` takes the files named *.full.test.ts, and `npm test` the others.
     include: ['{packages,backends,tools}/*/test/**/*.test.ts'],
     // Built packages load as Node loads them for users, and not through Vite's transform.
     server: { deps: { external: [/\/dist\//] } },

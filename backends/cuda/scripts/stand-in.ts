@@ -10,24 +10,17 @@ async function main(): Promise<void> {
     return console.log("Skipping the stand-in for NVIDIA's driver: it needs nvcc, on Linux and x86-64.");
   const compiler = await Compiler.cxx(PACKAGE);
   const units = compiler.sourcesIn('test/stand-in');
-  const settings = (kind: string, flags: readonly string[] = []) => ({
-    // Kernels read as a vector what they wrote as single values, which nvcc allows.
-    flags: [...toolkit.includes, '-fno-strict-aliasing', ...flags],
-    objects: `build/stand-in/${kind}`,
-  });
-  for (const library of [settings('plain'), settings('sanitized', SANITIZERS)]) {
-    await compiler.build({
-      ...library,
-      units,
-      linkFlags: ['-shared'],
-      output: `${library.objects}/libcuda.so.1`,
-    });
-  }
+  const isSanitized = process.argv.includes('--sanitized');
+  const objects = `build/stand-in/${isSanitized ? 'sanitized' : 'plain'}`;
+  // Kernels read as a vector what they wrote as single values, which nvcc allows.
+  const flags = [...toolkit.includes, '-fno-strict-aliasing', ...(isSanitized ? SANITIZERS : [])];
+  await compiler.build({ flags, objects, units, linkFlags: ['-shared'], output: `${objects}/libcuda.so.1` });
+  if (isSanitized) return;
   const faulty = [
     ...units.filter(({ source }) => !source.endsWith('module.cc')),
     { source: 'test/planted-faults.cc' },
   ];
-  await compiler.build({ ...settings('plain'), units: faulty, output: 'build/stand-in/planted-faults' });
+  await compiler.build({ flags, objects, units: faulty, output: 'build/stand-in/planted-faults' });
 }
 
 await main().catch(exitOnFailure);

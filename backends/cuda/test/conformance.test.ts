@@ -1,15 +1,8 @@
 /** The shipped addon and the kernels' own sources, on the stand-in. */
 import { expect, test } from 'vitest';
-import { evaluate, KERNELS, kernelsRun, run, standIn } from './support.js';
+import { evaluate, expectConformance, KERNELS, kernelsRun, run, standIn } from './support.js';
 
 const timeout = 400_000;
-
-async function expectConformance(env: object, ...flags: string[]) {
-  const command = ['--import', 'tsx', '../../tools/conformance/src/run.ts', '--backend', 'cuda', ...flags];
-  const { status, stdout, stderr } = await run(process.execPath, command, env);
-  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-  expect(stdout).toMatch(/stand-in.*\ncuda: [1-9]\d+ passed, 0 failed/);
-}
 
 test('a small card conforms, and that runs every kernel but those for TF32', { timeout }, async ({
   skip,
@@ -17,16 +10,6 @@ test('a small card conforms, and that runs every kernel but those for TF32', { t
   const env = await standIn(skip);
   const kernels = await kernelsRun((log) => expectConformance({ ...env, ...log }, '--runs', '0.3'));
   expect(kernels).toEqual(KERNELS.filter((name) => !name.includes('tf32')).sort());
-});
-
-// With many multiprocessors, the host takes smaller tiles and splits more sums.
-test('a large card conforms, under ASan and UBSan', { timeout }, async ({ skip }) => {
-  const env = {
-    ...(await standIn(skip, 'sanitized')),
-    STAND_IN_PROCESSORS: '132',
-    STAND_IN_CAPABILITY: '75',
-  };
-  await expectConformance(env, '--runs', '0.01', '--seed', '2', '--match', '^(golden|edge|against)');
 });
 
 test('real blocks agree with PyTorch', async ({ skip }) => {

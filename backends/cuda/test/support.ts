@@ -2,6 +2,7 @@ import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
 import { PACKAGE } from '../scripts/toolkit.js';
 
 type Skip = (reason: string) => never;
@@ -12,10 +13,14 @@ export function lacking(skip: Skip, reason: string): never {
   return skip(reason);
 }
 
-/** The path of something that `npm test` builds. */
+/** The path of something that is built for the tests. */
 export function built(skip: Skip, path: string) {
   if (existsSync(join(PACKAGE, path))) return join(PACKAGE, path);
-  return lacking(skip, `${path} is missing: \`npm test\` builds it where there is nvcc, on Linux and x86-64`);
+  const command = path.includes('sanitized') ? 'npm run test:full' : 'npm test';
+  return lacking(
+    skip,
+    `${path} is missing: \`${command}\` builds it where there is nvcc, on Linux and x86-64`,
+  );
 }
 
 /** The environment in which a child process finds the stand-in for NVIDIA's driver. */
@@ -40,6 +45,14 @@ export function run(command: string, args: string[], env = {}) {
       resolve({ status: error ? (error.signal ?? error.code) : 0, stdout, stderr }),
     );
   });
+}
+
+/** Runs the conformance suite in a process with this environment. */
+export async function expectConformance(env: object, ...flags: string[]) {
+  const command = ['--import', 'tsx', '../../tools/conformance/src/run.ts', '--backend', 'cuda', ...flags];
+  const { status, stdout, stderr } = await run(process.execPath, command, env);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toMatch(/stand-in.*\ncuda: [1-9]\d+ passed, 0 failed/);
 }
 
 const PRELUDE = `

@@ -7,7 +7,7 @@ import { emptyFolder, run, tarball } from './support.js';
 
 const OPERATORS = ['conv2d', 'conv2d-transpose', 'deformable-conv', 'roi-pooling', 'temporal-shift'];
 
-/** Declared by tarballs.test.ts, so that they share its packing. */
+/** Declared by tarballs.full.test.ts, so that they share its packing. */
 export function describeExtensions(packed: string) {
   async function passing(example: string, ids: string[]) {
     const project = emptyFolder(example);

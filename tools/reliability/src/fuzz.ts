@@ -6,9 +6,9 @@ const FILES = [
   'packages/io/test/fuzz.test.ts',
   'tools/conformance/test/backends.test.ts',
   'tools/conformance/test/cuda.test.ts',
-  'tools/reliability/test/addon-fuzz.test.ts',
-  'tools/reliability/test/gpu-fuzz.test.ts',
-  'tools/reliability/test/sanitizers.test.ts',
+  'tools/reliability/test/addon-fuzz.full.test.ts',
+  'tools/reliability/test/gpu-fuzz.full.test.ts',
+  'tools/reliability/test/sanitizers.full.test.ts',
 ];
 
 const seed = process.env.CONFORMANCE_SEED || String(randomInt(1, 2 ** 30));

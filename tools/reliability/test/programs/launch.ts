@@ -17,7 +17,7 @@ const pathOf = (relative: string) => fileURLToPath(new URL(relative, import.meta
 export function sanitized(skip, kind: keyof typeof SANITIZERS) {
   const file = pathOf(`../../../../backends/cpu-native/build/sanitized/${kind}/visionops.node`);
   if (!existsSync(file))
-    lacking(skip, 'the sanitized addon is missing: `npm test` builds it with g++, on Linux');
+    lacking(skip, 'the sanitized addon is missing: `npm run test:full` builds it with g++, on Linux');
   const [library, options] = SANITIZERS[kind];
   const runtime = execFileSync(process.env.CXX || 'c++', [`-print-file-name=${library}`], {
     encoding: 'utf8',
