@@ -19,7 +19,8 @@ try {
   // GNU tar would take a Windows path's drive letter for a host, so it is given none.
   copyFileSync(join(PACKAGE, 'source.tgz'), join(work, 'source.tgz'));
   run(work, 'tar', '-xzf', 'source.tgz');
-  run(work, process.execPath, 'backend/scripts/build.js');
+  // With every instruction set, since an image that is built on one machine may run on another.
+  run(work, process.execPath, 'backend/scripts/build.js', '--all');
   const [built, target] = [join(work, 'backend', BINARY), join(PACKAGE, BINARY)];
   if (!existsSync(built)) throw new Error('see above');
   // Writing over a binary would crash a process that has it loaded.

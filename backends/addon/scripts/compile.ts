@@ -76,6 +76,13 @@ export class Compiler {
     );
   }
 
+  /** The names that the preprocessor defines under `flags`. */
+  async predefinedMacros(flags: readonly string[]): Promise<Set<string>> {
+    const running = promisify(execFile)(this.command, [...flags, '-dM', '-E', '-x', 'c++', '-']);
+    running.child.stdin?.end();
+    return new Set((await running).stdout.match(/(?<=^#define )\w+/gm));
+  }
+
   sourcesIn(folder: string): Unit[] {
     const names = readdirSync(resolve(this.root, folder)).filter((name) => name.endsWith('.cc'));
     return names.map((name) => ({ source: join(folder, name) }));

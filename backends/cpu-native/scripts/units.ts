@@ -13,18 +13,45 @@ const INSTRUCTION_SETS: Readonly<Record<string, Readonly<Record<string, readonly
 };
 
 /** `architecture` is as `process.arch` names it. */
-export function unitsFor(compiler: Compiler, architecture: string): Unit[] {
-  const instructionSets = INSTRUCTION_SETS[architecture];
-  if (!instructionSets) throw new Error(`cpu-native runs on x64 and arm64, and this is ${architecture}`);
+export function instructionSetsOf(architecture: string): string[] {
+  const sets = INSTRUCTION_SETS[architecture];
+  if (!sets) throw new Error(`cpu-native runs on x64 and arm64, and this is ${architecture}`);
+  return Object.keys(sets);
+}
+
+/** The one that this machine would choose. */
+export async function bestInstructionSet(compiler: Compiler): Promise<string> {
+  const names = instructionSetsOf(process.arch);
+  if (names.length === 1) return names[0];
+  const macros = await compiler.predefinedMacros(['-march=native']);
+  const isSupported = (flag: string): boolean => macros.has(`__${flag.slice('-m'.length).toUpperCase()}__`);
+  return names.filter((name) => INSTRUCTION_SETS[process.arch][name].every(isSupported)).slice(-1)[0];
+}
+
+export function unitsFor(
+  compiler: Compiler,
+  architecture: string,
+  wanted: readonly string[] = instructionSetsOf(architecture),
+): Unit[] {
+  const names = instructionSetsOf(architecture).filter((name) => wanted.includes(name));
   // GCC's first scheduling pass makes the NEON microkernel spill.
   const tuning =
     architecture === 'arm64' && !compiler.version.includes('clang') ? ['-fno-schedule-insns'] : [];
-  const kernels = Object.entries(instructionSets).flatMap(([name, flags]) =>
+  const kernels = names.flatMap((name) =>
     compiler.sourcesIn('native/kernels').map(({ source }) => ({
       source,
       folder: name,
-      flags: [...flags, ...tuning, '-fno-exceptions', `-DVISIONOPS_ISA=${name}`],
+      flags: [
+        ...INSTRUCTION_SETS[architecture][name],
+        ...tuning,
+        '-fno-exceptions',
+        `-DVISIONOPS_ISA=${name}`,
+      ],
     })),
   );
-  return [...compiler.sourcesIn('native/runtime'), ...kernels];
+  const built = names.map((name) => `-DVISIONOPS_HAS_${name.toUpperCase()}`);
+  const runtime = compiler
+    .sourcesIn('native/runtime')
+    .map(({ source }) => ({ source, flags: source.endsWith('instruction_sets.cc') ? built : [] }));
+  return [...runtime, ...kernels];
 }

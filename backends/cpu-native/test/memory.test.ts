@@ -5,7 +5,7 @@ import { deformableConv2d } from '@visionops/deformable-conv';
 import { roiAlign, roiAlignBackward, roiPool } from '@visionops/roi-pooling';
 import { expect, test } from 'vitest';
 import { openBackend } from '../dist/backend.js';
-import { CALLS, deviceOn, guardedBackend, ramp } from './support.js';
+import { CALLS, deviceOn, guardedBackend, ramp, whyNotBuilt } from './support.js';
 
 function ones(device: Device, ...shape: number[]) {
   return device.tensor(new Float32Array(shape.reduce((a, b) => a * b)).fill(1), shape);
@@ -82,9 +82,11 @@ test('a 7x7 deformable layer on [1, 64, 256, 256] needs at most 64 MiB beyond it
   await device.close();
 });
 
-test('pieces of 128 and 129 channels both fit their scratch', async () => {
+test('pieces of 128 and 129 channels both fit their scratch', async ({ skip }) => {
   // With narrow vectors the smaller piece has the longer pitch. One thread puts a guard right behind its tile.
   const instructionSet = process.arch === 'arm64' ? 'neon' : 'sse2';
+  const lack = await whyNotBuilt(instructionSet);
+  if (lack) skip(lack);
   const device = await deviceOn(
     openBackend({ instructionSet, threads: 1, memoryLimit: 1 << 28, guarded: true }),
   );

@@ -71,3 +71,13 @@ export const CALLS: Record<string, (device: Device) => Tensor[]> = {
     return [step.y, step.cache, temporalShiftBackward({ dy: y }, { x: 'new' }, { segments: 2 }).x];
   },
 };
+
+/** Why the binary lacks an instruction set, if it does. In CI it has them all. */
+export async function whyNotBuilt(instructionSet: string): Promise<string | undefined> {
+  try {
+    await openBackend({ instructionSet, threads: 1, memoryLimit: 0, guarded: false }).close();
+  } catch (error) {
+    if (process.env.CI === 'true') throw error;
+    return (error as Error).message;
+  }
+}

@@ -29,6 +29,13 @@ test('cpu-native starts', async ({ skip }) => {
   await device.close();
 });
 
+test.runIf(process.env.CI === 'true').each(INSTRUCTION_SETS)('%s is built', async (isa) => {
+  await openNative(isa, 1).then(
+    (device) => device.close(),
+    (error) => expect(error.message).toContain('but this CPU runs'),
+  );
+});
+
 for (const isa of INSTRUCTION_SETS) {
   describeConformance({
     name: `cpu-native ${isa}`,

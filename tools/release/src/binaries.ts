@@ -1,6 +1,8 @@
 /** The binaries that go into the per-platform packages. */
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Compiler } from '../../../backends/addon/scripts/compile.js';
+import { PACKAGE as CPU_NATIVE, unitsFor } from '../../../backends/cpu-native/scripts/units.js';
 import { packageNamed } from './workspace.js';
 
 export const NATIVE_BACKENDS: readonly string[] = ['cpu-native', 'cuda'];
@@ -13,12 +15,29 @@ export interface Binary {
   readonly file: string;
 }
 
-/** Those that `npm run build:cuda` has made for this machine. */
-export function localBinaries(): Binary[] {
-  return NATIVE_BACKENDS.map((backend) => {
-    const file = join(packageNamed(backend).folder, 'dist', 'visionops.node');
-    return { backend, os: process.platform, cpu: process.arch, file };
-  }).filter(({ file }) => existsSync(file));
+/** The ordinary build has only this machine's instruction set. */
+async function cpuNativeInFull(): Promise<string> {
+  const compiler = await Compiler.cxx(CPU_NATIVE);
+  const output = 'build/local/visionops.node';
+  await compiler.buildAddon({
+    units: unitsFor(compiler, process.arch),
+    objects: `build/${process.arch}`,
+    output,
+  });
+  return join(CPU_NATIVE, output);
+}
+
+/** For this machine's own system. CUDA's is the one that `npm run build:cuda` has made. */
+export async function localBinaries(): Promise<Binary[]> {
+  const files = {
+    'cpu-native': await cpuNativeInFull(),
+    cuda: join(packageNamed('cuda').folder, 'dist', 'visionops.node'),
+  };
+  return Object.entries(files)
+    .map(([backend, file]) => {
+      return { backend, os: process.platform, cpu: process.arch, file };
+    })
+    .filter(({ file }) => existsSync(file));
 }
 
 /** Those built on other machines, each as `BACKEND-OS-CPU/visionops.node`. */

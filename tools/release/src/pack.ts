@@ -14,7 +14,7 @@ import { GLIBC_FLOOR } from './sysroot.js';
 import { PACKAGES } from './workspace.js';
 
 const USAGE = `Usage: npm run pack -- DIR [--local] [--prebuilt FOLDER]
-  --local            only the binaries that the ordinary build made, for trying the packages on this machine
+  --local            only binaries for this machine's own system, for trying the packages on this machine
   --prebuilt FOLDER  add binaries built elsewhere, each as BACKEND-OS-CPU/visionops.node`;
 
 async function writeTarballs(staged: readonly string[], destination: string): Promise<void> {
@@ -65,7 +65,7 @@ async function main(): Promise<void> {
   // npm runs a script in the root, wherever it was called.
   const asTyped = (path: string): string => resolve(process.env.INIT_CWD ?? '', path);
   const given = values.prebuilt === undefined ? [] : binariesIn(asTyped(values.prebuilt));
-  const built = values.local || process.platform !== 'linux' ? localBinaries() : await linuxBinaries();
+  const built = values.local || process.platform !== 'linux' ? await localBinaries() : await linuxBinaries();
   const binaries = [
     ...new Map([...built, ...given].map((binary) => [prebuiltName(binary), binary])).values(),
   ];

@@ -5,7 +5,13 @@ import { spawnSync } from 'node:child_process';
 const { npm_package_resolved: asPackage, ...inherited } = process.env;
 
 // The build needs its tools even when the user's own install leaves such things out.
-const env = { ...inherited, NODE_ENV: 'development', npm_config_production: 'false' };
+// What is installed on one machine may run on another, so it gets every instruction set.
+const env = {
+  VISIONOPS_CPU_ISAS: 'all',
+  ...inherited,
+  NODE_ENV: 'development',
+  npm_config_production: 'false',
+};
 
 const STEPS = [
   'npm run -s pnpm -- install --frozen-lockfile --loglevel=error --filter "./packages/*" --filter "./backends/*" --filter @visionops/release',

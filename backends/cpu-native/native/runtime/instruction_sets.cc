@@ -19,8 +19,23 @@ namespace neon { RunKernel run; }
 
 namespace {
 
-// The best first. Each condition mirrors that build's compiler flags.
-std::vector<InstructionSet> supported() {
+const InstructionSet kBuilt[] = {
+#ifdef VISIONOPS_HAS_AVX512
+    {"avx512", avx512::run},
+#endif
+#ifdef VISIONOPS_HAS_AVX2
+    {"avx2", avx2::run},
+#endif
+#ifdef VISIONOPS_HAS_SSE2
+    {"sse2", sse2::run},
+#endif
+#ifdef VISIONOPS_HAS_NEON
+    {"neon", neon::run},
+#endif
+};
+
+// What this CPU runs, the best first. Each condition mirrors that build's compiler flags.
+std::vector<std::string> supported() {
 #if defined(__x86_64__)
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
   __get_cpuid(1, &eax, &ebx, &ecx, &edx);
@@ -29,25 +44,31 @@ std::vector<InstructionSet> supported() {
   const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
                           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                           __builtin_cpu_supports("avx512vl");
-  std::vector<InstructionSet> sets;
-  if (has_avx512) sets.push_back({"avx512", avx512::run});
-  if (has_avx2) sets.push_back({"avx2", avx2::run});
-  sets.push_back({"sse2", sse2::run});
-  return sets;
+  if (has_avx512) return {"avx512", "avx2", "sse2"};
+  if (has_avx2) return {"avx2", "sse2"};
+  return {"sse2"};
 #else
-  return {{"neon", neon::run}};
+  return {"neon"};
 #endif
 }
 
 }  // namespace
 
 InstructionSet choose_instruction_set(const std::string& name) {
-  std::string names;
-  for (const InstructionSet& set : supported()) {
-    if (name.empty() || name == set.name) return set;
-    names += (names.empty() ? "" : ", ") + std::string(set.name);
+  std::string runs, missing;
+  for (const std::string& candidate : supported()) {
+    runs += (runs.empty() ? "" : ", ") + candidate;
+    if (!name.empty() && name != candidate) continue;
+    for (const InstructionSet& set : kBuilt) {
+      if (candidate == set.name) return set;
+    }
+    if (missing.empty()) missing = candidate;
   }
-  throw Fault("BACKEND_UNAVAILABLE", "VISIONOPS_CPU_ISA asks for '" + name + "', but this CPU runs " + names);
+  if (missing.empty())
+    throw Fault("BACKEND_UNAVAILABLE",
+                "VISIONOPS_CPU_ISA asks for '" + name + "', but this CPU runs " + runs);
+  throw Fault("BACKEND_UNAVAILABLE", "this binary was built without the " + missing +
+                                         " kernels. Build it again with VISIONOPS_CPU_ISAS=all");
 }
 
 }  // namespace visionops
