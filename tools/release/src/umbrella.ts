@@ -10,7 +10,7 @@ const SCOPE = join(BUNDLE, 'node_modules', '@visionops');
 
 rmSync(BUNDLE, { recursive: true, force: true });
 for (const member of PACKAGES) await stagePackage(member, join(SCOPE, member.id));
-for (const { backend, file } of localBinaries())
+for (const { backend, file } of await localBinaries())
   copyFileSync(file, join(SCOPE, backend, 'dist', 'visionops.node'));
 for (const entry of entryPoints())
   for (const ending of ['.js', '.d.ts'])
