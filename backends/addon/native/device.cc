@@ -3,12 +3,6 @@
 #include <utility>
 
 namespace visionops {
-namespace {
-
-// An idle device gives its cached memory back after this long.
-constexpr std::chrono::seconds kIdleTime{5};
-
-}  // namespace
 
 Device::Device(std::unique_ptr<Engine> engine, std::function<void()> on_outcome)
     : engine_(std::move(engine)), on_outcome_(std::move(on_outcome)), thread_(&Device::serve, this) {}
@@ -137,15 +131,23 @@ void Device::relieve(const Fault& fault) try {
   // The fault itself must still be reported.
 }
 
+// Gives the time until the next sweep.
+std::chrono::steady_clock::duration Device::sweep_if_due() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now >= next_sweep_) {
+    next_sweep_ = now + Pool::kSweepInterval;
+    engine_->pool().sweep();
+    if (&engine_->host_pool() != &engine_->pool()) engine_->host_pool().sweep();
+  }
+  return next_sweep_ - now;
+}
+
 void Device::serve() {
   const auto called = [&] { return has_commands_ || closing_; };
   attempt([this] { engine_->start(); });
   std::vector<Command> batch;
   while (!closing_) {
-    if (!enqueued_.wait(called, kIdleTime)) {
-      engine_->pool().trim(), engine_->host_pool().trim();
-      enqueued_.wait(called);
-    }
+    if (!enqueued_.wait(called, sweep_if_due())) continue;
     {
       const std::lock_guard lock(mutex_);
       batch.swap(commands_);

@@ -49,6 +49,7 @@ class Device {
   void enqueue(Command command);
   void enqueue_outcome(std::function<void(Outcome&)> fill);
   void relieve(const Fault& fault);
+  std::chrono::steady_clock::duration sweep_if_due();
   void serve();
   void attempt(const Command& command);
 
@@ -62,6 +63,7 @@ class Device {
 
   // The device thread's.
   std::optional<Fault> unreported_;
+  std::chrono::steady_clock::time_point next_sweep_;
 
   std::mutex mutex_;
   std::vector<Command> commands_;

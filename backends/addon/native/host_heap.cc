@@ -4,10 +4,15 @@
 #include <malloc.h>
 #else
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 #include <algorithm>
 #include <cstdlib>
+
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -20,11 +25,22 @@ namespace visionops {
 namespace {
 
 constexpr Index kHugePage = 2 << 20;
-// Chunks of this size bypass the C library, which might never give them back to the system.
-constexpr Index kLeastMapped = 128 << 10;
+// Chunks of this many pages are mapped one by one, and lose at most 3% to their last page. Smaller ones come
+// from the C library, which packs them, and so spares the process's limited count of mappings.
+constexpr Index kLeastMappedPages = 32;
+// A purge walks all of the C library's free lists, so it waits until it has this much to gain.
+constexpr Index kLeastPurged = 1 << 20;
 constexpr std::byte kGuard{0xff};
 // Under a limit on the address space this much is left free, since Node aborts when it cannot allocate.
 constexpr Index kHeadroom = 128 << 20;
+
+#if defined(_WIN32)
+constexpr Index kPage = 4096;
+#else
+const Index kPage = sysconf(_SC_PAGESIZE);
+#endif
+
+bool is_small(Index capacity) { return capacity < kLeastMappedPages * kPage; }
 
 #if defined(_WIN32)
 void* obtain(Index capacity) { return _aligned_malloc(capacity, HostHeap::kMargin); }
@@ -38,9 +54,10 @@ void* map(Index bytes) {
   return mapped == MAP_FAILED ? nullptr : mapped;
 }
 
-// Huge pages spare the TLB, and map evenly onto the sets of L2.
+// Huge pages spare the TLB, and map evenly onto the sets of L2. The system gives them only to the whole ones
+// within a mapping, so the rest of a chunk takes ordinary pages, and nothing is wasted.
 void* obtain(Index capacity) {
-  if (capacity < kLeastMapped) return std::aligned_alloc(HostHeap::kMargin, capacity);
+  if (is_small(capacity)) return std::aligned_alloc(HostHeap::kMargin, capacity);
   if (capacity < kHugePage) return map(capacity);
   void* mapped = map(capacity + kHugePage);
   if (!mapped) return nullptr;
@@ -54,9 +71,13 @@ void* obtain(Index capacity) {
   return start;
 }
 
+// The C library would keep the pages of a freed block, so those that lie wholly within it are dropped first.
 void give_up(void* start, Index capacity) {
-  if (capacity < kLeastMapped) return std::free(start);
-  munmap(start, capacity);
+  if (!is_small(capacity)) return void(munmap(start, capacity));
+  const Index skipped = -reinterpret_cast<std::uintptr_t>(start) % kPage;
+  const Index pages = (capacity - skipped) / kPage;
+  if (pages > 0) madvise(static_cast<std::byte*>(start) + skipped, pages * kPage, MADV_DONTNEED);
+  std::free(start);
 }
 
 bool has_room(Index bytes) {
@@ -74,13 +95,14 @@ bool has_room(Index bytes) {
 
 }  // namespace
 
+// The margins come after the rounding, since a tensor's size is so often a class's own.
 Index HostHeap::capacity_for(Index bytes) const {
-  const Index padded = bytes + 2 * kMargin;
-  return size_class(padded, padded > kHugePage / 2 ? kHugePage : kMargin);
+  const Index padded = size_class(bytes, kMargin) + 2 * kMargin;
+  return is_small(padded) ? padded : (padded + kPage - 1) / kPage * kPage;
 }
 
 std::byte* HostHeap::allocate(Index capacity) {
-  if (capacity < std::min(credit_, kLeastMapped)) {
+  if (is_small(capacity) && capacity < credit_) {
     credit_ -= capacity;
   } else {
     if (!has_room(capacity + kHeadroom)) return nullptr;
@@ -94,7 +116,18 @@ std::byte* HostHeap::allocate(Index capacity) {
 void HostHeap::release(std::byte* start, Index capacity) noexcept {
   ASAN_UNPOISON_MEMORY_REGION(start, capacity);
   give_up(start, capacity);
-  if (capacity < kLeastMapped) credit_ += capacity;
+  if (!is_small(capacity)) return;
+  credit_ += capacity;
+  unpurged_ += capacity;
+}
+
+// Pages that several small chunks shared are only free once all of them are, which the C library alone knows.
+void HostHeap::purge() noexcept {
+  if (unpurged_ < kLeastPurged) return;
+  unpurged_ = 0;
+#if defined(__GLIBC__)
+  malloc_trim(0);
+#endif
 }
 
 std::byte* HostHeap::lend(std::byte* start, Index bytes) {

@@ -19,12 +19,16 @@ class HostHeap final : public Heap {
   Index capacity_for(Index bytes) const override;
   std::byte* allocate(Index capacity) override;
   void release(std::byte* start, Index capacity) noexcept override;
+  void purge() noexcept override;
   std::byte* lend(std::byte* start, Index bytes) override;
   void take_back(std::byte* start, Index capacity) noexcept override;
 
   const bool guarded_;
-  // What small chunks may take before the headroom is checked again. The C library may keep released ones.
+  // What small chunks may take before the headroom is checked again. The C library keeps the addresses of
+  // released ones.
   Index credit_ = 0;
+  // The small chunks released since the last purge.
+  Index unpurged_ = 0;
 };
 
 }  // namespace visionops

@@ -1,10 +1,13 @@
-// A device's memory. Fresh pages cost more than most kernels, so freed ones are kept for reuse.
+// A device's memory, as a caching allocator: fresh pages cost more than most kernels, so freed chunks wait
+// in bins by size class, until they are reused or grow old. Every total is of capacity, not of bytes asked
+// for.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <list>
 #include <mutex>
+#include <unordered_map>
 
 #include "call.h"
 
@@ -13,11 +16,13 @@ namespace visionops {
 // Where a pool's chunks come from.
 class Heap {
  public:
-  // The size of the chunk that serves a request. Requests with one capacity share their chunks.
+  // The most memory that the chunk for a request can occupy. Requests with one capacity share their chunks.
   virtual Index capacity_for(Index bytes) const = 0;
   // Null when there is no room.
   virtual std::byte* allocate(Index capacity) = 0;
   virtual void release(std::byte* start, Index capacity) noexcept = 0;
+  // Follows a run of releases, for a heap that does not hand each one to the system.
+  virtual void purge() noexcept {}
   // Where in a chunk its next user's bytes lie.
   virtual std::byte* lend(std::byte* start, Index /*bytes*/) { return start; }
   // That user is done.
@@ -26,8 +31,8 @@ class Heap {
  protected:
   ~Heap() = default;
 
-  // Eight sizes to each doubling, none of them less than `step` apart.
-  static Index size_class(Index bytes, Index step);
+  // Rounds up by less than an eighth, or than `least_step`, which is a power of two.
+  static Index size_class(Index bytes, Index least_step);
 };
 
 class Pool {
@@ -36,6 +41,8 @@ class Pool {
     Index cached, peak;
   };
 
+  static constexpr std::chrono::seconds kSweepInterval{1};
+
   Pool(Heap& heap, Index limit) : heap_(heap), limit_(limit) {}
   ~Pool() { trim(); }
 
@@ -43,25 +50,32 @@ class Pool {
   Totals totals() const { return {cached_, peak_}; }
   // Gives all cached memory back to the heap.
   void trim();
+  // Gives back the chunks that have lain unused for some sweeps. Age is counted in sweeps and not by the
+  // clock, so that a loop of very long steps keeps its memory.
+  void sweep();
 
  private:
   friend class Allocation;
   struct Chunk {
     std::byte* start;
     Index capacity;
+    // The pool's counts of frees and of sweeps, when this chunk was last freed.
+    Index frees = 0, sweeps = 0;
   };
   // Chunks move between lists with their nodes, so that freeing never allocates.
   using Chunks = std::list<Chunk>;
 
   Chunks take(Index bytes);
-  void give(Chunks& chunk, Index bytes);
+  void give(Chunks& chunk);
+  std::byte* allocate(Index capacity);
+  void evict_last(Chunks& bin);
   void evict_until(Index cached);
 
   Heap& heap_;
   const Index limit_;
   std::mutex mutex_;
-  Chunks free_;  // the most recently used first
-  Index live_ = 0;
+  std::unordered_map<Index, Chunks> bins_;  // by capacity; in each, the most recently freed first
+  Index live_ = 0, frees_ = 0, sweeps_ = 0;
   std::chrono::steady_clock::time_point scarce_until_;
   std::atomic<Index> cached_ = 0, peak_ = 0;
 };
@@ -75,7 +89,7 @@ class Allocation {
         chunk_(pool.take(bytes)),
         data_(pool.heap_.lend(chunk_.front().start, bytes)) {}
   Allocation(const Allocation&) = delete;
-  ~Allocation() { pool_.give(chunk_, bytes_); }
+  ~Allocation() { pool_.give(chunk_); }
 
   std::byte* data() const { return data_; }
   Index bytes() const { return bytes_; }

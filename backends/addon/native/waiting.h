@@ -32,7 +32,7 @@ class Signal {
 
   // False if the time ran out.
   template <typename Ready>
-  bool wait(const Ready& ready, std::chrono::seconds timeout = std::chrono::hours(1)) {
+  bool wait(const Ready& ready, std::chrono::steady_clock::duration timeout = std::chrono::hours(1)) {
     if (spin_until(ready, kPatience)) return true;
     std::unique_lock lock(mutex_);
     ++sleepers_;

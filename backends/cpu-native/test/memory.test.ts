@@ -59,7 +59,19 @@ test('a long queue of disposed results holds one at a time', async () => {
   await device.idle();
   expect(device.memory().peakBytes).toBeLessThan(3 << 20);
   expect(device.memory().cachedBytes).toBeGreaterThan(1 << 20);
-  await expect.poll(() => device.memory().cachedBytes, { timeout: 60_000 }).toBe(0);
+  await device.close();
+});
+
+test('the limit counts what a tensor occupies, and not only its values', async () => {
+  const limit = 1 << 20;
+  const device = await deviceOn(guardedBackend(limit));
+  const held: Tensor[] = [];
+  expect(() => {
+    while (held.length < limit / 4) held.push(device.tensor([1], [1]));
+  }).toThrow(expect.objectContaining({ code: 'OUT_OF_MEMORY' }));
+  expect(held.length).toBeLessThan(limit / 64);
+  expect(device.memory().peakBytes).toBeGreaterThan(0.99 * limit);
+  expect(device.memory().peakBytes).toBeLessThanOrEqual(limit);
   await device.close();
 });
 

@@ -1,8 +1,6 @@
 /** How the backend's threads live beside the process's. Each script runs in a Node of its own. */
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { inChild } from './child.js';
 
 const PRELUDE = `
   import { readdirSync, readFileSync } from 'node:fs';
@@ -19,12 +17,7 @@ const PRELUDE = `
   const threads = () => readdirSync('/proc/self/task');
 `;
 
-async function run(script: string) {
-  const args = ['--expose-gc', '--input-type=module', '--eval', PRELUDE + script];
-  const cwd = fileURLToPath(new URL('..', import.meta.url));
-  const { stdout } = await promisify(execFile)(process.execPath, args, { cwd, timeout: 100_000 });
-  return stdout.trim();
-}
+const run = (script: string) => inChild(PRELUDE + script);
 
 test('a script ends by itself, after its pending reads', async () => {
   const script = 'work(await createDevice(cpuNative()), 20).read().then((values) => console.log(values[0]))';

@@ -134,6 +134,21 @@ test('cached memory is given up before an allocation fails', async ({ skip }) =>
   ]);
 });
 
+test("the card's unused blocks age out under light traffic", async ({ skip }) => {
+  const body = `
+    const device = await createDevice(cuda());
+    const cached = [];
+    device.zeros([1 << 20]).dispose();
+    do {
+      device.zeros([1]).dispose();
+      await device.idle();
+      cached.push(device.memory().cachedBytes);
+      await new Promise((resolve) => setTimeout(resolve, 200));
+    } while (cached.at(-1) > 4);
+    return [cached[0], cached.at(-1)];`;
+  expect(await evaluate(await standIn(skip), body)).toEqual([(4 << 20) + 4, 4]);
+});
+
 test('tensors larger than the pinned ring travel whole, among small ones', async ({ skip }) => {
   const body = `
     const device = await createDevice(cuda());
