@@ -1,8 +1,8 @@
 /** The suite must be able to fail: each test plants one fault in the reference backend. */
 import { conv2dBackwardOp, conv2dOp } from '@visionops/conv2d';
-import { createDevice } from '@visionops/core';
+import { createDevice, OpError } from '@visionops/core';
 import { roiPoolWithArgmaxOp } from '@visionops/roi-pooling';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { CHECKS, repeatabilityChecks } from '../src/checks/index.js';
 
 const SAMPLING = { runs: 0.3, seed: 1, shrinkMilliseconds: 0 };
@@ -102,6 +102,36 @@ test.each([
   const check = CHECKS[section].find((candidate) => candidate.title === title);
   await check.run(await faulty(operator, () => {}), SAMPLING);
   await expect(check.run(await faulty(operator, spoil), SAMPLING)).rejects.toThrow(/ wrong: |, but /);
+});
+
+const SHAPES = CHECKS['hostile shapes and values'].find(({ title }) => title.startsWith('conv2d: sizes'));
+
+/** A device that answers a conv2d with TOO_LARGE whenever `refuses` says so. */
+async function refusing(refuses) {
+  const device = await createDevice();
+  device.register({
+    op: conv2dOp.id,
+    backend: 'reference',
+    plan(params, specs) {
+      if (refuses(params, specs)) throw new OpError('TOO_LARGE', 'past a limit');
+      return { declined: 'the reference answers' };
+    },
+  });
+  return device;
+}
+
+test('the suite catches a backend that refuses everything, even from one case', async () => {
+  const device = await refusing(() => true);
+  for (let seed = 1; seed <= 12; seed++)
+    await expect(SHAPES.run(device, { ...SAMPLING, runs: 0.01, seed })).rejects.toThrow(/past a limit/);
+});
+
+test('a backend may refuse a huge size, but not a huge stride', async () => {
+  const hugeSize = vi.fn((_, { inputs }) => Math.max(...inputs.x.shape) >= 2 ** 16);
+  await SHAPES.run(await refusing(hugeSize), SAMPLING);
+  expect(hugeSize).toHaveReturnedWith(true);
+  const hugeStride = ({ rows }) => rows.stride >= 2 ** 16;
+  await expect(SHAPES.run(await refusing(hugeStride), SAMPLING)).rejects.toThrow(/past a limit/);
 });
 
 test('the suite catches a last bit that differs between devices', async () => {

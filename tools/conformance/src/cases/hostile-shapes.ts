@@ -33,11 +33,15 @@ function isTestable({ name, dtype, shapes, options }: Recipe): boolean {
   }
 }
 
+/** Whether a tensor has a huge size, which only an empty one can. */
+export function hasHugeSize({ shapes, options }: Recipe): boolean {
+  const sizes = [Object.values(shapes), options.outputSize ?? []].flat(2);
+  return sizes.some((size) => Number(size) > MOST_ELEMENTS);
+}
+
 /** A third of the cases have no empty tensor, a third may, and a third have a huge size beside a 0. */
 function withSizes(recipes: (sizes: fc.Arbitrary<number>) => fc.Arbitrary<Recipe>): fc.Arbitrary<Recipe> {
   const small = fc.constantFrom(1, 1, 2, 3, 5);
-  const hasHugeSize = ({ shapes, options }: Recipe): boolean =>
-    [Object.values(shapes), options.outputSize ?? []].flat(2).some((size) => Number(size) > MOST_ELEMENTS);
   return fc.oneof(
     recipes(small).filter(isTestable),
     recipes(rarely(fc.constant(0), small, 6)).filter(isTestable),

@@ -1,7 +1,7 @@
-/** Extreme shapes and values give the specified result, or a coded error. */
+/** Extreme shapes and values give the specified result. */
 import { type Device, OpError } from '@visionops/core';
 import { FAMILIES } from '../cases/families.js';
-import { HOSTILE_SHAPES } from '../cases/hostile-shapes.js';
+import { HOSTILE_SHAPES, hasHugeSize } from '../cases/hostile-shapes.js';
 import type { Family, Recipe } from '../cases/recipe.js';
 import { forwardCall, gradientCall } from '../cases/values.js';
 import { expectClose, expectEach, expectResults } from '../compare.js';
@@ -29,12 +29,32 @@ async function bothWays(family: Family, recipe: Recipe, test: (call: Call) => Pr
   if (!family.forwardOnly) await test(gradientCall(recipe, forward, await onReference(forward)));
 }
 
-/** A backend may have limits of its own, but tensors this small give it no reason to run out of memory. */
-async function expectAsReference(device: Device, call: Call): Promise<void> {
+/**
+ * Huge steps and pads must be answered, as must every small tensor. A backend's own limits excuse it only from a
+ * huge size, and then only with `TOO_LARGE`.
+ */
+async function expectAsReference(device: Device, call: Call, mayRefuse: boolean): Promise<void> {
   const actual = await execute(device, call).catch((error: unknown) => {
-    if (!(error instanceof OpError && error.code === 'TOO_LARGE')) throw error;
+    if (!(mayRefuse && error instanceof OpError && error.code === 'TOO_LARGE')) throw error;
   });
   if (actual) expectResults(call.name, actual, await onReference(call));
+}
+
+function shapeCheck(family: Family): Check {
+  const modest = { ...family, runs: 1, recipes: family.recipes.filter((recipe) => !hasHugeSize(recipe)) };
+  return {
+    title: `${family.name}: sizes of 0, 1 and nearly 2^31`,
+    async run(device, sampling) {
+      let drewModest = false;
+      const test = (recipe: Recipe): Promise<void> => {
+        drewModest ||= !hasHugeSize(recipe);
+        return bothWays(family, recipe, (call) => expectAsReference(device, call, hasHugeSize(recipe)));
+      };
+      await forRecipes(family, 1, sampling, test);
+      // A short run may have drawn nothing that the backend had to answer.
+      if (!drewModest) await forRecipes(modest, 1, sampling, test);
+    },
+  };
 }
 
 /** `tensor` with about one element in `oneIn` taken from `values`. */
@@ -104,15 +124,7 @@ function valueCheck(
 }
 
 export const HOSTILE_CHECKS: readonly Check[] = [
-  ...HOSTILE_SHAPES.map(
-    (family): Check => ({
-      title: `${family.name}: sizes of 0, 1 and nearly 2^31`,
-      run: (device, sampling) =>
-        forRecipes(family, 1, sampling, (recipe) =>
-          bothWays(family, recipe, (call) => expectAsReference(device, call)),
-        ),
-    }),
-  ),
+  ...HOSTILE_SHAPES.map(shapeCheck),
   ...FAMILIES.filter(({ title, name }) => title.startsWith('small') && name !== 'roiPool').flatMap(
     (family) => [
       valueCheck(family, 'denormals and wild coordinates', withHostileCoordinates, asSpecified),
