@@ -49,7 +49,14 @@ export function run(command: string, args: string[], env = {}) {
 
 /** Runs the conformance suite in a process with this environment. */
 export async function expectConformance(env: object, ...flags: string[]) {
-  const command = ['--import', 'tsx', '../../tools/conformance/src/run.ts', '--backend', 'cuda', ...flags];
+  const command = [
+    '--import',
+    'tsx',
+    '../../tools/conformance/src/run.ts',
+    '--backend=cuda',
+    '--cache',
+    ...flags,
+  ];
   const { status, stdout, stderr } = await run(process.execPath, command, env);
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   expect(stdout).toMatch(/stand-in.*\ncuda: [1-9]\d+ passed, 0 failed/);

@@ -82,9 +82,19 @@ export async function execute(device: Device, { name, inputs, options, want }: C
   }
 }
 
+/** Gives what `compute` gives, or once gave for an equal `call`. That is plain data, and decides the results. */
+export type ResultCache = (call: object, compute: () => Promise<HostTensors>) => Promise<HostTensors>;
+
+let referenceCache: ResultCache = (_call, compute) => compute();
 let referenceDevice: Promise<Device> | undefined;
 
-export async function onReference(call: Call): Promise<HostTensors> {
-  referenceDevice ??= createDevice();
-  return execute(await referenceDevice, call);
+export function cacheReference(cache: ResultCache): void {
+  referenceCache = cache;
+}
+
+export function onReference(call: Call): Promise<HostTensors> {
+  return referenceCache(call, async () => {
+    referenceDevice ??= createDevice();
+    return execute(await referenceDevice, call);
+  });
 }

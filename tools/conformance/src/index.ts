@@ -1,6 +1,7 @@
 import { type Device, OpError } from '@visionops/core';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { CHECKS, type Check, repeatabilityChecks, type Sampling } from './checks/index.js';
+import { cacheReferenceOnDisk } from './disk-cache.js';
 
 /** A backend to run the suite on. */
 export interface Target {
@@ -56,6 +57,7 @@ export function describeConformance({
 
   describe(name, () => {
     beforeAll(async () => {
+      cacheReferenceOnDisk();
       try {
         for (const start of [open, ...(sameBitsAs ?? [])]) devices.push(await start());
       } catch (error) {

@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { createDevice } from '@visionops/core';
 import { CHECKS, type Sampling } from './checks/index.js';
+import { cacheReferenceOnDisk } from './disk-cache.js';
 import { PLUGINS } from './plugins.js';
 
 function positive(flag: string, value: string): number {
@@ -18,6 +19,7 @@ async function main(): Promise<void> {
       runs: text('1'),
       seed: text('1'),
       shard: text('1/1'),
+      cache: { type: 'boolean' },
     },
   });
   const { backend, match } = values;
@@ -38,6 +40,7 @@ async function main(): Promise<void> {
   if (matching.length === 0) throw new Error(`no check matches '${match}'`);
   const checks = matching.filter((_, i) => i % shards === shard - 1);
 
+  if (values.cache) cacheReferenceOnDisk();
   const device = await createDevice(PLUGINS[backend]());
   console.log(backend, JSON.stringify(device.info));
   let failed = 0;

@@ -1,8 +1,10 @@
 /** `conform.ts ADDON THREADS RUNS [SECTION]` runs the conformance suite, and prints the number of checks passed. */
 import { CHECKS } from '../../../conformance/src/checks/index.js';
+import { cacheReferenceOnDisk } from '../../../conformance/src/disk-cache.js';
 import { open } from './open.js';
 
 const [file, threads, runs, section] = process.argv.slice(2);
+cacheReferenceOnDisk();
 const device = await open(file, { threads: Number(threads) });
 const sampling = {
   runs: Number(runs) * Number(process.env.CONFORMANCE_RUNS || 1),
