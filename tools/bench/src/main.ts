@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { constants } from 'node:os';
 import { dirname } from 'node:path';
-import { Worker } from './contenders/worker.js';
+import { runCommand } from './command.js';
 import { benchLayers } from './modes/layers.js';
 import { benchScaling } from './modes/scaling.js';
 import { benchUpscaler } from './modes/upscaler.js';
@@ -30,16 +29,4 @@ async function main(): Promise<void> {
   if (failures.length > 0) throw new Error(failures.join('\n'));
 }
 
-process.on('exit', Worker.stopAll);
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-  process.on(signal, () => process.exit(128 + constants.signals[signal]));
-}
-
-try {
-  await main();
-} catch (error) {
-  console.error(`bench: ${error instanceof Error ? error.message : error}`);
-  process.exitCode = 1;
-} finally {
-  Worker.stopAll();
-}
+await runCommand(main);

@@ -39,10 +39,11 @@ export function jobFor(layer: Layer, pass: Pass, dtype: DType = 'float32'): Job 
   return { layer, pass, dtype, layout: 'NCHW', inputs: makeInputs(layer, pass, dtype) };
 }
 
-/** A backward convolution is two products; the other operators read each input and write each result once. */
+/** A convolution's gradients of x and of the weight are a product each; the other operators read each input and write each result once. */
 function workOf(job: Job, results: HostTensors): Measurement['work'] {
   const { layer, pass, inputs } = job;
-  if ('weight' in layer) return { flops: forwardFlops(layer) * (pass === 'backward' ? 2 : 1) };
+  if ('weight' in layer)
+    return { flops: forwardFlops(layer) * (pass === 'backward' && !layer.isFirst ? 2 : 1) };
   const moved = [...activationNames(job).map((name) => inputs[name]), ...Object.values(results)];
   const argmaxBytes = layer.op === 'roiPool' && pass === 'backward' ? inputs.dy.data.length * 4 : 0;
   return { bytes: sum(moved.map(({ data }) => data.byteLength)) + argmaxBytes };

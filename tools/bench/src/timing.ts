@@ -8,11 +8,19 @@ const TURN_MS = 40;
 /** A runner whose calls take seconds sits out the remaining rounds once it has had this many, and this long. */
 const ENOUGH = { rounds: 3, ms: 1500 };
 
-/** Each call's milliseconds. The first call finds cold caches and sleeping threads, so it counts only if alone. */
-export async function timeCalls(call: () => unknown, duration: number): Promise<number[]> {
+/**
+ * Each call's milliseconds, without the `prepare` before it. The first call finds cold caches and sleeping threads,
+ * so it counts only if alone.
+ */
+export async function timeCalls(
+  call: () => unknown,
+  duration: number,
+  prepare?: () => Promise<void>,
+): Promise<number[]> {
   const times: number[] = [];
   const end = performance.now() + duration;
   do {
+    if (prepare) await prepare();
     const start = performance.now();
     await call();
     times.push(performance.now() - start);

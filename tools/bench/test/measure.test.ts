@@ -5,7 +5,7 @@ import type { Contender } from '../src/contenders/contender.js';
 import { ours } from '../src/contenders/ours.js';
 import { hostTensor } from '../src/host-tensor.js';
 import { align, conv, deformable, pool, shift, transposed } from '../src/layers/layer.js';
-import { casesOf, measure, nameOf } from '../src/measure.js';
+import { casesOf, jobFor, measure, nameOf } from '../src/measure.js';
 import { race } from '../src/timing.js';
 
 const result = (values: number[], dtype?: DType) => ({
@@ -59,6 +59,7 @@ const boxes = { outputSize: 2, spatialScale: 0.0625 };
 const CASES = casesOf(
   [
     conv('conv', [1, 2, 4, 5], [3, 2, 3, 3]),
+    conv('first', [1, 2, 4, 5], [3, 2, 3, 3], { hasBias: true, isFirst: true }),
     transposed('transposed', [1, 2, 2, 3], [2, 3, 2, 2], { stride: 2 }),
     deformable('deformable', [1, 2, 4, 5], [3, 2, 3, 3]),
     pool('pool', [1, 2, 8, 9], 3, boxes),
@@ -72,6 +73,8 @@ const CASES = casesOf(
 const WORK = {
   'conv forward': { flops: 2 * 6 * 54 },
   'conv backward': { flops: 4 * 6 * 54 },
+  'first forward': { flops: 2 * 6 * 54 },
+  'first backward': { flops: 2 * 6 * 54 },
   'transposed forward': { flops: 2 * 6 * 24 },
   'transposed backward': { flops: 4 * 6 * 24 },
   'deformable forward': { flops: 2 * 6 * 54 },
@@ -89,6 +92,14 @@ test('every operator and pass agrees across layouts, and has its work counted', 
   for (const subject of CASES)
     work[nameOf(subject)] = (await measure(subject, [contender('a')], 'float32', 1)).work;
   expect(work).toEqual(WORK);
+});
+
+test.for([
+  [{}, ['x', 'weight']],
+  [{ hasBias: true, isFirst: true }, ['weight', 'bias']],
+])('a layer with %o has the gradients %o', async ([use, names]) => {
+  const runner = await reference.prepare(jobFor(conv('a', [1, 1, 2, 2], [1, 1, 1, 1], use), 'backward'));
+  expect(Object.keys(await runner.results())).toEqual(names);
 });
 
 test('nothing is timed when a contender disagrees', async () => {

@@ -6,7 +6,7 @@ import { drawChart } from '../src/report/chart.js';
 import { layerTables } from '../src/report/layer-tables.js';
 import { speedup } from '../src/report/ratios.js';
 import { formatReport } from '../src/report/report.js';
-import { TARGETS } from '../src/report/targets.js';
+import { overviewRows, summaryTables } from '../src/report/summary-tables.js';
 
 const SIZES = [1, 1, 1, 1] as const;
 const plain = (name: string) => conv(name, SIZES, SIZES);
@@ -32,17 +32,27 @@ test('the tables give rates, the geometric mean and the worst layer', () => {
     measured(plain('ahead'), { [OURS]: [2], peer: [16] }),
     measured(plain('behind'), { [OURS]: [2], peer: [1] }),
   ];
-  const [details, summary] = layerTables(
-    layers,
-    [OURS, 'peer'],
-    { arithmetic: 200, copy: 10 },
-    'float32',
-    TARGETS['cpu-native']?.float32,
-  );
+  const [details] = layerTables(layers, [OURS, 'peer'], { arithmetic: 200, copy: 10 }, 'float32');
+  const [summary] = summaryTables(layers);
   expect(details.rows[0]).toMatchObject({ speedup: '8.00x', rate: '50.0 GFLOP/s', 'of peak': '25%' });
   expect(summary.rows).toMatchObject([
-    { 'geometric mean': '2.00x', worst: '0.50x', 'worst layer': 'behind', met: 'no' },
+    { 'geometric mean': '2.00x', worst: '0.50x', 'worst layer': 'behind' },
   ]);
+});
+
+test('a ratio far from its neighbours is flagged, and only a low one counts in the overview', () => {
+  const ratios = { low: 0.25, a: 1, b: 2, c: 2, high: 32 };
+  const layers = Object.entries(ratios).map(([name, ratio]) =>
+    measured(plain(name), { [OURS]: [1], peer: [ratio] }),
+  );
+  const unrelated = measured(deformable('alone', SIZES, SIZES), { [OURS]: [1], peer: [50] });
+  const [summary, outliers] = summaryTables([...layers, unrelated]);
+  expect(outliers.rows).toEqual([
+    { layer: 'low', pass: 'forward', speedup: '0.25x', 'usual for its operator': '2.00x' },
+    { layer: 'high', pass: 'forward', speedup: '32.0x', 'usual for its operator': '2.00x' },
+  ]);
+  expect(summary.rows[0]).toMatchObject({ 'geometric mean': '2.00x', 'without high outliers': '1.00x' });
+  expect(overviewRows(layers)).toEqual([{ operator: '`conv2d`', forward: '1.00x (0.25x to 2.00x)' }]);
 });
 
 test('a report lists its failures, and leaves out empty columns', () => {

@@ -10,15 +10,15 @@ import {
   roiPoolWithArgmax,
 } from '@visionops/roi-pooling';
 import { temporalShift, temporalShiftBackward } from '@visionops/temporal-shift';
+import { gradientNames } from '../layers/inputs.js';
 import type { Job } from './contender.js';
 
 /** Typed as floats, though argmax and an integer convolution's tensors travel here too. */
 export type Operands = Readonly<Record<string, Tensor<FloatDType>>>;
 export type Call = (operands: Operands) => Readonly<Record<string, Tensor>>;
 
-const DX = { x: 'new' } as const;
-const CONVOLUTION = { ...DX, weight: 'new', bias: 'new' } as const;
-const DEFORMABLE = { ...CONVOLUTION, offset: 'new', mask: 'new' } as const;
+/** Typed as the one gradient that every backward function has. */
+type Want = { readonly x: 'new' };
 
 function forward({ layer, layout }: Job, { x, weight, bias, offset, mask, rois }: Operands): Tensor {
   switch (layer.op) {
@@ -37,34 +37,36 @@ function forward({ layer, layout }: Job, { x, weight, bias, offset, mask, rois }
   }
 }
 
-function backward({ layer, layout, inputs }: Job, operands: Operands): ReturnType<Call> {
+function backward({ layer, layout, inputs }: Job, want: Want, operands: Operands): ReturnType<Call> {
   const { dy, x, weight, offset, mask, rois } = operands;
   const inputShape = inputs.x.shape;
   switch (layer.op) {
     case 'conv2d':
-      return conv2dBackward({ dy, x, weight }, CONVOLUTION, { ...layer.options, layout });
+      return conv2dBackward({ dy, x, weight }, want, { ...layer.options, layout });
     case 'conv2dTranspose':
-      return conv2dTransposeBackward({ dy, x, weight }, CONVOLUTION, { ...layer.options, layout });
+      return conv2dTransposeBackward({ dy, x, weight }, want, { ...layer.options, layout });
     case 'deformableConv2d':
-      return deformableConv2dBackward({ dy, x, offset, weight }, DEFORMABLE, {
+      return deformableConv2dBackward({ dy, x, offset, weight }, want, {
         ...layer.options,
         layout,
         mask,
       });
     case 'roiPool': {
       const argmax = operands.argmax as Tensor as Tensor<'int32'>;
-      return roiPoolBackward({ dy, rois, argmax }, DX, { ...layer.options, layout, inputShape });
+      return roiPoolBackward({ dy, rois, argmax }, want, { ...layer.options, layout, inputShape });
     }
     case 'roiAlign':
-      return roiAlignBackward({ dy, rois }, DX, { ...layer.options, layout, inputShape });
+      return roiAlignBackward({ dy, rois }, want, { ...layer.options, layout, inputShape });
     case 'temporalShift':
-      return temporalShiftBackward({ dy }, DX, { ...layer.options, layout });
+      return temporalShiftBackward({ dy }, want, { ...layer.options, layout });
   }
 }
 
 /** The public call that does `job`. */
 export function callFor(job: Job): Call {
-  return (operands) => (job.pass === 'forward' ? { y: forward(job, operands) } : backward(job, operands));
+  if (job.pass === 'forward') return (operands) => ({ y: forward(job, operands) });
+  const want = Object.fromEntries(gradientNames(job.layer, job.inputs).map((name) => [name, 'new'])) as Want;
+  return (operands) => backward(job, want, operands);
 }
 
 /** `inputs`, and what the job needs from an earlier forward pass. */

@@ -58,7 +58,8 @@ function convolution(
   inputs: HostTensors,
 ): string {
   const weight = graph.constant(inputs.weight);
-  const bias = graph.constant(inputs.bias);
+  // ONNX omits an optional input by an empty name.
+  const bias = inputs.bias ? graph.constant(inputs.bias) : '';
   const window = {
     kernel_shape: inputs.weight.shape.slice(2),
     strides: both(options.stride),
@@ -66,10 +67,11 @@ function convolution(
     pads: [...both(options.padding), ...both(options.padding)],
     group: options.groups,
   };
-  if (op === 'conv2d') return graph.node('Conv', [x, weight, bias], window);
+  const plain = bias ? [x, weight, bias] : [x, weight];
+  if (op === 'conv2d') return graph.node('Conv', plain, window);
   if (op === 'conv2dTranspose') {
     const attributes = { ...window, output_padding: both(options.outputPadding ?? 0) };
-    return graph.node('ConvTranspose', [x, weight, bias], attributes);
+    return graph.node('ConvTranspose', plain, attributes);
   }
   const operands = [x, weight, graph.feed(inputs.offset), bias, graph.feed(inputs.mask)];
   return graph.node('DeformConv', operands, { ...window, offset_group: options.deformableGroups ?? 1 });

@@ -36,12 +36,19 @@ async function download(tensors: Readonly<Record<string, Tensor>>, into?: HostTe
   return Object.fromEntries(await Promise.all(reads));
 }
 
-/** Times `call` on tensors that stay on the device; or, given `transferred`, with their upload and a readback. */
+interface Extras {
+  /** These are uploaded in each call, and the results are read back. */
+  readonly transferred?: HostTensors | undefined;
+  /** Runs before each call, untimed. */
+  readonly prepare?: (() => Promise<void>) | undefined;
+}
+
+/** Times `call` on tensors that stay on the device. */
 export function deviceRunner(
   device: Device,
   call: Call,
   resident: Operands,
-  transferred?: HostTensors,
+  { transferred, prepare }: Extras = {},
 ): Runner {
   let readback: HostTensors | undefined;
   const burst = device.backend === 'cuda' && !transferred ? CUDA_BURST : 1;
@@ -58,7 +65,7 @@ export function deviceRunner(
   return {
     results: () => download(call(resident)),
     async time(duration) {
-      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration);
+      const times = await timeCalls(transferred ? () => travel(transferred) : stay, duration, prepare);
       await sleep(SETTLE_MS);
       return times.map((time) => time / burst);
     },
@@ -67,7 +74,17 @@ export function deviceRunner(
 }
 
 export function prepareOn(device: Device, job: Job, transferred?: HostTensors): Runner {
-  return deviceRunner(device, callFor(job), withSaved(job, upload(device, job.inputs)), transferred);
+  const resident = withSaved(job, upload(device, job.inputs));
+  // Training changes a weight at every step, so no backward call finds it already packed.
+  const updateWeight = (): Promise<void> => {
+    (resident.weight as Tensor).write(job.inputs.weight.data);
+    return device.idle();
+  };
+  const isTrained = job.pass === 'backward' && 'weight' in job.layer;
+  return deviceRunner(device, callFor(job), resident, {
+    transferred,
+    prepare: isTrained ? updateWeight : undefined,
+  });
 }
 
 export function ours(device: Device): Contender {

@@ -1,3 +1,4 @@
+import { gradientNames } from '../layers/inputs.js';
 import { isPlainConvolution } from '../layers/layer.js';
 import type { Peak } from '../machine.js';
 import { CUDA_BURST } from '../timing.js';
@@ -19,7 +20,8 @@ async function contenderOn(worker: Worker): Promise<Contender> {
   return {
     name: 'PyTorch',
     description: await worker.ask('describe'),
-    prepare: async (job) => (canRun(job) ? worker.load(job) : undefined),
+    prepare: async (job) =>
+      canRun(job) ? worker.load({ ...job, gradients: gradientNames(job.layer, job.inputs) }) : undefined,
   };
 }
 

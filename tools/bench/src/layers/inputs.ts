@@ -74,7 +74,7 @@ export function makeInputs(layer: Layer, pass: Pass, dtype: DType): HostTensors 
   if ('boxes' in layer) inputs.rois = boxes(layer, random, dtype);
   if ('weight' in layer) {
     inputs.weight = signed(layer.weight, isFloat(dtype) ? product(layer.weight.slice(1)) ** -0.5 : 1);
-    inputs.bias = signed([output[1]], 1, dtype === 'int8' ? 'int32' : dtype);
+    if (layer.hasBias) inputs.bias = signed([output[1]], 1, dtype === 'int8' ? 'int32' : dtype);
   }
   if (layer.op === 'deformableConv2d') {
     const [batch, , height, width] = output;
@@ -84,4 +84,11 @@ export function makeInputs(layer: Layer, pass: Pass, dtype: DType): HostTensors 
   }
   if (pass === 'backward') inputs.dy = signed(output);
   return inputs;
+}
+
+/** The inputs whose gradients training needs. */
+export function gradientNames(layer: Layer, inputs: HostTensors): string[] {
+  const isFirst = 'weight' in layer && layer.isFirst;
+  const fixed = ['dy', 'rois', ...(isFirst ? ['x'] : [])];
+  return Object.keys(inputs).filter((name) => !fixed.includes(name));
 }

@@ -14,7 +14,15 @@ interface Window {
   readonly deformableGroups?: number;
 }
 
-export interface ConvolutionLayer {
+/** How a network uses a convolution. Peers choose other kernels by these, so they must be the network's own. */
+interface Use {
+  /** A layer that BatchNorm follows has none, as a rule. */
+  readonly hasBias: boolean;
+  /** It reads the image, so training needs no gradient of its input. */
+  readonly isFirst: boolean;
+}
+
+export interface ConvolutionLayer extends Use {
   readonly op: 'conv2d' | 'conv2dTranspose' | 'deformableConv2d';
   readonly name: string;
   readonly input: Sizes;
@@ -45,8 +53,15 @@ export type Layer = ConvolutionLayer | RoiLayer | ShiftLayer;
 export type Op = Layer['op'];
 
 function convolution(op: ConvolutionLayer['op']) {
-  return (name: string, input: Sizes, weight: Sizes, window?: Partial<Window>): ConvolutionLayer => {
-    return { op, name, input, weight, options: { stride: 1, padding: 0, dilation: 1, groups: 1, ...window } };
+  return (
+    name: string,
+    input: Sizes,
+    weight: Sizes,
+    details: Partial<Window & Use> = {},
+  ): ConvolutionLayer => {
+    const { hasBias = false, isFirst = false, ...window } = details;
+    const options = { stride: 1, padding: 0, dilation: 1, groups: 1, ...window };
+    return { op, name, input, weight, options, hasBias, isFirst };
   };
 }
 

@@ -6,12 +6,12 @@ import { onnxruntime } from '../contenders/onnxruntime.js';
 import { openDevice, ours, oursWithTransfer } from '../contenders/ours.js';
 import { pytorch, pytorchOnCuda } from '../contenders/pytorch.js';
 import { describeMachine, measurePeak, type Peak } from '../machine.js';
-import { casesOf, measure, nameOf } from '../measure.js';
+import { casesOf, type Measurement, measure, nameOf } from '../measure.js';
 import { drawChart } from '../report/chart.js';
 import { layerTables } from '../report/layer-tables.js';
 import { withProgress } from '../report/progress.js';
 import { figure, type Report } from '../report/report.js';
-import { TARGETS } from '../report/targets.js';
+import { summaryTables } from '../report/summary-tables.js';
 import type { BackendName, Settings } from '../settings.js';
 import { samplingCosts } from './sampling-cost.js';
 
@@ -44,8 +44,13 @@ function describePeak({ arithmetic, copy }: Peak): string {
   return `Measured peak: ${arithmetic ? `${figure(arithmetic)} GFLOP/s in float32, ` : ''}${figure(copy)} GB/s read plus written by a copy`;
 }
 
+export interface LayerReport extends Report {
+  readonly measurements: { readonly peak: Peak | undefined; readonly layers: readonly Measurement[] };
+  readonly chart: string;
+}
+
 /** Single layers, ours beside the peers. */
-export async function benchLayers(settings: Settings): Promise<Report> {
+export async function benchLayers(settings: Settings): Promise<LayerReport> {
   const { backend, threads, dtype, rounds } = settings;
   const { device, peers, peak } = await FIELDS[backend](settings);
   const contenders = [ours(device), ...(peers.length > 0 ? [oursWithTransfer(device)] : []), ...peers];
@@ -67,7 +72,7 @@ export async function benchLayers(settings: Settings): Promise<Report> {
   const names = contenders.map(({ name }) => name);
   return {
     context,
-    tables: [...layerTables(measurements, names, peak, dtype, TARGETS[backend]?.[dtype]), ...sampling],
+    tables: [...layerTables(measurements, names, peak, dtype), ...summaryTables(measurements), ...sampling],
     measurements: { peak, layers: measurements },
     failures,
     chart: drawChart(measurements, context),

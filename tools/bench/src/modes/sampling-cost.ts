@@ -4,7 +4,6 @@ import { inLayout } from '../host-tensor.js';
 import { conv, type Layer } from '../layers/layer.js';
 import { jobFor, LAYOUTS } from '../measure.js';
 import { figure, type Table, times } from '../report/report.js';
-import { SAMPLING_TARGET } from '../report/targets.js';
 import type { Settings } from '../settings.js';
 import { race } from '../timing.js';
 
@@ -18,7 +17,10 @@ export async function samplingCosts(
     if (layer.op !== 'deformableConv2d') continue;
     const { deformableGroups: _, ...window } = layer.options;
     for (const layout of LAYOUTS) {
-      const runners = [layer, conv(layer.name, layer.input, layer.weight, window)].map((twin: Layer) => {
+      const runners = [
+        layer,
+        conv(layer.name, layer.input, layer.weight, { ...window, hasBias: layer.hasBias }),
+      ].map((twin: Layer) => {
         const job = jobFor(twin, 'forward', dtype);
         return prepareOn(device, { ...job, layout, inputs: inLayout(layout, job.inputs) });
       });
@@ -36,7 +38,7 @@ export async function samplingCosts(
     }
   }
   return {
-    title: `Deformable layers beside conv2d of the same shape (median ms; target: within ${SAMPLING_TARGET}x)`,
+    title: 'Deformable layers beside conv2d of the same shape (median ms)',
     rows,
   };
 }

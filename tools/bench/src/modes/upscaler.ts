@@ -59,7 +59,7 @@ export async function benchUpscaler({ threads, isa, peers, rounds }: Settings): 
   const call: Call = ({ x }) => ({ y: upscaler.upscale(x as Tensor<'float32'>) });
   const networks: Record<string, Network> = {
     [OURS]: (x) => deviceRunner(device, call, upload(device, { x })),
-    [WITH_TRANSFER]: (x) => deviceRunner(device, call, upload(device, { x }), { x }),
+    [WITH_TRANSFER]: (x) => deviceRunner(device, call, upload(device, { x }), { transferred: { x } }),
   };
   const descriptions = [describeDevice(device)];
   if (peers.includes('onnxruntime')) {

@@ -4,10 +4,8 @@ import { isFloat } from '../host-tensor.js';
 import { isPlainConvolution } from '../layers/layer.js';
 import type { Peak } from '../machine.js';
 import { LAYOUTS, type Measurement } from '../measure.js';
-import { geometricMean } from '../statistics.js';
 import { ourTime, speedup } from './ratios.js';
 import { figure, type Table, times } from './report.js';
-import type { Targets } from './targets.js';
 
 type Row = Table['rows'][number];
 
@@ -56,47 +54,15 @@ function layerRow(
   };
 }
 
-/** `measurements` are of one set, pass and operator. */
-function summaryRow(measurements: readonly Measurement[], targets: Targets): Row[] {
-  const { layer, pass } = measurements[0];
-  const ratios = measurements.flatMap((each) => speedup(each) ?? []);
-  if (ratios.length === 0) return [];
-  const [mean, worst] = [geometricMean(ratios), Math.min(...ratios)];
-  const nchw = geometricMean(measurements.flatMap((each) => speedup(each, ['NCHW']) ?? []));
-  const row = {
-    operator: layer.op,
-    pass,
-    layers: String(ratios.length),
-    'geometric mean': times(mean),
-    worst: times(worst),
-    'worst layer': measurements.find((each) => speedup(each) === worst)?.layer.name,
-    'mean in NCHW': isPlainConvolution(layer.op) ? times(nchw) : undefined,
-  };
-  const target = targets[layer.op]?.[pass];
-  if (!target) return [row];
-  const met = mean >= target[0] && worst >= (target[1] ?? 0) ? 'yes' : 'no';
-  return [{ ...row, target: target.map((ratio) => `${ratio}x`).join(' / '), met }];
-}
-
-/** A table of times for each set and pass, and then each set's summary. */
+/** A table of times for each set and pass. */
 export function layerTables(
   measurements: readonly Measurement[],
   contenders: readonly string[],
   peak: Peak | undefined,
   dtype: DType,
-  targets: Targets = {},
 ): Table[] {
-  const details = groupBy(measurements, ({ set, pass }) => `${set} layers, ${pass}`).map(
-    ([title, group]) => ({
-      title: `${title} (median ms)`,
-      rows: group.map((measurement) => layerRow(measurement, contenders, peak, dtype)),
-    }),
-  );
-  const summaries = groupBy(measurements, ({ set }) => set).map(([set, group]) => ({
-    title: `${set} layers: the fastest peer's time over ours`,
-    rows: groupBy(group, ({ layer, pass }) => `${layer.op} ${pass}`).flatMap(([, same]) =>
-      summaryRow(same, set === 'standard' ? targets : {}),
-    ),
+  return groupBy(measurements, ({ set, pass }) => `${set} layers, ${pass}`).map(([title, group]) => ({
+    title: `${title} (median ms)`,
+    rows: group.map((measurement) => layerRow(measurement, contenders, peak, dtype)),
   }));
-  return [...details, ...summaries];
 }

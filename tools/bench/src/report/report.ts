@@ -29,7 +29,7 @@ export function mebibytes(bytes: number): string {
   return `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
-function formatTable({ title, rows }: Table): string {
+export function formatRows(rows: Table['rows']): string {
   const headings = [...new Set(rows.flatMap(Object.keys))].filter((heading) =>
     rows.some((row) => row[heading]),
   );
@@ -41,11 +41,15 @@ function formatTable({ title, rows }: Table): string {
     return [heading, rule, ...cells].map((cell) => (isNumeric ? cell.padStart(width) : cell.padEnd(width)));
   });
   const lines = columns[0].map((_, line) => `| ${columns.map((column) => column[line]).join(' | ')} |`);
-  return `### ${title}\n\n${lines.join('\n')}`;
+  return lines.join('\n');
+}
+
+function formatTable({ title, rows }: Table): string {
+  return `### ${title[0].toUpperCase()}${title.slice(1)}\n\n${formatRows(rows)}`;
 }
 
 /** Markdown that is aligned, so that it serves the terminal too. */
-export function formatReport({ context, tables, failures }: Report): string {
+export function formatReport({ context, tables, failures }: Omit<Report, 'measurements'>): string {
   const facts = [...context, ...failures.map((failure) => `FAILED: ${failure}`)].map((line) => `- ${line}`);
   return `${[facts.join('\n'), ...tables.filter(({ rows }) => rows.length > 0).map(formatTable)].join('\n\n')}\n`;
 }

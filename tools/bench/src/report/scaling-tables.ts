@@ -1,7 +1,6 @@
 import type { Case } from '../measure.js';
 import { groupBy } from './layer-tables.js';
 import { figure, mebibytes, type Table, times } from './report.js';
-import { SCALING_TARGETS } from './targets.js';
 
 export type Growth = 'batch' | 'area';
 
@@ -24,12 +23,11 @@ interface Scaling {
 }
 
 function layerTables(pass: string, layers: readonly LayerScaling[], threads: number): Table[] {
-  const { twoThreadSpeedup, float16Slowdown, float64Slowdown } = SCALING_TARGETS;
   const slowdown = (changed: Footprint, base: Footprint): string =>
     times(changed.milliseconds / base.milliseconds);
   return [
     {
-      title: `Threads and sizes, ${pass} (target: 2 threads give ${twoThreadSpeedup}x on dense layers)`,
+      title: `Threads and sizes, ${pass}`,
       rows: layers.map(({ layer, base, oneThread, batch, area }) => ({
         layer: layer.name,
         ms: figure(base.milliseconds),
@@ -42,7 +40,7 @@ function layerTables(pass: string, layers: readonly LayerScaling[], threads: num
       })),
     },
     {
-      title: `Dtypes, ${pass} (targets: float16 within ${float16Slowdown}x of float32's time, float64 within ${float64Slowdown}x)`,
+      title: `Dtypes, ${pass} (floats: time over float32's)`,
       rows: layers.map(({ layer, base, float16, float64, int8, int32, int64 }) => ({
         layer: layer.name,
         'float32 ms': figure(base.milliseconds),
@@ -59,12 +57,12 @@ function layerTables(pass: string, layers: readonly LayerScaling[], threads: num
 export function scalingTables({ enqueue, layers, large }: Scaling, threads: number): Table[] {
   return [
     {
-      title: `Enqueueing a tiny call and disposing its result (target: under ${SCALING_TARGETS.enqueueMicroseconds} µs)`,
+      title: 'Enqueueing a tiny call and disposing its result',
       rows: enqueue.map(({ op, microseconds }) => ({ operator: op, µs: figure(microseconds) })),
     },
     ...groupBy(layers, ({ pass }) => pass).flatMap(([pass, group]) => layerTables(pass, group, threads)),
     {
-      title: `Working memory (target: at most ${mebibytes(SCALING_TARGETS.deformableScratchBytes)} beyond the tensors, forward)`,
+      title: 'Working memory',
       rows: large.map(({ name, pass, milliseconds, peakBytes, tensorBytes }) => ({
         layer: name,
         pass,

@@ -14,6 +14,7 @@ from wire import serve
 
 DEVICE = torch.device(os.environ.get("BENCH_DEVICE", "cpu"))
 BURST = int(os.environ.get("BENCH_BURST", "1"))
+TRIAL_MS = 20
 synchronize = torch.cuda.synchronize if DEVICE.type == "cuda" else lambda: None
 loaded = {}
 
@@ -49,15 +50,85 @@ def forward_call(op, options, tensors):
     }[op]
 
 
-def backward_call(op, options, tensors):
-    """The call, and the names of the gradients that it returns. The forward pass runs here, untimed."""
+def fastest(*calls):
+    """PyTorch's own choice of kernel is often not its best."""
+    return min(calls, key=lambda call: min(time_calls(call, TRIAL_MS) + time_calls(call, 0)))
+
+
+def has_other_paths(op, tensors):
+    is_plain = op in ("conv2d", "conv2dTranspose")
+    return is_plain and DEVICE.type == "cpu" and tensors["x"].dtype == torch.float32 and torch.backends.mkldnn.is_available()
+
+
+def without_onednn(call):
+    def run():
+        torch.backends.mkldnn.enabled = False
+        result = call()
+        torch.backends.mkldnn.enabled = True
+        return result
+
+    return run
+
+
+def window_of(options):
+    pair = lambda value: value if isinstance(value, list) else [value, value]
+    return [pair(options.get(name, 0)) for name in ("stride", "padding", "dilation", "outputPadding")]
+
+
+def packed_call(op, options, tensors):
+    """oneDNN on a weight that is reordered once, as in a model that torch.compile has frozen."""
+    x, weight, bias = map(tensors.get, ("x", "weight", "bias"))
+    stride, padding, dilation, extra = window_of(options)
+    onednn = torch.ops.mkldnn
+    if op == "conv2d":
+        reorder, convolve, pads = onednn._reorder_convolution_weight, onednn._convolution_pointwise, [padding]
+    else:
+        reorder, convolve = onednn._reorder_convolution_transpose_weight, onednn._convolution_transpose_pointwise
+        pads = [padding, extra]
+    window = [*pads, stride, dilation, options["groups"]]
+    packed = reorder(weight, *window, list(x.shape))
+    order = torch.contiguous_format if x.is_contiguous() else torch.channels_last
+    return lambda: convolve(x, packed, bias, *window, "none", [], "").contiguous(memory_format=order)
+
+
+def best_forward(op, options, tensors):
+    eager = forward_call(op, options, tensors)
+    if not has_other_paths(op, tensors):
+        return eager
+    with torch.inference_mode():
+        return fastest(eager, without_onednn(eager), packed_call(op, options, tensors))
+
+
+def separate_gradients(op, options, tensors, names):
+    """Each gradient by its own fastest kernel."""
+    dy, x, weight = map(tensors.get, ("dy", "x", "weight"))
+    stride, padding, dilation, extra = window_of(options)
+    window = [stride, padding, dilation, op == "conv2dTranspose", extra, options["groups"]]
+
+    def gradient(name):
+        if name == "bias":
+            return lambda: dy.sum((0, 2, 3))
+        index = ("x", "weight").index(name)
+        mask = [index == 0, index == 1, False]
+        call = lambda: torch.ops.aten.convolution_backward(dy, x, weight, None, *window, mask)[index]
+        return fastest(call, without_onednn(call))
+
+    calls = [gradient(name) for name in names]
+    return lambda: [call() for call in calls]
+
+
+def best_backward(op, options, tensors, names):
+    """The forward pass runs here, untimed."""
     dy = tensors["dy"]
     if op == "temporalShift":
-        return lambda: [shift(dy, options, reverse=True)], ["x"]
-    names = [name for name in tensors if name not in ("dy", "rois")]
+        return lambda: [shift(dy, options, reverse=True)]
     leaves = [tensors[name].requires_grad_() for name in names]
     y = forward_call(op, options, tensors)()
-    return lambda: torch.autograd.grad(y, leaves, dy, retain_graph=True), names
+    autograd = lambda: torch.autograd.grad(y, leaves, dy, retain_graph=True)
+    if not has_other_paths(op, tensors):
+        return autograd
+    with torch.no_grad():
+        return fastest(autograd, separate_gradients(op, options, tensors, names))
 
 
 def to_torch(name, array, layout):
@@ -84,10 +155,11 @@ def load(key, job):
     op, options, layout = job["layer"]["op"], job["layer"]["options"], job["layout"]
     tensors = {name: to_torch(name, array, layout) for name, array in job["inputs"].items()}
     if job["pass"] == "forward":
-        forward = forward_call(op, options, tensors)
+        forward = best_forward(op, options, tensors)
         loaded[key] = (lambda: [forward()], ["y"], layout, torch.inference_mode)
     else:
-        loaded[key] = (*backward_call(op, options, tensors), layout, torch.no_grad)
+        names = job["gradients"]
+        loaded[key] = (best_backward(op, options, tensors, names), names, layout, torch.no_grad)
 
 
 def results(key):
