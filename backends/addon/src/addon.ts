@@ -1,8 +1,9 @@
 /** Loading a compiled addon, and its types. See native/binding.cc. */
-import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { type ErrorCode, OpError } from '@visionops/core';
-import { binaryFor } from './binary.js';
+import { distFolder, type Installation, remedyFor, requireBinary, requireFrom } from './binary.js';
 import type { Fields } from './fields.js';
+import version from './version.cjs';
 
 /** A buffer's number on its device. */
 export type Handle = number;
@@ -35,10 +36,10 @@ export interface Addon {
   NativeDevice: new (settings: Fields, onOutcome: () => void) => NativeDevice;
 }
 
-export function loadAddon(file: URL, remedy: string): Addon {
+function load(remedy: string, requireAddon: () => unknown): Addon {
   try {
-    const addon: Addon = createRequire(file)(binaryFor(file));
-    const expected = `visionops ${createRequire(import.meta.url)('../package.json').version}`;
+    const addon = requireAddon() as Addon;
+    const expected = `visionops ${version}`;
     if (addon.version === expected) return addon;
     throw new Error(`the binary is from ${addon.version ?? 'something else'}, and this is ${expected}`);
   } catch (cause) {
@@ -48,6 +49,19 @@ export function loadAddon(file: URL, remedy: string): Addon {
       cause,
     });
   }
+}
+
+export function loadAddon(file: URL, remedy: string): Addon {
+  return load(remedy, () => requireFrom(file)(fileURLToPath(file)));
+}
+
+/** The addon of a backend's package, also from within a bundle. */
+export function loadInstalledAddon(installation: Installation): Addon {
+  const { id } = installation;
+  const dist = distFolder(installation);
+  if (dist) return load(remedyFor(dist, installation), () => requireBinary(dist, id));
+  const remedy = `Install @visionops/${id} in a node_modules beside the bundle or above it`;
+  throw new OpError('BACKEND_UNAVAILABLE', `a bundle cannot hold its addon, and none was found. ${remedy}`);
 }
 
 /** Runs a call into the addon, whose errors are plain ones with a code. */

@@ -1,18 +1,75 @@
-/** Where a backend's binary is, and how to make it. `file` is where a build on this machine puts it. */
-import { existsSync, readFileSync } from 'node:fs';
+/**
+ * Where a backend's binary is, and how to make it. A bundler cannot hold a binary, so all of this is hidden from
+ * it, and the bundle looks for the installed package when it runs.
+ */
+import { existsSync } from 'node:fs';
+import Module from 'node:module';
+import { dirname, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** What to `require`: the binary built here if there is one, and else the prebuilt package for this platform. */
-export function binaryFor(file: URL): string {
-  if (existsSync(file)) return fileURLToPath(file);
-  const { name } = JSON.parse(readFileSync(new URL('../package.json', file), 'utf8'));
-  return `${name}-${process.platform}-${process.arch}`;
+declare const __webpack_require__: unknown;
+declare const __non_webpack_require__: NodeJS.Require;
+
+/** What a native backend says of its own package. */
+export interface Installation {
+  /** The package's name, without the scope. */
+  readonly id: string;
+  /** The URL or path of a module in its dist/, or of the bundle that took that module in. */
+  readonly module: string;
+  /** The npm script that builds it in a checkout, and what that needs. */
+  readonly build: { readonly script: string; readonly needs: string };
+  /**
+   * Never called. File tracers read it to learn what a deployment needs: @vercel/nft and Turbopack follow paths
+   * from `__dirname`, and a trace of webpack's output follows the package's names back to those paths.
+   */
+  readonly forTracers: () => string[];
 }
 
-/** An installed package builds with its own build.js, and a checkout with the given npm script. */
-export function buildCommand(file: URL, script: string): string {
-  const builder = fileURLToPath(new URL('../build.js', file));
-  return existsSync(builder) ? `node ${quoted(builder)}` : `npm run ${script}`;
+/** `createRequire`, which webpack would replace with `undefined` if it saw the name. */
+export const requireFrom: (file: string | URL) => NodeJS.Require = Reflect.get(Module, 'createRequire');
+
+function attempt(resolve: () => string): string | undefined {
+  try {
+    return resolve();
+  } catch {
+    return undefined;
+  }
+}
+
+/** An install from a git URL has the package inside `visionops`. */
+function distByName(id: string, { resolve }: NodeJS.Require): string | undefined {
+  const name = `@visionops/${id}`;
+  const entry =
+    attempt(() => resolve(name)) ?? attempt(() => requireFrom(resolve(`visionops/${id}`)).resolve(name));
+  return entry && dirname(entry);
+}
+
+/** The module's own folder, unless that is a bundle's. */
+function distAround(id: string, module: string): string | undefined {
+  const folder = dirname(module.startsWith('file:') ? fileURLToPath(module) : module);
+  return folder.endsWith(`${sep}${id}${sep}dist`) ? folder : undefined;
+}
+
+/** The package's dist/, unless the code was bundled and the package left behind. */
+export function distFolder({ id, module }: Installation): string | undefined {
+  if (typeof __webpack_require__ !== 'function')
+    return distAround(id, module) ?? distByName(id, requireFrom(module));
+  // webpack gives the place that the module had when it was bundled, perhaps on another machine.
+  return distByName(id, __non_webpack_require__) ?? distAround(id, module);
+}
+
+/** Loads the binary that was built in dist/ if there is one, and else this platform's prebuilt one. */
+export function requireBinary(dist: string, id: string): unknown {
+  const built = `${dist}${sep}visionops.node`;
+  const prebuilt = `@visionops/${id}-${process.platform}-${process.arch}/visionops.node`;
+  return requireFrom(built)(existsSync(built) ? built : prebuilt);
+}
+
+/** An installed package builds with its own build.js, and a checkout with an npm script. */
+export function remedyFor(dist: string, { build: { script, needs } }: Installation): string {
+  const isInstalled = dist.split(sep).includes('node_modules');
+  const command = isInstalled ? `node ${quoted(`${dirname(dist)}${sep}build.js`)}` : `npm run ${script}`;
+  return `Build it on this machine with \`${command}\`, which needs ${needs}`;
 }
 
 function quoted(path: string): string {

@@ -1,4 +1,5 @@
-import { buildCommand, loadAddon, NativeBackend } from '@visionops/addon/internal';
+import { loadInstalledAddon, NativeBackend } from '@visionops/addon/internal';
+import { INSTALLATION } from './installation.js';
 
 export const BACKEND_NAME = 'cpu-native';
 
@@ -12,7 +13,5 @@ export interface Settings {
 }
 
 export function openBackend(settings: Settings): NativeBackend {
-  const file = new URL('visionops.node', import.meta.url);
-  const remedy = `Build it on this machine with \`${buildCommand(file, 'build')}\`, which needs a C++20 compiler`;
-  return new NativeBackend(BACKEND_NAME, loadAddon(file, remedy), settings);
+  return new NativeBackend(BACKEND_NAME, loadInstalledAddon(INSTALLATION), settings);
 }

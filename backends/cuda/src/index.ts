@@ -1,6 +1,7 @@
-import { buildCommand, loadAddon, NativeBackend, usableMemory } from '@visionops/addon/internal';
+import { loadInstalledAddon, NativeBackend, usableMemory } from '@visionops/addon/internal';
 import type { BackendPlugin } from '@visionops/core';
 import { asCaller, flag, integer, optional, parseOptions } from '@visionops/core/operator';
+import { INSTALLATION } from './installation.js';
 
 const NAME = 'cuda';
 
@@ -18,10 +19,7 @@ export function cuda(options?: CudaOptions): BackendPlugin {
     parseOptions({ ordinal: optional(integer(0)), tf32: optional(flag) }, options),
   );
   const start = async (): Promise<NativeBackend> => {
-    const file = new URL('visionops.node', import.meta.url);
-    const command = buildCommand(file, 'build:cuda');
-    const remedy = `Build it on Linux with \`${command}\`, which needs nvcc and a C++20 compiler`;
-    const addon = loadAddon(file, remedy);
+    const addon = loadInstalledAddon(INSTALLATION);
     const guarded = process.env.VISIONOPS_CUDA_GUARD === '1';
     const backend = new NativeBackend(NAME, addon, { ordinal, tf32, guarded, memoryLimit: usableMemory() });
     // The card opens on the device's own thread, and the first fence says how that went.

@@ -50,9 +50,9 @@ export async function stagePackage(
     copyFileSync(join(folder, 'README.md'), join(target, 'README.md'));
   // Going by the sources leaves out what a deleted one has left in dist/.
   for (const source of readdirSync(join(folder, 'src'), { recursive: true, encoding: 'utf8' })) {
-    if (!source.endsWith('.ts') || source.endsWith('.d.ts')) continue;
-    for (const ending of ['.js', '.d.ts']) {
-      const output = join('dist', source.replace(/\.ts$/, ending));
+    if (!/(?<!\.d)\.c?ts$/.test(source)) continue;
+    for (const ending of ['.$1js', '.d.$1ts']) {
+      const output = join('dist', source.replace(/\.(c?)ts$/, ending));
       cpSync(join(folder, output), join(target, output));
     }
   }

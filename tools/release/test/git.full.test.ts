@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGES, ROOT, readManifest } from '../src/workspace.js';
+import { describeDeployments } from './deployments.js';
 import {
   emptyFolder,
   expectEveryEntryToLoad,
@@ -12,16 +13,21 @@ import {
   typeCheck,
 } from './support.js';
 
-test('an install from the git URL gives every package as a subpath', { timeout: 900_000 }, async () => {
-  // turbo's cache spares compiling the kernels again; release.check.ts goes without.
-  const project = await installFromGit({
-    TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'),
-    NODE_ENV: 'production',
+describe('an install from the git URL', () => {
+  let project: string;
+  beforeAll(async () => {
+    // turbo's cache spares compiling the kernels again; release.check.ts goes without.
+    project = await installFromGit({ TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'), NODE_ENV: 'production' });
+  }, 900_000);
+
+  test('gives every package as a subpath', async () => {
+    await expectJobToRun(project);
+    await expectEveryEntryToLoad(project, 'visionops');
+    expect(await typeCheck(project, 'visionops', 'nodenext')).toBe('');
+    expect(await remedyOf(project, 'visionops/cuda', 'cuda')).toMatch(/^node .*cuda\/build\.js'$/);
   });
-  await expectJobToRun(project);
-  await expectEveryEntryToLoad(project, 'visionops');
-  expect(await typeCheck(project, 'visionops', 'nodenext')).toBe('');
-  expect(await remedyOf(project, 'visionops/cuda', 'cuda')).toMatch(/^node .*cuda\/build\.js'$/);
+
+  describeDeployments(() => project, { scope: 'visionops' });
 });
 
 test("a developer's install builds no bundle", async () => {

@@ -5,6 +5,7 @@ import { build, createLogger, type Rolldown } from 'vite';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { inChromium } from '../../conformance/src/chromium.js';
 import { PACKAGES, packageNamed, readManifest, write } from '../src/workspace.js';
+import { describeDeployments, nativeBackends } from './deployments.js';
 import { describeExtensions } from './extensions.js';
 import {
   allTarballs,
@@ -95,6 +96,8 @@ describe('all of them together', () => {
   });
 
   test('load through require() as through import', () => expectEveryEntryToLoad(project, '@visionops'));
+
+  describeDeployments(() => project, { backends: nativeBackends() });
 
   test.for(['nodenext', 'bundler'] as const)(
     'compile under strict TypeScript with %s',
