@@ -35,9 +35,9 @@ struct Image {
   bool channels_last;
 };
 
-// Tap k of window i lies at i * stride + k * dilation - before.
+// Tap k of window i lies at i * stride + k * dilation - padding.
 struct Window {
-  Index kernel, stride, dilation, before;
+  Index kernel, stride, dilation, padding;
 };
 
 struct WeightStrides {

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { basename, dirname, join, parse, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
@@ -51,7 +51,7 @@ export function folderOf(name: string): string {
 
 /** A compiler, run in a package's folder. Every path is relative to that. */
 export class Compiler {
-  /** Lets sources include `addon/native/...`. */
+  /** Lets sources include `addon/native/...` and `cpu-kernels/...`. */
   readonly includes: readonly string[];
 
   private constructor(
@@ -83,9 +83,13 @@ export class Compiler {
     return new Set((await running).stdout.match(/(?<=^#define )\w+/gm));
   }
 
+  /** Subfolders included. */
   sourcesIn(folder: string): Unit[] {
-    const names = readdirSync(resolve(this.root, folder)).filter((name) => name.endsWith('.cc'));
-    return names.map((name) => ({ source: join(folder, name) }));
+    const names = readdirSync(resolve(this.root, folder), { recursive: true, encoding: 'utf8' });
+    return names
+      .filter((name) => name.endsWith('.cc'))
+      .sort()
+      .map((name) => ({ source: join(folder, name) }));
   }
 
   /** The queue and the engine, without Node-API. */
@@ -115,7 +119,7 @@ export class Compiler {
   async compile({ units, flags = [], objects }: Omit<Program, 'output'>): Promise<string[]> {
     const common = [...flags, ...USER_FLAGS];
     const objectOf = ({ source, folder = '' }: Unit): string =>
-      join(objects, folder, `${parse(source).name}.o`);
+      join(objects, folder, `${source.replace(/^\W+|\.cc$/g, '').replace(/[\\/]/g, '-')}.o`);
     const waiting = units.values();
     const compileWaiting = async (): Promise<void> => {
       for (const unit of waiting) {

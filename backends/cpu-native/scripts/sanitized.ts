@@ -53,7 +53,7 @@ async function main(): Promise<void> {
         { ...kernels[0], source: 'test/sanitized-kernels.cc' },
       ],
       // -Og compiles soonest, but cannot force an inlining through a function reference.
-      flags: ['-Og', '-g1', '-Dalways_inline=unused', ...flags],
+      flags: ['-Og', '-g1', '-UNDEBUG', '-Dalways_inline=unused', ...flags],
       // Node exports its own copies of the standard library's templates, which are not instrumented.
       linkFlags: [...ordinary, '-Wl,-Bsymbolic'],
       objects: `build/sanitized/${name}`,

@@ -38,13 +38,14 @@ export function unitsFor(
   const tuning =
     architecture === 'arm64' && !compiler.version.includes('clang') ? ['-fno-schedule-insns'] : [];
   const kernels = names.flatMap((name) =>
-    compiler.sourcesIn('native/kernels').map(({ source }) => ({
+    compiler.sourcesIn('../cpu-kernels').map(({ source }) => ({
       source,
       folder: name,
       flags: [
         ...INSTRUCTION_SETS[architecture][name],
         ...tuning,
         '-fno-exceptions',
+        '-DNDEBUG',
         `-DVISIONOPS_ISA=${name}`,
       ],
     })),

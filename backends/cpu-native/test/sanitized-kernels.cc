@@ -3,9 +3,9 @@
 #include <barrier>
 #include <limits>
 
-#include "../native/kernels/operators.h"
-#include "../native/kernels/work.h"
 #include "../native/runtime/instruction_sets.h"
+#include "cpu-kernels/common/work.h"
+#include "cpu-kernels/operators.h"
 
 namespace visionops {
 namespace {

@@ -1,6 +1,6 @@
 /** A native backend's source, with its headers and build scripts, so that building it downloads nothing. */
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { transformSync } from 'esbuild';
 import { execa } from 'execa';
 import { folderOf } from '../../../backends/addon/scripts/compile.js';
@@ -22,6 +22,8 @@ export async function stageSource(backend: string, target: string): Promise<void
     for (const script of readdirSync(join(folder, 'scripts')))
       transpile(join(folder, 'scripts', script), join(tree, name, 'scripts', script.replace(/\.ts$/, '.js')));
   }
+  if (basename(backend) === 'cpu-native')
+    cpSync(join(backend, '..', 'cpu-kernels'), join(tree, 'cpu-kernels'), { recursive: true });
   for (const name of HEADER_PACKAGES)
     cpSync(folderOf(name), join(tree, 'node_modules', name), { recursive: true });
   await execa('tar', ['-czf', '../source.tgz', ...readdirSync(tree)], { cwd: tree });

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "../host.h"
+#include "cpu-kernels/host.h"
 
 namespace visionops {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "../host.h"
 #include "addon/native/waiting.h"
+#include "cpu-kernels/host.h"
 
 namespace visionops {
 

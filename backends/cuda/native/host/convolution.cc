@@ -14,7 +14,7 @@ Axis axis_of(const Window& w, Index inputs, Index outputs, bool transposed) {
           .kernel = counted(w.kernel),
           .stride = counted(w.stride),
           .dilation = counted(w.dilation),
-          .before = counted(w.before),
+          .before = counted(w.padding),
           .transposed = transposed,
           .phases = counted(std::min(spread, outputs)),
           .places = counted(ceil_div(outputs, spread)),

@@ -1,0 +1,107 @@
+// A task's way to the block of an image that it reads or writes: the tensor itself if that is already a tile,
+// and otherwise a copy that stays in the worker's cache.
+#pragma once
+
+#include "tile.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+// Addresses a block's first channel by the coordinates of the whole image.
+template <typename T>
+struct Patch {
+  T* data;
+  Index origin, batch_step, row_step, column_step;
+
+  static Patch within(const ImageView& view, Index first_channel) {
+    return {static_cast<T*>(view.data), view.origin + first_channel, view.batch.stride, view.rows.stride,
+            view.columns.stride};
+  }
+
+  static Patch holding(const Block& block, T* tile, Index pitch) {
+    const Index row_step = block.columns.size() * pitch;
+    Patch patch{tile, 0, block.rows.size() * row_step, row_step, pitch};
+    patch.origin = -patch.offset(block.batch.begin, block.rows.begin, block.columns.begin);
+    return patch;
+  }
+
+  Index offset(Index n, Index row, Index column) const {
+    return origin + n * batch_step + row * row_step + column * column_step;
+  }
+  T* first(const Block& block) const {
+    return data + offset(block.batch.begin, block.rows.begin, block.columns.begin);
+  }
+};
+
+template <typename T>
+class Source {
+ public:
+  // `fetches` blocks will be fetched, none larger than `largest`.
+  Source(Host& host, const ImageView& view, const Block& largest, Index fetches)
+      : view_(view),
+        pitch_(pitch(largest.channels.size())),
+        staged_(host, worth_staging(view, largest, fetches) ? view.pixels() * pitch(view.channels.size) : 0),
+        tiles_(host, view.is_tile<T>() || staged_.data() ? 0 : largest.pixels() * pitch_, fetches) {
+    if (!staged_.data()) return;
+    view_ = tile_view(staged_.data(), view.batch.size, view.rows.size, view.columns.size, view.channels.size,
+                      pitch(view.channels.size));
+    stage<T>(host, view, view_);
+  }
+
+  Patch<T> fetch(const Block& block, int worker) const {
+    if (view_.is_tile<T>()) return Patch<T>::within(view_, block.channels.begin);
+    read_tile(view_.crop(block), tiles_[worker], pitch_);
+    return Patch<T>::holding(block, tiles_[worker], pitch_);
+  }
+
+ private:
+  // A few channels stay packed, so that a row of taps is one run.
+  static Index pitch(Index channels) { return channels < kLanes<T> ? channels : pitch_for<T>(channels); }
+
+  // Under a wide dilation, every block spans much of the image.
+  static bool worth_staging(const ImageView& view, const Block& largest, Index fetches) {
+    if (view.is_tile<T>() || view.empty()) return false;
+    const double copied = static_cast<double>(fetches) * largest.pixels() * largest.channels.size();
+    return copied > 3.0 * view.pixels() * view.channels.size;
+  }
+
+  ImageView view_;
+  // One for all blocks, since fewer channels can have the longer pitch.
+  Index pitch_;
+  Scratch<T> staged_;
+  PerWorker<T> tiles_;
+};
+
+// Takes whole vectors, for up to `pixels` pixels of `pitch` channels at a time.
+template <typename T>
+class Sink {
+ public:
+  Sink(Host& host, const Target& target, bool fills_vectors, Index pixels, Index pitch,
+       Index tasks = kManyTasks)
+      : target_(target),
+        in_place_(fills_vectors && target.view.is_tile<T>() && target.only_clamps()),
+        pitch_(pitch),
+        tiles_(host, in_place_ ? 0 : pixels * pitch, tasks) {}
+
+  // The part of the activation that is left to the writer.
+  Bounds<T> bounds() const { return in_place_ ? Bounds<T>::of(target_.activation) : Bounds<T>{}; }
+
+  // The steps and the origin are the same for all channels of a block.
+  Patch<T> open(const Block& block, int worker) const {
+    if (!in_place_) return Patch<T>::holding(block, tiles_[worker], pitch_);
+    Patch<T> patch = Patch<T>::within(target_.view, 0);
+    patch.data += block.channels.begin;
+    return patch;
+  }
+
+  void close(const Block& block, int worker) const {
+    if (!in_place_) write_tile(tiles_[worker], pitch_, target_.crop(block));
+  }
+
+ private:
+  Target target_;
+  bool in_place_;
+  Index pitch_;
+  PerWorker<T> tiles_;
+};
+
+}  // namespace visionops::VISIONOPS_ISA

@@ -1,0 +1,46 @@
+// The two problems that all convolutions and their gradients come down to, and the algorithms that solve
+// them.
+#pragma once
+
+#include "slide.h"
+#include "weights.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+// output = input * weights + bias
+struct Convolution {
+  ImageView input;
+  Weights weights;
+  Slide rows, columns;
+  Target output;
+  Tensor bias = {};
+};
+
+// weights = the gradient of the convolution of `input` whose result has the gradient `dy`
+struct WeightGradient {
+  ImageView input, dy;
+  Slide rows, columns;
+  Weights weights;
+  bool accumulate;
+};
+
+// These choose the algorithm, by the shapes alone. See choice.cc.
+template <typename T>
+void convolve(Host& host, const Convolution& problem);
+template <typename T>
+void differentiate_weights(Host& host, const WeightGradient& problem);
+template <typename T>
+Pairing pairing_for(const Weights& weights, bool may_gather);
+
+template <typename T>
+void convolve_directly(Host& host, const Convolution& problem, Pairing pairing);
+template <typename T>
+void differentiate_weights_directly(Host& host, const WeightGradient& problem, Pairing pairing);
+
+// `points` is the side of a transformed tile: 4 or 6.
+template <typename T>
+void convolve_by_winograd(Host& host, const Convolution& problem, int points);
+template <typename T>
+void differentiate_weights_by_winograd(Host& host, const WeightGradient& problem, int points);
+
+}  // namespace visionops::VISIONOPS_ISA

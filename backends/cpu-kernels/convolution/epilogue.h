@@ -1,0 +1,25 @@
+// What all three convolutions do after their sum, y = activation(sum + bias + residual), and its reverse.
+#pragma once
+
+#include "../common/tile.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+inline Target forward_target(const Call& call) {
+  return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, call.activation};
+}
+
+// The gradient of the bare sum. Making one also writes the gradients of the bias and the residual, if wanted.
+template <typename T>
+class SumGradient {
+ public:
+  SumGradient(const Call& call, Host& host);
+
+  const ImageView& view() const { return view_; }
+
+ private:
+  ImageView view_;
+  Scratch<T> values_;
+};
+
+}  // namespace visionops::VISIONOPS_ISA
