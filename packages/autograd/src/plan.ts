@@ -2,7 +2,7 @@
 import { OpError, type Tensor } from '@visionops/core';
 import { expectDType, expectShape, type TensorSpec } from '@visionops/core/operator';
 import { bufferOf } from '@visionops/core/plugin';
-import { expectTensor, parseWant, type Request, versionOf } from '@visionops/core/recording';
+import { expectTensor, listOf, parseWant, type Request, versionOf } from '@visionops/core/recording';
 import { type Graph, type Step, upstreamOf, type Variable, type View } from './graph.js';
 
 /** An input whose gradient is asked for. */
@@ -85,11 +85,11 @@ function checkWanted(graph: Graph, wanted: Wanted, reachesValue: ReadonlySet<Var
 function checkRule(step: Step, needed: Plan['needed'], reachesValue: ReadonlySet<Variable>): void {
   const { name: operator, gradient } = step.operator;
   const underived = [...step.results].find(
-    ([name, { variable }]) => reachesValue.has(variable) && !gradient?.backward.inputs[`d${name}`],
+    ([name, { variable }]) => reachesValue.has(variable) && !gradient?.backward.inputs[`d${listOf(name)}`],
   );
   for (const [name, { variable }] of step.inputs) {
     const input = needed.get(variable);
-    if (input === undefined || (gradient?.of.includes(name) && !underived)) continue;
+    if (input === undefined || (gradient?.of.includes(listOf(name)) && !underived)) continue;
     const part = underived ? `of its result ${underived[0]}` : `for its ${name}`;
     const fault = `${input} reaches the value through ${operator}, which has no gradient ${part}`;
     throw new OpError('INVALID_OPTION', `${fault}; leave ${input} out of want or of the inputs`);

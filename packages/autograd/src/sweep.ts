@@ -1,7 +1,7 @@
 /** Enqueues a planned pull: each step's backward call, from the value to the inputs. */
 import type { Device, Tensor } from '@visionops/core';
 import { asCaller } from '@visionops/core/operator';
-import { type Call, overwrite, type Request, runCall } from '@visionops/core/recording';
+import { type Call, listOf, overwrite, type Request, runCall } from '@visionops/core/recording';
 import { type Graph, release, releaseOthers, type Step, type Variable, type View } from './graph.js';
 import type { Plan } from './plan.js';
 
@@ -44,7 +44,8 @@ function stepBack(device: Device, step: Step, inputs: [string, View][], sums: Su
   for (const [name, { variable, shape, dtype }] of step.results) {
     const sum = sums.get(variable);
     if (sum) tensors[`d${name}`] = sum.target.reshape(shape);
-    else if (backward.inputs[`d${name}`] === 'required') tensors[`d${name}`] = device.zeros(shape, dtype);
+    else if (['required', 'list'].includes(backward.inputs[`d${listOf(name)}`]))
+      tensors[`d${name}`] = device.zeros(shape, dtype);
   }
   for (const [name, { tensor }] of step.saved) tensors[name] = tensor;
 

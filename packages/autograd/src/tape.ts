@@ -1,5 +1,13 @@
 import { type Device, OpError, type Tensor } from '@visionops/core';
-import { type Call, hold, type Recorder, runCall, versionOf } from '@visionops/core/recording';
+import {
+  type Call,
+  derivedGradient,
+  hold,
+  listOf,
+  type Recorder,
+  runCall,
+  versionOf,
+} from '@visionops/core/recording';
 import {
   type Graph,
   release,
@@ -51,16 +59,24 @@ export class Tape implements Recorder {
       throw new OpError('INVALID_OPTION', "inside vjp, a result that depends on the inputs must be 'new'");
     }
 
-    const { operator, settings } = call;
-    const { gradient } = operator;
-    const results = runCall(this.#device, { ...call, operator: gradient?.forward ?? operator });
+    const { settings } = call;
+    const results = runCall(this.#device, {
+      ...call,
+      operator: call.operator.gradient?.forward ?? call.operator,
+    });
     const floats = Object.entries(results).filter(([, { dtype }]) => dtype.startsWith('float'));
+    const derived = derivedGradient(
+      call,
+      varying.map(([name]) => name),
+    );
+    const gradient = derived ?? call.operator.gradient;
+    const operator = gradient ? { ...call.operator, gradient } : call.operator;
     this.#steps.push({
       operator,
       settings: gradient?.settings?.(settings, call.inputs) ?? settings,
       inputs: new Map(varying.map(([name, tensor]) => [name, this.#viewOf(name, tensor)])),
       results: new Map(floats.map(([name, tensor]) => [name, this.#track(tensor)])),
-      saved: save(gradient?.saves(settings) ?? [], { ...call.inputs, ...results }),
+      saved: save(gradient?.saves(settings) ?? [], derived ? call.inputs : { ...call.inputs, ...results }),
     });
     return results;
   }
@@ -103,7 +119,7 @@ export class Tape implements Recorder {
 }
 
 function save(names: readonly string[], tensors: Readonly<Record<string, Tensor>>): Map<string, Saved> {
-  const present = [...new Set(names)].filter((name) => name in tensors);
+  const present = Object.keys(tensors).filter((name) => names.includes(name) || names.includes(listOf(name)));
   return new Map(
     present.map((name) => [name, { tensor: hold(tensors[name]), version: versionOf(tensors[name]) }]),
   );

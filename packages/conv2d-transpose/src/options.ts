@@ -1,17 +1,17 @@
-import type { FloatDType, Pair } from '@visionops/core';
+import type { FloatDType } from '@visionops/core';
 import {
   type ConvolutionOptions,
   type ConvolutionSettings,
   convolutionOptions,
 } from '@visionops/core/convolution';
-import { integer, type OptionSchema, optional, pair } from '@visionops/core/operator';
+import { integer, type OptionSchema, optional, type PairOption, pair } from '@visionops/core/operator';
 
 /** The options of `conv2dTranspose` and `conv2dTransposeBackward`. */
 export interface Conv2dTransposeOptions<D extends FloatDType = FloatDType> extends ConvolutionOptions<D> {
   /** Extra rows and columns at the far end, each below `max(stride, dilation)`. Default 0. */
-  readonly outputPadding?: Pair | undefined;
+  readonly outputPadding?: PairOption | undefined;
   /** The result's height and width, instead of `outputPadding`. */
-  readonly outputSize?: Pair | undefined;
+  readonly outputSize?: PairOption | undefined;
 }
 
 export interface Settings extends ConvolutionSettings {

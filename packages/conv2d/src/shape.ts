@@ -1,4 +1,4 @@
-import { OpError, type Pair } from '@visionops/core';
+import { OpError } from '@visionops/core';
 import {
   type ConvolutionBackwardInputs,
   type ConvolutionGradients,
@@ -16,6 +16,7 @@ import {
   expectDType,
   FLOAT_DTYPES,
   integer,
+  type PairOption,
   pair,
   parseOptions,
   type Resolved,
@@ -55,7 +56,7 @@ export function resolveBackward(
 }
 
 /** The four pads that `options.padding` comes to, `'same'` included, for an image and a kernel of these sizes. */
-export function resolvePadding(inputSize: Pair, kernelSize: Pair, options?: Conv2dOptions): Pads {
+export function resolvePadding(inputSize: PairOption, kernelSize: PairOption, options?: Conv2dOptions): Pads {
   return asCaller('resolvePadding', () => {
     const size = pair(integer(0))(inputSize, 'inputSize');
     const kernel = pair(integer(1))(kernelSize, 'kernelSize');

@@ -37,7 +37,8 @@ test('infers every gradient', () => {
 
 const POSITIVE = 'must be an integer from 1 to 2147483647, got';
 const ACTIVATION =
-  "activation must be 'relu', 'sigmoid', { leakyRelu: slope } or { clamp: [low, high] }, got";
+  "activation must be 'relu', 'relu6', 'sigmoid', 'tanh', 'silu', 'gelu', 'geluTanh', 'hardSwish', 'hardSigmoid', 'selu', " +
+  '{ leakyRelu: slope } or { clamp: [low, high] } or { prelu: tensor }, got';
 
 test.each<[object, string]>([
   [{ strides: 2 }, "unknown option 'strides'; did you mean 'stride'?"],
@@ -57,7 +58,7 @@ test.each<[object, string]>([
     { weightLayout: 'OIHH' },
     "weightLayout must be the letters O, I, H and W in some order, such as 'OIHW', got 'OIHH'",
   ],
-  [{ activation: 'gelu' }, `${ACTIVATION} 'gelu'`],
+  [{ activation: 'swish' }, `${ACTIVATION} 'swish'`],
   [{ activation: { leakyRelu: 1, clamp: [0, 1] } }, `${ACTIVATION} { leakyRelu: 1, clamp: [0, 1] }`],
   [{ activation: { leakyRelu: -1 } }, 'activation.leakyRelu must be a finite number, 0 or more, got -1'],
   [{ activation: { clamp: [1, 0] } }, 'activation.clamp must be [low, high] with low <= high, got [1, 0]'],

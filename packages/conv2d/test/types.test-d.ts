@@ -1,4 +1,4 @@
-import { conv2d, conv2dBackward, conv2dOp } from '@visionops/conv2d';
+import { type Conv2dOptions, conv2d, conv2dBackward, conv2dOp } from '@visionops/conv2d';
 import { inferShape, type Spec, type Tensor } from '@visionops/core';
 import { expectTypeOf, test } from 'vitest';
 
@@ -16,6 +16,16 @@ test('the dtype flows through, and is never promoted', () => {
   conv2d(bytes, bytes, { bias: bytes });
   // @ts-expect-error integers have no gradient
   conv2dBackward({ dy: bytes, x: bytes, weight: bytes }, { x: 'new' });
+});
+
+test('options may stand in a variable, with or without their type', () => {
+  const hoisted = { stride: [2, 1], activation: { clamp: [0, 6] } };
+  const plain: Conv2dOptions = { bias: x, activation: 'relu6' };
+  expectTypeOf(conv2d(x, x, hoisted)).toEqualTypeOf<Tensor<'float32'>>();
+  expectTypeOf(conv2d(x, x, plain)).toEqualTypeOf<Tensor<'float32'>>();
+  expectTypeOf(conv2dBackward(saved, { x: 'new' }, plain).x).toEqualTypeOf<Tensor<'float32'>>();
+  // @ts-expect-error a slope of another dtype
+  conv2d(x, x, { activation: { prelu: wide } });
 });
 
 test('a wrong option does not compile', () => {

@@ -2,45 +2,22 @@
  * Internal to visionops' own packages, and outside the compatibility promise. What a tape needs beyond the
  * public API: to see calls, keep their tensors, notice writes and make calls.
  */
-import type { DeviceHandle } from './device.js';
-import type { Call as CheckedCall } from './dispatch.js';
-import { OpError } from './errors.js';
-import { checkTensor, parseWant as parseRequests } from './operator/call.js';
-import type { AnyOperator } from './operator/definition.js';
-import { DISPATCH, storageOf, type TensorHandle } from './tensor.js';
-import type { Device, Tensor } from './types.js';
+import type { Device, Tensor } from './contract/device.js';
+import type { Call, Recorder } from './operator/request.js';
+import { checkTensor } from './runtime/call.js';
+import { DISPATCH, type Owner } from './runtime/owner.js';
+import { storageOf } from './runtime/tensor.js';
+import { OpError } from './values/errors.js';
 
-export { refuse } from './errors.js';
-
-/** Where one result goes: into `target`, or into a new tensor when there is none. */
-export interface Request {
-  readonly target?: Tensor;
-  readonly accumulate: boolean;
-}
-
-/** An operator call with its options parsed. */
-export interface Call {
-  readonly operator: Pick<AnyOperator, 'id' | 'name' | 'inputs' | 'gradient'>;
-  readonly inputs: Readonly<Record<string, Tensor>>;
-  readonly settings: unknown;
-  /** The results to compute; all of them, into new tensors, when absent. */
-  readonly requests?: Readonly<Record<string, Request>> | undefined;
-}
-
-/** Sees everything that makes one tensor of another on a device. */
-export interface Recorder {
-  /** Takes the place of the device: it gives the call's results, which `runCall` computes. */
-  call(call: Call): Record<string, Tensor>;
-  /** Hears of each `tensor.reshape`. */
-  reshaped(tensor: Tensor, view: Tensor): void;
-}
-
-/** Checks the form of a `want`, and drops its absent keys. */
-export const parseWant: (want: unknown) => Record<string, Request> = parseRequests;
+export { listOf } from './operator/inputs.js';
+export type { Call, Recorder, Request } from './operator/request.js';
+export { derivedGradient } from './primitives/gradients/backward.js';
+export { parseWant } from './runtime/call.js';
+export { refuse } from './values/errors.js';
 
 /** Runs the synchronous `body` with `recorder`, or with none, in place of the device's present one. */
 export function withRecorder<T>(device: Device, recorder: Recorder | undefined, body: () => T): T {
-  const handle = device as DeviceHandle;
+  const handle = device as Owner;
   const outer = handle.recorder;
   handle.recorder = recorder;
   try {
@@ -52,12 +29,12 @@ export function withRecorder<T>(device: Device, recorder: Recorder | undefined, 
 
 /** Whether the device has a recorder now. */
 export function isRecording(device: Device): boolean {
-  return (device as DeviceHandle).recorder !== undefined;
+  return (device as Owner).recorder !== undefined;
 }
 
 /** Checks a call's tensors and enqueues it, unseen by any recorder. */
 export function runCall(device: Device, call: Call): Record<string, Tensor> {
-  return withRecorder(device, undefined, () => (device as DeviceHandle)[DISPATCH](call as CheckedCall));
+  return withRecorder(device, undefined, () => (device as Owner)[DISPATCH](call));
 }
 
 /** Refuses anything but a usable tensor, which must be on `device` if that is given. */
@@ -71,21 +48,21 @@ export function expectTensor(name: string, value: unknown, device?: Device): ass
 
 /** A second handle on a tensor's storage, which belongs to no scope. */
 export function hold(tensor: Tensor): Tensor {
-  const held = tensor.reshape(tensor.shape) as TensorHandle;
-  held.device.store.leaveScope(held);
+  const held = tensor.reshape(tensor.shape);
+  (held.device as Owner).store.leaveScope(held);
   return held;
 }
 
 /** A number that changes with every write to a tensor's storage, through any handle. */
 export function versionOf(tensor: Tensor): number {
-  return storageOf('the tensor', tensor as TensorHandle).version;
+  return storageOf('the tensor', tensor).version;
 }
 
 /** Enqueues a copy of `source`, which has the target's device, dtype and size, or else of zeros. */
 export function overwrite(target: Tensor, source?: Tensor): void {
-  const { driver } = target.device as DeviceHandle;
-  const storage = storageOf('the target', target as TensorHandle);
-  if (source) driver.copy(storageOf('the source', source as TensorHandle).buffer, storage.buffer);
+  const { driver } = target.device as Owner;
+  const storage = storageOf('the target', target);
+  if (source) driver.copy(storageOf('the source', source).buffer, storage.buffer);
   else driver.clear(storage.buffer);
   storage.version++;
 }

@@ -33,6 +33,14 @@ const broken: BackendPlugin = {
   start: failWith(new Error('no driver; install one')),
 };
 
+test('a device says why the plugins before its own were passed over', async () => {
+  const broken = { abi: 1, name: 'broken', start: () => Promise.reject(new Error('no driver')) } as const;
+  expect((await createDevice([broken, reference()])).passedOver).toEqual([
+    { backend: 'broken', reason: 'no driver' },
+  ]);
+  expect((await createDevice([reference(), broken])).passedOver).toEqual([]);
+});
+
 test('createDevice takes the first plugin that starts, and tries no later one', async () => {
   const start = vi.fn();
   const device = await createDevice([broken, { ...reference(), name: 'second' }, { ...broken, start }]);

@@ -102,7 +102,7 @@ test.each<[ErrorCode, string, unknown, unknown, string?]>([
   ],
   [
     'DTYPE_MISMATCH',
-    "dtype must be one of float32, float64, float16, int8, int32, int64, got 'half'",
+    "dtype must be one of float32, float64, float16, int8, int32, int64, uint8, bool, got 'half'",
     [1],
     [1],
     'half',

@@ -1,4 +1,4 @@
-import type { Layout, Pair } from '@visionops/core';
+import type { Layout } from '@visionops/core';
 import {
   type AnyCase,
   finite,
@@ -7,6 +7,7 @@ import {
   layoutOption,
   type OptionSchema,
   optional,
+  type PairOption,
   type Parser,
   pair,
   refuseOption,
@@ -16,7 +17,7 @@ import {
 /** The options of `roiPool` and `roiPoolWithArgmax`. */
 export interface RoiPoolOptions {
   /** The bins per box. */
-  readonly outputSize: Pair;
+  readonly outputSize: PairOption;
   /** Feature size over image size; it multiplies the box corners. Default 1. */
   readonly spatialScale?: number | undefined;
   /** The layout of x, y, argmax and their gradients. Default `'NCHW'`. */

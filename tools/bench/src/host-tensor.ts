@@ -13,6 +13,8 @@ export const ARRAY_TYPES = {
   float64: Float64Array,
   float16: Uint16Array,
   int8: Int8Array,
+  uint8: Uint8Array,
+  bool: Uint8Array,
   int32: Int32Array,
   int64: BigInt64Array,
 } as const;

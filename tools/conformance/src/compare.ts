@@ -8,6 +8,8 @@ export const TOLERANCES: Readonly<Record<DType, number>> = {
   float64: 1e-11,
   float16: 2e-3,
   int8: 0,
+  uint8: 0,
+  bool: 0,
   int32: 0,
   int64: 0,
 };

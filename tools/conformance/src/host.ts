@@ -8,7 +8,14 @@ export interface HostTensor extends TensorSpec {
 
 export type HostTensors = Readonly<Record<string, HostTensor>>;
 
-const PLAIN_ARRAYS = { float32: Float32Array, float64: Float64Array, int8: Int8Array, int32: Int32Array };
+const PLAIN_ARRAYS = {
+  float32: Float32Array,
+  float64: Float64Array,
+  int8: Int8Array,
+  uint8: Uint8Array,
+  bool: Uint8Array,
+  int32: Int32Array,
+};
 
 export function countOf(shape: Shape): number {
   return shape.reduce((count, size) => count * size, 1);

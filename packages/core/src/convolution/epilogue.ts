@@ -1,5 +1,3 @@
-import type { DType } from '../dtype.js';
-import { fromFloat16, toFloat16 } from '../float16.js';
 import type { Image } from '../operator/image.js';
 import type { ActivationParams } from './options.js';
 import type { ConvolutionParams } from './resolve.js';
@@ -8,14 +6,6 @@ import type { ConvolutionBackwardInputs, ConvolutionGradients, ConvolutionInputs
 /** The channel that element `index` of an image belongs to. */
 export function channelOf({ channelStride, channels }: Image, index: number): number {
   return Math.floor(index / channelStride) % channels;
-}
-
-/** A clamped y holds its bound as rounded to y's dtype, so that is the bound its derivative must compare with. */
-export function withBoundsIn(dtype: DType, activation: ActivationParams): ActivationParams {
-  if (activation.kind !== 'clamp' || dtype === 'float64') return activation;
-  const bounds = [activation.low, activation.high];
-  const [low, high] = dtype === 'float16' ? fromFloat16(toFloat16(bounds)) : new Float32Array(bounds);
-  return { kind: 'clamp', low, high };
 }
 
 function activate(activation: ActivationParams, sum: number): number {

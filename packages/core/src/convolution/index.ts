@@ -3,12 +3,15 @@
  * share: options, window arithmetic, the epilogue and the reference loops.
  */
 export { applyEpilogue, channelOf, reverseEpilogue } from './epilogue.js';
+export { type Epilogue, type Slope, slopeOf, withEpilogue } from './fused.js';
+export { callConvolutionBackward, withEpilogueGradient } from './fused-backward.js';
 export {
   type Activation,
   type ActivationParams,
   type ConvolutionOptions,
   type ConvolutionSettings,
   convolutionOptions,
+  type OptionDType,
   type Padding,
   type Pads,
   type WeightLayout,

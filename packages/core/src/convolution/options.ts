@@ -1,5 +1,4 @@
-import type { DType } from '../dtype.js';
-import { classOf } from '../errors.js';
+import type { Tensor } from '../contract/device.js';
 import { type Layout, layoutOption } from '../operator/image.js';
 import {
   type AnyCase,
@@ -9,12 +8,14 @@ import {
   type OptionSchema,
   oneOf,
   optional,
-  type Pair,
+  type PairOption,
   type Parser,
   pair,
   refuseOption,
+  type TwoNumbers,
 } from '../operator/options.js';
-import type { Tensor } from '../types.js';
+import type { DType } from '../values/dtype.js';
+import { classOf } from '../values/errors.js';
 
 /** Zeros added on each side of an image. */
 export interface Pads {
@@ -27,13 +28,34 @@ export interface Pads {
 type PaddingMode = 'valid' | 'same' | 'same-lower';
 
 /** Pads per axis or per side, or a rule. An odd `'same'` pad goes after the image; `'same-lower'`, before. */
-export type Padding = Pair | { readonly [Side in keyof Pads]?: number | undefined } | AnyCase<PaddingMode>;
+export type Padding =
+  PairOption | { readonly [Side in keyof Pads]?: number | undefined } | AnyCase<PaddingMode>;
 
 /** Applied last, to `convolution + bias + residual`. NaN passes through. */
-export type Activation =
-  | AnyCase<'relu' | 'sigmoid'>
+export type Activation<D extends DType = DType> =
+  | AnyCase<
+      | 'relu'
+      | 'relu6'
+      | 'sigmoid'
+      | 'tanh'
+      | 'silu'
+      | 'gelu'
+      | 'geluTanh'
+      | 'hardSwish'
+      | 'hardSigmoid'
+      | 'selu'
+    >
   | { readonly leakyRelu: number }
-  | { readonly clamp: readonly [low: number, high: number] };
+  | { readonly clamp: readonly [low: number, high: number] | TwoNumbers }
+  /** The slope below 0, for each output channel or as one value for all. */
+  | { readonly prelu: Tensor<D> };
+
+/**
+ * The dtype that a call's option tensors may have: the result's, `D`, or as `Given` a union that holds it. So
+ * a variable of an options type with no argument suits every call.
+ */
+export type OptionDType<D extends DType, Given extends DType> =
+  NoInfer<D> | ([NoInfer<D>] extends [Given] ? Given : never);
 
 type Orders<Letters extends string, Each extends string = Letters> = [Letters] extends [never]
   ? ''
@@ -47,9 +69,9 @@ export type WeightLayout = Orders<'O' | 'I' | 'H' | 'W'>;
 /** The options that the three convolutions share. `D` is the result's dtype. */
 export interface ConvolutionOptions<D extends DType = DType> {
   /** Step between windows. Default 1. */
-  readonly stride?: Pair | undefined;
+  readonly stride?: PairOption | undefined;
   /** Step between a window's taps. Default 1. */
-  readonly dilation?: Pair | undefined;
+  readonly dilation?: PairOption | undefined;
   /** Default 0. */
   readonly padding?: Padding | undefined;
   /** Independent channel groups; it divides both the input and the output channels. Default 1. */
@@ -63,11 +85,11 @@ export interface ConvolutionOptions<D extends DType = DType> {
   /** Shaped like the result, and added to it before the activation. */
   readonly residual?: Tensor<D> | undefined;
   /** Default none. */
-  readonly activation?: Activation | undefined;
+  readonly activation?: Activation<D> | undefined;
   /** Checked against the weight, if given. */
   readonly outChannels?: number | undefined;
   /** Checked against the weight, if given. */
-  readonly kernelSize?: Pair | undefined;
+  readonly kernelSize?: PairOption | undefined;
 }
 
 /** An activation as kernels see it. relu is a clamp from 0 to infinity. */
@@ -91,6 +113,9 @@ export interface ConvolutionSettings {
   readonly outChannels: number | undefined;
   readonly kernelSize: Both | undefined;
 }
+
+export const ACTIVATION_WORDS: readonly string[] = ['relu', 'relu6', 'sigmoid'];
+export const ACTIVATION_FORMS: readonly string[] = ['{ leakyRelu: slope }', '{ clamp: [low, high] }'];
 
 const SIDES = ['top', 'bottom', 'left', 'right'];
 const NO_PADS = [
@@ -134,9 +159,16 @@ const parseWeightLayout: Parser<string> = (value, name) =>
     ? value.toUpperCase()
     : refuseOption(name, "the letters O, I, H and W in some order, such as 'OIHW'", value);
 
-const parseActivation: Parser<ActivationParams> = (value, name) => {
+/** The activations that a convolution's own kernel has. `words` and `forms` are all that a refusal lists. */
+export function parseActivation(
+  value: unknown,
+  name: string,
+  words: readonly string[] = ACTIVATION_WORDS,
+  forms: readonly string[] = ACTIVATION_FORMS,
+): ActivationParams {
   const word = typeof value === 'string' && value.toLowerCase();
   if (word === 'relu') return { kind: 'relu', low: 0, high: Number.POSITIVE_INFINITY };
+  if (word === 'relu6') return { kind: 'clamp', low: 0, high: 6 };
   if (word === 'sigmoid') return { kind: 'sigmoid' };
   if (classOf(value) === 'Object') {
     checkKeys('INVALID_OPTION', name, value, ['leakyRelu', 'clamp']);
@@ -149,8 +181,8 @@ const parseActivation: Parser<ActivationParams> = (value, name) => {
       refuseOption(`${name}.clamp`, '[low, high] with low <= high', clamp);
     }
   }
-  return refuseOption(name, "'relu', 'sigmoid', { leakyRelu: slope } or { clamp: [low, high] }", value);
-};
+  return refuseOption(name, `${words.map((known) => `'${known}'`).join(', ')}, ${forms.join(' or ')}`, value);
+}
 
 /** The parsers of `ConvolutionOptions`, given the operator's default weight layout. */
 export function convolutionOptions(weightLayout: WeightLayout): OptionSchema<ConvolutionSettings> {

@@ -1,10 +1,10 @@
-import type { DType } from '../dtype.js';
-import { OpError } from '../errors.js';
 import type { Each } from '../operator/definition.js';
 import { type Image, image, imageOf, shapeOf } from '../operator/image.js';
 import { differ, expectDType, expectRank, expectShape, knownOr, refuseShape } from '../operator/specs.js';
-import { formatShape, type TensorSpec } from '../shape.js';
-import { withBoundsIn } from './epilogue.js';
+import type { DType } from '../values/dtype.js';
+import { OpError } from '../values/errors.js';
+import { fromFloat16, toFloat16 } from '../values/float16.js';
+import { formatShape, type TensorSpec } from '../values/shape.js';
 import type { ActivationParams, ConvolutionSettings } from './options.js';
 import type { ConvolutionBackwardInputs, ConvolutionGradients, ConvolutionInputs } from './tensors.js';
 import { type Axis, slide, type Window } from './window.js';
@@ -39,6 +39,14 @@ export interface ConvolutionRules {
   readonly transposed?: boolean;
   /** The window and y's size along an axis, given x's size and the kernel's. By default, conv2d's. */
   readonly axis?: (size: number, kernel: number, axis: Axis) => [Window, number];
+}
+
+/** A clamped y holds its bound as rounded to y's dtype, so that is the bound its derivative must compare with. */
+function withBoundsIn(dtype: DType, activation: ActivationParams): ActivationParams {
+  if (activation.kind !== 'clamp' || dtype === 'float64') return activation;
+  const bounds = [activation.low, activation.high];
+  const [low, high] = dtype === 'float16' ? fromFloat16(toFloat16(bounds)) : new Float32Array(bounds);
+  return { kind: 'clamp', low, high };
 }
 
 function readWeight(

@@ -1,6 +1,6 @@
-import type { FloatDType } from '../dtype.js';
+import type { Tensor } from '../contract/device.js';
 import type { Each, GradientRule, InputRole } from '../operator/definition.js';
-import type { Tensor } from '../types.js';
+import type { FloatDType } from '../values/dtype.js';
 import type { ConvolutionSettings } from './options.js';
 
 /** The tensors that every convolution takes. */

@@ -1,6 +1,6 @@
-import { OpError } from '../errors.js';
 import { refuseShape } from '../operator/specs.js';
-import { MAX_SIZE } from '../shape.js';
+import { OpError } from '../values/errors.js';
+import { MAX_SIZE } from '../values/shape.js';
 import type { ConvolutionSettings } from './options.js';
 
 /** 0 for the height, 1 for the width. */

@@ -1,4 +1,4 @@
-import type { Shape, TensorSpec } from '../shape.js';
+import type { Shape, TensorSpec } from '../values/shape.js';
 import { oneOf, optional, type Parser } from './options.js';
 import { expectRank } from './specs.js';
 

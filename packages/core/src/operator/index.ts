@@ -1,7 +1,7 @@
 /** For authors of operators: the definition, option parsers, shape checks, and the call into a device. */
-export { asCaller } from '../errors.js';
-export { checkSize, formatShape, type Shape, type TensorSpec } from '../shape.js';
-export { call, callBackward, type Gradients, type Only, type Want } from './call.js';
+export { call, callBackward, type Gradients, type Only, type Want } from '../runtime/call.js';
+export { asCaller } from '../values/errors.js';
+export { checkSize, formatShape, type Shape, type TensorSpec } from '../values/shape.js';
 export type { Each, GradientRule, Operator, Resolved, Values } from './definition.js';
 export { type Image, image, imageOf, layoutOption, planeStart, shapeOf } from './image.js';
 export {
@@ -9,9 +9,11 @@ export {
   finite,
   flag,
   integer,
+  nearestName,
   type OptionSchema,
   oneOf,
   optional,
+  type PairOption,
   type Parser,
   pair,
   parseOptions,

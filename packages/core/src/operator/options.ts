@@ -1,8 +1,14 @@
-import { classOf, type ErrorCode, OpError, refuse } from '../errors.js';
-import { MAX_SIZE } from '../shape.js';
+import { classOf, type ErrorCode, OpError, refuse } from '../values/errors.js';
+import { MAX_SIZE } from '../values/shape.js';
 
 /** One number for both axes, or `[height, width]`. */
 export type Pair = number | readonly [height: number, width: number];
+
+/** Two numbers in a variable, which TypeScript types as `number[]`. Their count is checked at run time. */
+export type TwoNumbers = readonly number[] & { readonly 2?: never };
+
+/** What an option that is a `Pair` takes. */
+export type PairOption = Pair | TwoNumbers;
 
 /** An option string in the spellings that the types offer. At run time any letter case matches. */
 export type AnyCase<Word extends string> = Word | Lowercase<Word> | Uppercase<Word>;
@@ -64,6 +70,9 @@ export function pair(parse: Parser<number>): Parser<readonly [number, number]> {
   };
 }
 
+/** The edit distance is quadratic, and no name that a person types is longer. */
+const LONGEST_COMPARED = 128;
+
 function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, j) => j);
   for (let i = 0; i < from.length; i++) {
@@ -76,12 +85,19 @@ function editDistance(from: string, to: string): number {
   return row[to.length];
 }
 
+/** The name that a misspelt one was probably meant to be, if any is close. */
+export function nearestName(name: string, known: readonly string[]): string | undefined {
+  const clip = (text: string): string => text.slice(0, LONGEST_COMPARED).toLowerCase();
+  const distances = known.map((other) => editDistance(clip(name), clip(other)));
+  const least = distances.reduce((a, b) => Math.min(a, b), LONGEST_COMPARED);
+  const nearest = known[distances.indexOf(least)];
+  return nearest && least <= Math.max(clip(name).length, clip(nearest).length) / 2 ? nearest : undefined;
+}
+
 function refuseKey(code: ErrorCode, kind: string, key: string, known: readonly string[]): never {
   const shown = key.slice(0, 40);
-  const distance = (name: string): number => editDistance(shown.toLowerCase(), name.toLowerCase());
-  const [nearest] = known.toSorted((a, b) => distance(a) - distance(b));
-  const isClose = nearest !== undefined && distance(nearest) <= Math.max(shown.length, nearest.length) / 2;
-  const hint = isClose ? `did you mean '${nearest}'?` : `expected one of ${known.join(', ')}`;
+  const nearest = nearestName(shown, known);
+  const hint = nearest ? `did you mean '${nearest}'?` : `expected one of ${known.join(', ')}`;
   throw new OpError(code, `unknown ${kind} '${shown}'; ${hint}`);
 }
 

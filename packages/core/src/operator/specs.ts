@@ -1,8 +1,8 @@
-import type { DType, FloatDType } from '../dtype.js';
-import { OpError } from '../errors.js';
-import { formatShape, type Shape, type TensorSpec } from '../shape.js';
+import type { DType, FloatDType } from '../values/dtype.js';
+import { OpError } from '../values/errors.js';
+import { formatShape, type Shape, type TensorSpec } from '../values/shape.js';
 
-/** The dtypes that every operator takes. */
+/** The dtypes with fractions. */
 export const FLOAT_DTYPES: readonly FloatDType[] = ['float32', 'float64', 'float16'];
 
 /** Whether two sizes are both known, and not equal. */

@@ -1,26 +1,27 @@
-import { type Call, Dispatcher } from './dispatch.js';
-import { checkData, checkDType, type DType, encode, impliedDType } from './dtype.js';
-import { asCaller, describe, OpError, refuse } from './errors.js';
-import type { Backend, BackendPlugin, Kernel } from './plugin.js';
-import type { Recorder } from './recording.js';
+import type { Backend, BackendPlugin, Kernel } from '../contract/backend.js';
+import type { Device, MemoryInfo, NotPromise, PassedOver, Tensor } from '../contract/device.js';
+import type { Call, Recorder } from '../operator/request.js';
+import { checkData, checkDType, type DType, encode, impliedDType } from '../values/dtype.js';
+import { asCaller, describe, OpError, refuse } from '../values/errors.js';
+import { parseShape, type Shape } from '../values/shape.js';
+import { Dispatcher } from './dispatch.js';
+import { DISPATCH, type Owner } from './owner.js';
 import { reference } from './reference.js';
-import { parseShape, type Shape } from './shape.js';
 import { TensorStore } from './store.js';
-import { checkLength, DISPATCH } from './tensor.js';
-import type { Device, MemoryInfo, NotPromise, Tensor } from './types.js';
+import { checkLength } from './tensor.js';
 
-export class DeviceHandle implements Device {
+class DeviceHandle implements Owner {
   readonly info: Device['info'];
   readonly #driver: Backend;
   readonly #store: TensorStore = new TensorStore(this);
   readonly #dispatcher: Dispatcher = new Dispatcher(this);
   #closing: Promise<void> | undefined;
-  /** Set while a tape records. */
   recorder: Recorder | undefined;
 
   constructor(
     readonly backend: string,
     driver: Backend,
+    readonly passedOver: readonly PassedOver[],
   ) {
     this.#driver = driver;
     this.info = Object.freeze({ ...driver.info });
@@ -115,15 +116,17 @@ export async function createDevice(
       plugin,
     );
   }
-  const reasons: string[] = [];
+  const passedOver: PassedOver[] = [];
   for (const candidate of candidates) {
+    const backend = candidate.name;
     try {
-      if (candidate.abi === 1) return new DeviceHandle(candidate.name, await candidate.start());
+      if (candidate.abi === 1) return new DeviceHandle(backend, await candidate.start(), passedOver);
       const built = `built for plugin ABI ${describe(candidate.abi)}, but this core has ABI 1`;
-      reasons.push(`${candidate.name}: ${built}; install matching versions`);
+      passedOver.push({ backend, reason: `${built}; install matching versions` });
     } catch (error) {
-      reasons.push(`${candidate.name}: ${error instanceof Error ? error.message : describe(error)}`);
+      passedOver.push({ backend, reason: error instanceof Error ? error.message : describe(error) });
     }
   }
+  const reasons = passedOver.map(({ backend, reason }) => `${backend}: ${reason}`);
   throw new OpError('BACKEND_UNAVAILABLE', `createDevice: no backend could start. ${reasons.join('\n')}`);
 }

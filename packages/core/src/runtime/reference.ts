@@ -1,8 +1,8 @@
-import { ARRAY_TYPES, type ArrayOf, allocating, type DType } from './dtype.js';
-import { fromFloat16, toFloat16 } from './float16.js';
-import type { AnyOperator, Values } from './operator/definition.js';
-import type { Backend, BackendPlugin, CallSpecs, Kernel, OutputSpec } from './plugin.js';
-import { elementCount } from './shape.js';
+import type { Backend, BackendPlugin, CallSpecs, Kernel, OutputSpec } from '../contract/backend.js';
+import type { KernelDefinition, Values } from '../operator/definition.js';
+import { groupLists } from '../operator/inputs.js';
+import { ARRAY_TYPES, type ArrayOf, allocating, type DType } from '../values/dtype.js';
+import { fromFloat16, toFloat16 } from '../values/float16.js';
 
 /** Reference kernels see three array types, and results are rounded once, on the way back. */
 const WIDE_TYPES = {
@@ -10,15 +10,16 @@ const WIDE_TYPES = {
   float64: Float64Array,
   float16: Float64Array,
   int8: Int32Array,
+  uint8: Int32Array,
+  bool: Int32Array,
   int32: Int32Array,
   int64: BigInt64Array,
 } as const;
 
 function widen(buffer: ArrayBuffer, dtype: DType): Values {
-  if (dtype === 'float32') return new Float64Array(new Float32Array(buffer));
   if (dtype === 'float16') return new Float64Array(fromFloat16(new Uint16Array(buffer)));
-  if (dtype === 'int8') return new Int32Array(new Int8Array(buffer));
-  return new WIDE_TYPES[dtype](buffer);
+  const stored = new ARRAY_TYPES[dtype](buffer);
+  return stored instanceof WIDE_TYPES[dtype] ? stored : new WIDE_TYPES[dtype](stored as never);
 }
 
 function store(buffer: ArrayBuffer, values: Values, { dtype, accumulate }: OutputSpec): void {
@@ -39,7 +40,7 @@ class ReferenceBackend implements Backend<ArrayBuffer> {
   #liveBytes = 0;
   #peakBytes = 0;
 
-  kernelFor(operator: AnyOperator): Kernel<unknown, ArrayBuffer> {
+  kernelFor(operator: KernelDefinition): Kernel<unknown, ArrayBuffer> {
     return {
       op: operator.id,
       backend: 'reference',
@@ -82,7 +83,13 @@ class ReferenceBackend implements Backend<ArrayBuffer> {
 
   async close(): Promise<void> {}
 
-  #run(operator: AnyOperator, params: unknown, specs: CallSpecs, inputs: Buffers, outputs: Buffers): void {
+  #run(
+    operator: KernelDefinition,
+    params: unknown,
+    specs: CallSpecs,
+    inputs: Buffers,
+    outputs: Buffers,
+  ): void {
     const sources: Record<string, Values> = {};
     const results: Record<string, Values> = {};
     let scratchBytes = 0;
@@ -90,12 +97,14 @@ class ReferenceBackend implements Backend<ArrayBuffer> {
       sources[name] = widen(inputs[name], dtype);
       if (sources[name].buffer !== inputs[name]) scratchBytes += sources[name].byteLength;
     }
-    for (const [name, { shape, dtype }] of Object.entries(specs.outputs)) {
-      results[name] = new WIDE_TYPES[dtype](elementCount(shape));
+    for (const [name, { dtype, strides, accumulate }] of Object.entries(specs.outputs)) {
+      const length = outputs[name].byteLength / ARRAY_TYPES[dtype].BYTES_PER_ELEMENT;
+      // A strided result may be a part of its buffer, whose other values stay.
+      results[name] = strides && !accumulate ? widen(outputs[name], dtype) : new WIDE_TYPES[dtype](length);
       scratchBytes += results[name].byteLength;
     }
     this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes + scratchBytes);
-    operator.reference(params, sources, results);
+    operator.reference(params as never, groupLists<never>(sources), groupLists<never>(results), specs);
     for (const name in results) store(outputs[name], results[name], specs.outputs[name]);
   }
 }

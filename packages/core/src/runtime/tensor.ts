@@ -1,4 +1,4 @@
-import type { DeviceHandle } from './device.js';
+import type { Device, Tensor } from '../contract/device.js';
 import {
   ARRAY_TYPES,
   type ArrayOf,
@@ -9,15 +9,13 @@ import {
   checkData,
   type DType,
   encode,
-} from './dtype.js';
-import { asCaller, OpError, refuse } from './errors.js';
-import { elementCount, formatShape, parseReshape, type Shape } from './shape.js';
-import type { Storage } from './store.js';
-import type { Device, Tensor } from './types.js';
+} from '../values/dtype.js';
+import { asCaller, OpError, refuse } from '../values/errors.js';
+import { elementCount, formatShape, parseReshape, type Shape } from '../values/shape.js';
+import { DISPATCH, type Owner, type Storage } from './owner.js';
 
-// Registered symbols, so that two copies of core recognise each other's objects.
+// Registered, so that two copies of core recognise each other's tensors.
 const STORAGE: unique symbol = Symbol.for('visionops.storage');
-export const DISPATCH: unique symbol = Symbol.for('visionops.dispatch');
 const DISPOSE: typeof Symbol.dispose = (Symbol.dispose ?? Symbol.for('Symbol.dispose')) as never;
 
 export function isTensor(value: unknown): value is TensorHandle {
@@ -25,9 +23,9 @@ export function isTensor(value: unknown): value is TensorHandle {
 }
 
 /** The storage behind a tensor that is still usable. */
-export function storageOf(name: string, tensor: TensorHandle): Storage {
-  if (tensor.device.closed) throw new OpError('DISPOSED', `${name} is on a closed device`);
-  const storage = tensor[STORAGE];
+export function storageOf(name: string, tensor: Tensor): Storage {
+  if ((tensor.device as Owner).closed) throw new OpError('DISPOSED', `${name} is on a closed device`);
+  const storage = (tensor as TensorHandle)[STORAGE];
   if (!storage) throw new OpError('DISPOSED', `${name} has been disposed`);
   return storage;
 }
@@ -39,11 +37,11 @@ export function checkLength(name: string, length: number, shape: Shape): void {
 }
 
 export class TensorHandle<D extends DType = DType> implements Tensor<D> {
-  readonly #device: DeviceHandle;
+  readonly #device: Owner;
   #storage: Storage | undefined;
 
   constructor(
-    device: DeviceHandle,
+    device: Owner,
     storage: Storage,
     readonly shape: Shape,
     readonly dtype: D,
@@ -53,7 +51,7 @@ export class TensorHandle<D extends DType = DType> implements Tensor<D> {
     Object.freeze(this);
   }
 
-  get device(): DeviceHandle {
+  get device(): Owner {
     return this.#device;
   }
 

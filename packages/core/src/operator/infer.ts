@@ -1,8 +1,9 @@
-import { checkDType, type DType } from './dtype.js';
-import { asCaller, refuse } from './errors.js';
-import { type AnyOperator, type Each, namesOf, type Operator } from './operator/definition.js';
-import { checkKeys, parseOptions } from './operator/options.js';
-import { checkSize, isSize, type TensorSpec } from './shape.js';
+import { checkDType, type DType } from '../values/dtype.js';
+import { asCaller, refuse } from '../values/errors.js';
+import { checkSize, isSize, type TensorSpec } from '../values/shape.js';
+import { type AnyOperator, type Each, namesOf, type Signature } from './definition.js';
+import { flattenLists, groupLists, takeInput } from './inputs.js';
+import { checkKeys, parseOptions } from './options.js';
 
 /** A tensor's shape and dtype, where `null` (or -1, in an input) is a size that is not known yet. */
 export interface Spec {
@@ -30,16 +31,17 @@ function infer(
   const settings = parseOptions(operator.options, options, inOptions);
   checkKeys('INVALID_ARGUMENT', 'input', given, Object.keys(operator.inputs));
   const inputs: Record<string, TensorSpec> = {};
-  for (const [name, role] of Object.entries(operator.inputs)) {
+  for (const name in operator.inputs) {
     const value = given[name] ?? (inOptions.includes(name) ? Object(options)[name] : undefined);
-    if (value !== undefined || role === 'required') inputs[name] = parseSpec(name, value);
+    takeInput(operator, name, value, parseSpec, inputs, settings as Record<string, unknown>);
   }
+  const { outputs } = operator.resolve(groupLists(inputs), settings);
   const specs: Record<string, Spec> = {};
-  for (const [name, { shape, dtype }] of Object.entries(operator.resolve(inputs, settings).outputs)) {
+  for (const [name, { shape, dtype }] of Object.entries(flattenLists<TensorSpec>(outputs))) {
     checkSize(name, shape);
     specs[name] = { shape: shape.map((size) => (Number.isNaN(size) ? null : size)), dtype };
   }
-  return specs;
+  return groupLists(specs);
 }
 
 /**
@@ -47,7 +49,7 @@ function infer(
  * makes, except those that need an unknown size. Optional tensors such as `bias` go in `inputs`.
  */
 export function inferShape<Inputs, Outputs, Options>(
-  operator: Operator<Inputs, Outputs, Options>,
+  operator: Signature<Inputs, Outputs, Options>,
   inputs: NoInfer<Each<Inputs, Spec>> | Readonly<Record<string, Spec>>,
   options?: NoInfer<Options>,
 ): Each<Outputs, Spec> {

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import type { ArrayOf, DType, NativeFloat16Array, TensorData } from './dtype.js';
-import type { Kernel } from './plugin.js';
-import type { Shape } from './shape.js';
+import type { ArrayOf, DType, NativeFloat16Array, TensorData } from '../values/dtype.js';
+import type { Shape } from '../values/shape.js';
+import type { Kernel } from './backend.js';
 
 /** A handle on values that live on a device. */
 export interface Tensor<D extends DType = DType> extends Disposable {
@@ -35,6 +35,14 @@ export interface MemoryInfo {
   peakBytes: number;
 }
 
+/** A plugin that `createDevice` tried, and that did not start. */
+export interface PassedOver {
+  /** The plugin's name. */
+  readonly backend: string;
+  /** Why, and often the remedy. */
+  readonly reason: string;
+}
+
 /** `T`, unless it is a promise. */
 export type NotPromise<T> = T extends PromiseLike<unknown> ? never : T;
 
@@ -44,14 +52,17 @@ export interface Device {
   readonly backend: string;
   /** Facts about the backend, such as cpu-native's `isa` and `threads`. */
   readonly info: Readonly<Record<string, string | number>>;
+  /** The plugins that stood before this one in `createDevice`'s list, each with the reason why it did not start. */
+  readonly passedOver: readonly PassedOver[];
   /** Copies `data` to the device. A typed array gives the dtype, and a plain array is float32. */
   tensor(data: Float32Array | readonly number[], shape: Shape): Tensor<'float32'>;
   tensor(data: Float64Array, shape: Shape): Tensor<'float64'>;
   tensor(data: NativeFloat16Array, shape: Shape): Tensor<'float16'>;
   tensor(data: Int8Array, shape: Shape): Tensor<'int8'>;
+  tensor(data: Uint8Array, shape: Shape): Tensor<'uint8'>;
   tensor(data: Int32Array, shape: Shape): Tensor<'int32'>;
   tensor(data: BigInt64Array, shape: Shape): Tensor<'int64'>;
-  /** Copies `data` to the device as `dtype`. A plain array holds values; a `Uint16Array`, float16 bits. */
+  /** Copies `data` to the device as `dtype`. A plain array holds values; a `Uint16Array`, float16 bits. `'bool'` is 0 or 1. */
   tensor<D extends DType = 'float32'>(data: TensorData<NoInfer<D>>, shape: Shape, dtype?: D): Tensor<D>;
   /** A tensor of zeros, float32 by default. */
   zeros<D extends DType = 'float32'>(shape: Shape, dtype?: D): Tensor<NoInfer<D>>;

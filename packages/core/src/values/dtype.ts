@@ -8,12 +8,14 @@ interface Arrays {
   int8: Int8Array;
   int32: Int32Array;
   int64: BigInt64Array;
+  uint8: Uint8Array;
+  bool: Uint8Array;
 }
 
 /** A tensor's element type. Later releases may add more. */
-export type DType = keyof Arrays;
+export type DType = 'float32' | 'float64' | 'float16' | 'int8' | 'int32' | 'int64' | 'uint8' | 'bool';
 
-/** The dtypes that every operator takes. */
+/** The dtypes with fractions, which are those that have gradients. */
 export type FloatDType = 'float32' | 'float64' | 'float16';
 
 /** The typed array that carries a dtype. float16 travels as bits. */
@@ -28,7 +30,8 @@ export interface NativeFloat16Array extends ArrayBufferView, ArrayLike<number> {
 export type TensorData<D extends DType> =
   | ArrayOf<D>
   | readonly number[]
-  | (D extends 'int64' ? readonly bigint[] : D extends 'float16' ? NativeFloat16Array : never);
+  | (D extends 'int64' ? readonly bigint[] : D extends 'float16' ? NativeFloat16Array : never)
+  | (D extends 'bool' ? readonly boolean[] : never);
 
 export const ARRAY_TYPES = {
   float32: Float32Array,
@@ -37,6 +40,8 @@ export const ARRAY_TYPES = {
   int8: Int8Array,
   int32: Int32Array,
   int64: BigInt64Array,
+  uint8: Uint8Array,
+  bool: Uint8Array,
 } as const;
 
 /** Uint16Array is left out: it means float16 bits only when the caller says so. */
@@ -46,6 +51,7 @@ const IMPLIED_DTYPES: Readonly<Record<string, DType | undefined>> = {
   Float64Array: 'float64',
   Float16Array: 'float16',
   Int8Array: 'int8',
+  Uint8Array: 'uint8',
   Int32Array: 'int32',
   BigInt64Array: 'int64',
 };
@@ -104,15 +110,21 @@ export function checkAttached(name: string, array: ArrayLike<unknown>): void {
 
 function fits(value: unknown, dtype: DType): boolean {
   if (typeof value === 'bigint') return dtype === 'int64' && BigInt.asIntN(64, value) === value;
+  if (dtype === 'bool') return value === 0 || value === 1 || typeof value === 'boolean';
   if (typeof value !== 'number') return false;
+  if (dtype === 'uint8') return (value & 0xff) === value;
   if (dtype === 'int8') return (value << 24) >> 24 === value;
   if (dtype === 'int32') return (value | 0) === value;
   return dtype !== 'int64' || Number.isSafeInteger(value);
 }
 
-function fromValues(values: readonly number[], dtype: DType): ArrayOf<DType> {
+function checkValues(values: readonly unknown[] | Uint8Array, dtype: DType): void {
   const bad = values.findIndex((value) => !fits(value, dtype));
   if (bad >= 0) refuse('INVALID_ARGUMENT', `data[${bad}]`, `a number that ${dtype} can hold`, values[bad]);
+}
+
+function fromValues(values: readonly number[], dtype: DType): ArrayOf<DType> {
+  checkValues(values, dtype);
   if (dtype === 'float16') return toFloat16(values);
   if (dtype === 'int64') return BigInt64Array.from(values, BigInt);
   return new ARRAY_TYPES[dtype](values);
@@ -122,5 +134,6 @@ function fromValues(values: readonly number[], dtype: DType): ArrayOf<DType> {
 export function encode(data: ArrayLike<unknown>, dtype: DType): Uint8Array {
   if (Array.isArray(data)) return bytesOf(allocating(() => fromValues(data, dtype)));
   if (IMPLIED_DTYPES[classOf(data)] !== dtype) checkArrayType('data', data, dtype);
+  if (dtype === 'bool') checkValues(data as Uint8Array, dtype);
   return bytesOf(data as ArrayOf<DType>);
 }

@@ -1,16 +1,28 @@
-import type { Call } from './dispatch.js';
+import type { Call } from './request.js';
 
 const MAX_PLANS = 1024;
+
+/** Closes an object's keys. No option can be this value. */
+const END = {};
 
 /** A call's numbers and words in a row. Building a string key instead would take as long as the rest of a call. */
 type Signature = unknown[];
 
 function describeValue(value: unknown, signature: Signature): void {
   if (typeof value !== 'object' || value === null) signature.push(value);
+  else if (Array.isArray(value)) {
+    signature.push(Array, value.length);
+    for (let i = 0; i < value.length; i++) describeValue(value[i], signature);
+  } else if (Symbol.iterator in value)
+    describeValue([value.constructor, ...(value as Set<unknown>)], signature);
   else {
-    const items = Array.isArray(value) ? value : Object.values(value);
-    for (let i = 0; i < items.length; i++) describeValue(items[i], signature);
-    signature.push(items.length, null);
+    // An instance of a class may hold what its keys do not show, so it equals only itself.
+    signature.push(value.constructor === Object ? Object : value);
+    for (const key in value) {
+      signature.push(key);
+      describeValue(value[key as never], signature);
+    }
+    signature.push(END);
   }
 }
 

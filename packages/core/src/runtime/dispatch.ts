@@ -1,27 +1,14 @@
-import type { DeviceHandle } from './device.js';
-import { OpError, refuse } from './errors.js';
-import type { AnyOperator } from './operator/definition.js';
-import { expectDType, expectShape } from './operator/specs.js';
-import { PlanCache } from './plan-cache.js';
-import type { CallSpecs, Kernel, OutputSpec, Runner } from './plugin.js';
-import { checkSize, elementCount, type TensorSpec } from './shape.js';
-import { storageOf, type TensorHandle } from './tensor.js';
-import type { Tensor } from './types.js';
-
-/** Where one result goes: into `target`, or into a new tensor when there is none. */
-export interface Request {
-  readonly target?: TensorHandle;
-  readonly accumulate: boolean;
-}
-
-/** An operator call whose arguments have the right types. */
-export interface Call {
-  readonly operator: AnyOperator;
-  readonly inputs: Readonly<Record<string, TensorHandle>>;
-  readonly settings: unknown;
-  /** The results to compute; all of them, into new tensors, when absent. */
-  readonly requests?: Readonly<Record<string, Request>> | undefined;
-}
+import type { CallSpecs, Kernel, OutputSpec, Runner } from '../contract/backend.js';
+import type { Tensor } from '../contract/device.js';
+import type { AnyOperator, KernelDefinition } from '../operator/definition.js';
+import { flattenLists, groupLists } from '../operator/inputs.js';
+import { PlanCache } from '../operator/plan-cache.js';
+import type { Call } from '../operator/request.js';
+import { expectDType, expectShape } from '../operator/specs.js';
+import { OpError, refuse } from '../values/errors.js';
+import { checkSize, elementCount, type TensorSpec } from '../values/shape.js';
+import type { Owner } from './owner.js';
+import { storageOf } from './tensor.js';
 
 interface Plan {
   readonly outputs: CallSpecs['outputs'];
@@ -30,11 +17,11 @@ interface Plan {
 
 /** Takes a call from checked arguments to enqueued work: kernel lookup, the plan cache and allocation. */
 export class Dispatcher {
-  readonly #device: DeviceHandle;
+  readonly #device: Owner;
   readonly #registered: Kernel[] = [];
   readonly #plans = new PlanCache((call) => this.#makePlan(call));
 
-  constructor(device: DeviceHandle) {
+  constructor(device: Owner) {
     this.#device = device;
   }
 
@@ -76,7 +63,7 @@ export class Dispatcher {
     }
   }
 
-  #bufferOf(name: string, tensor: TensorHandle): unknown {
+  #bufferOf(name: string, tensor: Tensor): unknown {
     if (tensor.device === this.#device) return storageOf(name, tensor).buffer;
     const where = `another device (${tensor.device.backend}) than the first tensor (${this.#device.backend})`;
     throw new OpError('DEVICE_MISMATCH', `${name} is on ${where}; move it with tensor.to(device)`);
@@ -97,11 +84,13 @@ export class Dispatcher {
     }
   }
 
-  #makePlan({ operator, inputs: tensors, settings, requests }: Call): Plan {
+  #makePlan({ inputs: tensors, settings, requests, ...call }: Call): Plan {
+    const operator = call.operator as AnyOperator;
     // Plain specs, so that a cached plan keeps no tensor alive.
     const inputs: Record<string, TensorSpec> = {};
     for (const [name, { shape, dtype }] of Object.entries(tensors)) inputs[name] = { shape, dtype };
-    const { outputs: offered, params } = operator.resolve(inputs, settings);
+    const resolved = operator.resolve(groupLists(inputs), settings);
+    const offered = flattenLists<TensorSpec>(resolved.outputs);
 
     const outputs: Record<string, OutputSpec> = {};
     for (const name of Object.keys(requests ?? offered)) {
@@ -113,12 +102,15 @@ export class Dispatcher {
       checkSize(name, shape);
       outputs[name] = { shape: Object.freeze([...shape]), dtype, accumulate: !!requests?.[name].accumulate };
     }
-    const run = this.#findRunner(operator, params, { inputs, outputs });
+    const { params, kernelId: id, lowering } = resolved;
+    const run = lowering
+      ? lowering({ inputs, outputs }, this.#findRunner.bind(this), this.#device.driver)
+      : this.#findRunner(id ? { ...operator, id } : operator, params, { inputs, outputs });
     const hasWork = Object.values(outputs).some(({ shape }) => elementCount(shape) > 0);
     return { outputs, run: hasWork ? run : () => {} };
   }
 
-  #findRunner(operator: AnyOperator, params: unknown, specs: CallSpecs): Runner {
+  #findRunner(operator: KernelDefinition, params: unknown, specs: CallSpecs): Runner {
     const { backend, driver } = this.#device;
     const reasons: string[] = [];
     for (const kernel of [...this.#registered, driver.kernelFor(operator)]) {

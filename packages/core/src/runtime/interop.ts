@@ -1,16 +1,17 @@
 /** For a backend that lets its users share memory with other libraries. */
-import type { DeviceHandle } from './device.js';
-import { checkDType, type DType } from './dtype.js';
-import { OpError, refuse } from './errors.js';
-import type { Backend } from './plugin.js';
-import { byteLength, parseShape, type Shape } from './shape.js';
-import { DISPATCH, isTensor, storageOf } from './tensor.js';
-import type { Device, Tensor } from './types.js';
+
+import type { Backend } from '../contract/backend.js';
+import type { Device, Tensor } from '../contract/device.js';
+import { checkDType, type DType } from '../values/dtype.js';
+import { OpError, refuse } from '../values/errors.js';
+import { byteLength, parseShape, type Shape } from '../values/shape.js';
+import { DISPATCH, type Owner } from './owner.js';
+import { isTensor, storageOf } from './tensor.js';
 
 /** What the plugin's `start` returned for an open device. */
 export function backendOf(device: Device): Backend {
   if (!(DISPATCH in Object(device))) refuse('INVALID_ARGUMENT', 'device', 'a device', device);
-  const { closed, driver } = device as DeviceHandle;
+  const { closed, driver } = device as Owner;
   if (closed) throw new OpError('DISPOSED', 'the device is closed');
   return driver;
 }
@@ -31,5 +32,5 @@ export function tensorOn<D extends DType>(
   backendOf(device);
   checkDType('dtype', dtype);
   const sizes = parseShape(shape);
-  return (device as DeviceHandle).store.adopt(provide(byteLength({ shape: sizes, dtype })), sizes, dtype);
+  return (device as Owner).store.adopt(provide(byteLength({ shape: sizes, dtype })), sizes, dtype);
 }

@@ -1,19 +1,10 @@
+import type { MemoryInfo, Tensor } from '../contract/device.js';
+import type { DType } from '../values/dtype.js';
+import { classOf, OpError } from '../values/errors.js';
+import { byteLength, type Shape } from '../values/shape.js';
 import { CollectionPrompt } from './collection.js';
-import type { DeviceHandle } from './device.js';
-import type { DType } from './dtype.js';
-import { classOf, OpError } from './errors.js';
-import { byteLength, type Shape } from './shape.js';
+import type { Owner, Storage, Store } from './owner.js';
 import { isTensor, TensorHandle } from './tensor.js';
-import type { MemoryInfo } from './types.js';
-
-/** A backend buffer, shared by a tensor and its reshapes. */
-export interface Storage {
-  readonly buffer: unknown;
-  readonly bytes: number;
-  handles: number;
-  /** Counts the writes to the buffer. */
-  version: number;
-}
 
 function isContainer(value: unknown): value is object {
   if (typeof value === 'function' || Array.isArray(value)) return true;
@@ -38,25 +29,24 @@ function refusePromise(): never {
 }
 
 /** The lifetimes of one device's tensors: reference counts, scopes and the totals for `memory()`. */
-export class TensorStore {
-  readonly #device: DeviceHandle;
+export class TensorStore implements Store {
+  readonly #device: Owner;
   /** A backstop only: finalizers do not run in a synchronous loop. */
   readonly #forgotten = new FinalizationRegistry<Storage>((storage) => {
     this.#drop(storage);
     this.#prompt.reclaimedTo(this.#liveBytes);
   });
   readonly #prompt = new CollectionPrompt();
-  #scope: Set<TensorHandle> | undefined;
+  #scope: Set<Tensor> | undefined;
   #tensors = 0;
   #liveBytes = 0;
   #peakBytes = 0;
 
-  constructor(device: DeviceHandle) {
+  constructor(device: Owner) {
     this.#device = device;
   }
 
-  /** A tensor on a new buffer, which `fill` may initialise. */
-  create<D extends DType>(shape: Shape, dtype: D, fill?: (buffer: unknown) => void): TensorHandle<D> {
+  create<D extends DType>(shape: Shape, dtype: D, fill?: (buffer: unknown) => void): Tensor<D> {
     const buffer = this.#device.driver.alloc(byteLength({ shape, dtype }));
     try {
       fill?.(buffer);
@@ -67,8 +57,7 @@ export class TensorStore {
     return this.adopt(buffer, shape, dtype);
   }
 
-  /** The first tensor on a buffer. */
-  adopt<D extends DType>(buffer: unknown, shape: Shape, dtype: D): TensorHandle<D> {
+  adopt<D extends DType>(buffer: unknown, shape: Shape, dtype: D): Tensor<D> {
     const bytes = byteLength({ shape, dtype });
     this.#liveBytes += bytes;
     this.#peakBytes = Math.max(this.#peakBytes, this.#liveBytes);
@@ -76,7 +65,7 @@ export class TensorStore {
     return this.share({ buffer, bytes, handles: 0, version: 0 }, shape, dtype);
   }
 
-  share<D extends DType>(storage: Storage, shape: Shape, dtype: D): TensorHandle<D> {
+  share<D extends DType>(storage: Storage, shape: Shape, dtype: D): Tensor<D> {
     const tensor = new TensorHandle(this.#device, storage, shape, dtype);
     storage.handles++;
     this.#tensors++;
@@ -85,13 +74,13 @@ export class TensorStore {
     return tensor;
   }
 
-  release(tensor: TensorHandle, storage: Storage): void {
+  release(tensor: Tensor, storage: Storage): void {
     this.#forgotten.unregister(tensor);
     this.leaveScope(tensor);
     this.#drop(storage);
   }
 
-  leaveScope(tensor: TensorHandle): void {
+  leaveScope(tensor: Tensor): void {
     this.#scope?.delete(tensor);
   }
 
@@ -99,7 +88,7 @@ export class TensorStore {
     // Before it starts, since nothing could stop the part after its first await.
     if (classOf(body) === 'AsyncFunction') refusePromise();
     const outer = this.#scope;
-    const made = new Set<TensorHandle>();
+    const made = new Set<Tensor>();
     let kept = new Set<unknown>();
     this.#scope = made;
     try {

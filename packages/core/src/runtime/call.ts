@@ -1,10 +1,12 @@
-import type { Request } from '../dispatch.js';
-import type { DType } from '../dtype.js';
-import { asCaller, classOf, refuse } from '../errors.js';
-import { DISPATCH, isTensor, type TensorHandle } from '../tensor.js';
-import type { Tensor } from '../types.js';
-import { type AnyOperator, type Each, namesOf, type Operator } from './definition.js';
-import { checkKeys, parseOptions, refuseOption } from './options.js';
+import type { Tensor } from '../contract/device.js';
+import { type AnyOperator, type Each, namesOf, type Signature } from '../operator/definition.js';
+import { groupLists, takeInput } from '../operator/inputs.js';
+import { checkKeys, parseOptions, refuseOption } from '../operator/options.js';
+import type { Request } from '../operator/request.js';
+import type { DType } from '../values/dtype.js';
+import { asCaller, classOf, refuse } from '../values/errors.js';
+import { DISPATCH } from './owner.js';
+import { isTensor, type TensorHandle } from './tensor.js';
 
 /** Where a gradient goes: into a new tensor, over a tensor's values, or added to them. */
 export type GradientRequest<D extends DType = DType> =
@@ -53,22 +55,24 @@ function dispatch(
   requests?: Record<string, Request>,
 ): Record<string, Tensor> {
   const inputs: Record<string, TensorHandle> = {};
-  let first: TensorHandle | undefined;
+  const numbers: Record<string, unknown> = {};
   for (const name in operator.inputs) {
     const role = operator.inputs[name];
     const value = role === 'option' ? (options as typeof tensors | undefined)?.[name] : tensors[name];
-    if (role === 'unused' || (value === undefined && role !== 'required')) continue;
-    inputs[name] = checkTensor(name, value);
-    first ??= inputs[name];
+    if (role !== 'unused') takeInput(operator, name, value, checkTensor, inputs, numbers);
   }
-  const settings = parseOptions(operator.options, options, namesOf(operator, 'option', 'unused'));
-  return checkTensor('an input', first).device[DISPATCH]({ operator, inputs, settings, requests });
+  const parsed = parseOptions(operator.options, options, namesOf(operator, 'option', 'unused'));
+  const settings = Object.assign(parsed as object, numbers);
+  const [first = Object.values(numbers)[0]] = Object.values(inputs);
+  return groupLists(
+    checkTensor('an input', first).device[DISPATCH]({ operator, inputs, settings, requests }),
+  );
 }
 
 /** Checks a call, enqueues it on its tensors' device, and returns every result as a new tensor. */
 export function call<Inputs, Outputs, Options>(
-  operator: Operator<Inputs, Outputs, Options>,
-  tensors: NoInfer<Partial<Each<Inputs, Tensor>>>,
+  operator: Signature<Inputs, Outputs, Options>,
+  tensors: NoInfer<Partial<Each<Inputs, Tensor | undefined>>>,
   options: NoInfer<Options> | undefined,
 ): Each<Outputs, Tensor> {
   const results = asCaller(operator.name, () => dispatch(operator as AnyOperator, tensors, options));
@@ -77,7 +81,7 @@ export function call<Inputs, Outputs, Options>(
 
 /** Like `call`, but computes only the results that `want` asks for, and puts each where it says. */
 export function callBackward<Inputs, Outputs, Options, W, D extends DType>(
-  operator: Operator<Inputs, Outputs, Options>,
+  operator: Signature<Inputs, Outputs, Options>,
   saved: NoInfer<Partial<Each<Inputs, Tensor | undefined>>>,
   want: W,
   options: NoInfer<Options> | undefined,
