@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
-import { renderPicture } from '../src/demo/picture.js';
+import { PANEL, renderPicture } from '../src/demo/picture.js';
 import { shorten, text } from '../src/demo/svg.js';
 import { plain, scratchFolder } from './support.js';
 
@@ -104,6 +104,23 @@ test.each(['W', 'i', '猫'])(
     expect([await hasInk(width - 72), await hasInk(width - 24)]).toEqual([true, false]);
   },
 );
+
+test.each([
+  ['a caption', { title: '', note: '', caption: 'W'.repeat(45) }, 1],
+  ['a title and its note', { title: 'W'.repeat(16), note: 'W'.repeat(16), caption: '' }, 2],
+])('wide letters in %s are made to fit', async (_, labels, pieces) => {
+  const png = await renderPicture({ subtitle: '', credit: '', panels: [{ ...labels, rows: [] }] });
+  const { data, info } = await sharp(png)
+    .extract({ left: 0, top: 64, width: 1000, height: 378 })
+    .greyscale()
+    .raw()
+    .toBuffer({ resolveWithObject: true });
+  const inked = new Set(Array.from(data, (grey, i) => (grey === data[0] ? -1 : i % info.width)));
+  const columns = Array.from({ length: info.width }, (_, x) => (inked.has(x) ? '#' : ' ')).join('');
+  expect(columns.trimEnd().length).toBeGreaterThan(PANEL.width);
+  expect(columns.trimEnd().length).toBeLessThanOrEqual(24 + PANEL.width + 2);
+  expect(columns.trim().split(/ {12,}/)).toHaveLength(pieces);
+});
 
 test('a label loses only its middle, in whole letters, and only when it must', async () => {
   const style = { size: 14, colour: 'white' };

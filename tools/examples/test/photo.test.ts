@@ -1,9 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp, { type Sharp } from 'sharp';
 import { expect, test } from 'vitest';
 import { type Photo, readPhoto } from '../src/demo/photo.js';
 import { PANEL } from '../src/demo/picture.js';
-import { largestDifference, paint, pixelAt, plain, scratchFolder } from './support.js';
+import { floatTiff, largestDifference, paint, pixelAt, plain, scratchFolder } from './support.js';
 
 const path = join(scratchFolder(), 'photo');
 
@@ -37,6 +38,17 @@ test.each([
   expect(photo.pixels).toHaveLength(8 * 6 * 3);
   // The trip through a printer's profile and back moves a colour a little.
   expect(largestDifference(pixelAt(photo, 7, 5), colour)).toBeLessThanOrEqual(name === 'CMYK' ? 16 : 1);
+});
+
+test.each([
+  ['grey in 0..1', 1, [0, 0.2, 0.8], [0, 0, 0, 51, 51, 51, 204, 204, 204]],
+  ['RGB in 0..1', 3, [0, 0.2, 1], [0, 51, 255]],
+  ['RGB in 0..255', 3, [0, 100, 255], [0, 100, 255]],
+  ['RGB with alpha', 4, [0, 100, 255, 1, 0, 0, 0, 0], [0, 100, 255, 255, 255, 255]],
+  ['heights with no-data values', 3, [Number.NaN, -3.4e38, Infinity, 0, 200, 1000], [0, 0, 255, 0, 51, 255]],
+])('a float TIFF of %s keeps its tones', async (_, channels, samples, pixels) => {
+  writeFileSync(path, floatTiff(samples, channels));
+  expect([...(await readPhoto(path, PANEL)).pixels]).toEqual(pixels);
 });
 
 test('an EXIF-rotated photo is turned upright', async () => {

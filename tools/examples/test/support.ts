@@ -29,3 +29,27 @@ export function pixelAt({ width, pixels }: Image, x: number, y: number): number[
 export function largestDifference(a: readonly number[], b: readonly number[]): number {
   return Math.max(...a.map((value, i) => Math.abs(value - b[i])));
 }
+
+/** An uncompressed TIFF of one row of float32 samples, which sharp cannot write as they are. */
+export function floatTiff(samples: number[], channels: number) {
+  const data = Buffer.from(Float32Array.from(samples).buffer);
+  const tags = [
+    [256, samples.length / channels], // width
+    [257, 1], // height
+    [258, 32], // bits per sample
+    [262, channels < 3 ? 1 : 2], // grey or RGB
+    [273, 8], // where the samples start
+    [277, channels],
+    [279, data.length],
+    ...(channels % 2 === 0 ? [[338, 2]] : []), // alpha
+    [339, 3], // floating point
+  ];
+  const directory = Uint16Array.of(
+    tags.length,
+    ...tags.flatMap(([tag, value]) => [tag, 3, 1, 0, value, 0]),
+    0,
+    0,
+  );
+  const header = Uint16Array.of(0x4949, 42, 8 + data.length, 0);
+  return Buffer.concat([Buffer.from(header.buffer), data, Buffer.from(directory.buffer)]);
+}

@@ -1,7 +1,7 @@
 // Lays panels out in a grid and renders them, with their labels, as one PNG.
 import sharp, { type OverlayOptions } from 'sharp';
 import { type Box, CHANNELS, type Image, type Size } from './image.js';
-import { drawing, rectangle, shorten, text } from './svg.js';
+import { drawing, rectangle, shorten, type TextStyle, text, widthOf } from './svg.js';
 
 /** A box to draw, in the pixels of its tile's image. */
 export interface Outline {
@@ -47,16 +47,28 @@ const BRIGHT = '#f2f4f8';
 const DIM = '#aab3c0';
 const ACCENT = '#7ee2a8';
 const CREDIT_STYLE = { size: 14, colour: DIM };
+const TAG_STYLE = { size: 14, colour: BRIGHT };
+const TAG_PADDING = 6;
+const PANEL_STYLES = {
+  title: { size: 20, colour: BRIGHT, bold: true },
+  note: { size: 17, colour: ACCENT, alignRight: true },
+  caption: { size: 15, colour: DIM },
+};
+/** The least room between a title and its note. */
+const NOTE_GAP = 16;
+
+type Label = keyof typeof PANEL_STYLES;
 
 export async function renderPicture({ subtitle, credit, panels }: Picture): Promise<Buffer> {
   const width = MARGIN + COLUMNS * (PANEL.width + MARGIN);
   const height = HEADER + Math.ceil(panels.length / COLUMNS) * ROW_HEIGHT + FOOTER;
   const tiles = panels.flatMap((panel, i) => placeTiles(panel, panelArea(i)));
+  const scale = Math.min(1, ...(await Promise.all(panels.map(scaleToFit))));
   const labels = [
     text('visionops', MARGIN, 46, { size: 30, colour: BRIGHT, bold: true }),
     text(subtitle, width - MARGIN, 46, { size: 18, colour: DIM, alignRight: true }),
-    ...panels.flatMap((panel, i) => panelLabels(panel, panelArea(i))),
-    ...tiles.flatMap(tileLabels),
+    ...panels.flatMap((panel, i) => panelLabels(panel, panelArea(i), scale)),
+    ...(await Promise.all(tiles.map(tileLabels))).flat(),
     text(await shorten(credit, width - 2 * MARGIN, CREDIT_STYLE), MARGIN, height - 16, CREDIT_STYLE),
   ];
   return sharp({ create: { width, height, channels: CHANNELS, background: BACKGROUND } })
@@ -101,15 +113,31 @@ async function tileLayer({ image, place }: PlacedTile): Promise<OverlayOptions> 
   return { input, raw: { ...raw, width, height }, left, top };
 }
 
-function panelLabels({ title, note, caption }: Panel, { left, top, width, height }: Box): string[] {
+/** The factor at which a panel's labels fill its width, in whichever font the machine has. */
+async function scaleToFit(panel: Panel): Promise<number> {
+  const measure = (label: Label): Promise<number> =>
+    widthOf(panel[label], PANEL_STYLES[label], 2 * PANEL.width);
+  const [title, note, caption] = await Promise.all([measure('title'), measure('note'), measure('caption')]);
+  return Math.min((PANEL.width - NOTE_GAP) / (title + note), PANEL.width / caption);
+}
+
+function panelLabels(
+  { title, note, caption }: Panel,
+  { left, top, width, height }: Box,
+  scale: number,
+): string[] {
+  const style = (label: Label): TextStyle => ({
+    ...PANEL_STYLES[label],
+    size: scale * PANEL_STYLES[label].size,
+  });
   return [
-    text(title, left, top - 10, { size: 20, colour: BRIGHT, bold: true }),
-    text(note, left + width, top - 10, { size: 17, colour: ACCENT, alignRight: true }),
-    text(caption, left, top + height + 22, { size: 15, colour: DIM }),
+    text(title, left, top - 10, style('title')),
+    text(note, left + width, top - 10, style('note')),
+    text(caption, left, top + height + 22, style('caption')),
   ];
 }
 
-function tileLabels({ image, place, tag, outlines = [] }: PlacedTile): string[] {
+async function tileLabels({ image, place, tag, outlines = [] }: PlacedTile): Promise<string[]> {
   const across = place.width / image.width;
   const down = place.height / image.height;
   const shapes = outlines.map(({ box, colour }) => {
@@ -118,10 +146,11 @@ function tileLabels({ image, place, tag, outlines = [] }: PlacedTile): string[] 
     return rectangle(drawn, `fill="none" stroke="${colour}" stroke-width="2.5"`);
   });
   if (tag === undefined) return shapes;
-  const plate = { left: place.left + 4, top: place.top + 4, width: 72, height: 21 };
+  const width = (await widthOf(tag, TAG_STYLE, PANEL.width)) + 2 * TAG_PADDING;
+  const plate = { left: place.left + 4, top: place.top + 4, width, height: 21 };
   return [
     ...shapes,
     rectangle(plate, `rx="3" fill="${BACKGROUND}" fill-opacity="0.8"`),
-    text(tag, plate.left + 6, plate.top + 15, { size: 14, colour: BRIGHT }),
+    text(tag, plate.left + TAG_PADDING, plate.top + 15, TAG_STYLE),
   ];
 }

@@ -46,14 +46,16 @@ export async function shorten(words: string, room: number, style: TextStyle): Pr
   return keeping(enough);
 }
 
-/** Draws the text to find out, because widths depend on the letters and on the machine's fonts. */
 async function fits(words: string, room: number, style: TextStyle): Promise<boolean> {
+  return (await widthOf(words, style, 2 * room)) <= room;
+}
+
+/** Draws the text to find out, because widths depend on the letters and on the machine's fonts. */
+export async function widthOf(words: string, style: TextStyle, most: number): Promise<number> {
   const line = text(words, 0, style.size, { ...style, alignRight: false });
-  const beyond = { left: room, top: 0, width: room, height: 2 * style.size };
-  const ink = await sharp(drawing({ width: 2 * room, height: beyond.height }, [line]))
-    .extract(beyond)
+  const ink = await sharp(drawing({ width: most, height: 2 * style.size }, [line]))
     .extractChannel('alpha')
     .raw()
     .toBuffer();
-  return ink.every((alpha) => alpha === 0);
+  return ink.reduce((width, alpha, i) => (alpha > 0 ? Math.max(width, (i % most) + 1) : width), 0);
 }
