@@ -1,12 +1,11 @@
 /** The temporal shift and its streaming step. A frame is lines that each hold all channels: its pixels, or one. */
+
 import type { Image } from '@visionops/core/operator';
 import type { TemporalShiftParams, TemporalShiftStepParams } from '@visionops/temporal-shift';
 import type { Step } from './runtime/kernel.js';
+import { ELEMENT_WORK, PER_THREAD } from './tuning.js';
 import { type Shader, type Source, THREADS, wgsl } from './wgsl/shader.js';
 import { reader, type Slot, type Slots, writer } from './wgsl/tensors.js';
-
-/** Several loads in flight for each thread. */
-const PER_THREAD = 4;
 
 function channelLength({ layout, height, width }: Image): number {
   return layout === 'NCHW' ? height * width : 1;
@@ -23,7 +22,7 @@ function fill(output: Slot, source: Source): Shader {
         }
       }`,
     workgroups: Math.ceil(output.elements / PER_THREAD / THREADS),
-    workPerGroup: 32 * PER_THREAD * THREADS,
+    workPerGroup: 2 * ELEMENT_WORK * PER_THREAD * THREADS,
   };
 }
 

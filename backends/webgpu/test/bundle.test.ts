@@ -7,7 +7,7 @@ const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
 
 /** A function that only one family of shaders has. */
 const MARKS = {
-  matrix: 'fn first_weight',
+  gemm: 'fn first_weight',
   deformable: 'fn place',
   pool: 'fn round_half_away',
   align: 'fn over_samples',
@@ -17,9 +17,9 @@ const MARKS = {
 };
 
 const OPERATORS = [
-  ['conv2d', 'conv2d', ['matrix']],
-  ['conv2dTranspose', 'conv2d-transpose', ['matrix']],
-  ['deformableConv2d', 'deformable-conv', ['matrix', 'deformable']],
+  ['conv2d', 'conv2d', ['gemm']],
+  ['conv2dTranspose', 'conv2d-transpose', ['gemm']],
+  ['deformableConv2d', 'deformable-conv', ['gemm', 'deformable']],
   ['roiPool', 'roi-pooling', ['pool']],
   ['roiAlign', 'roi-pooling', ['align']],
   ['temporalShift', 'temporal-shift', ['shift']],

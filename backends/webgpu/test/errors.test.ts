@@ -84,7 +84,7 @@ test('a validation error rejects all that follows from it, and nothing else', as
   await device.idle();
 });
 
-test('a spoilt tensor recovers when it is overwritten, but not when it is added to', async ({ device }) => {
+test('an invalid tensor recovers when it is overwritten, but not when it is added to', async ({ device }) => {
   const [broken, two] = [filled(device, PIXEL), filled(device, PIXEL, 2)];
   gpuBufferOf(broken).destroy();
   const [first, second] = [conv2d(broken, two), conv2d(broken, two)];
@@ -112,7 +112,10 @@ test('an exception while commands are recorded rejects the read', async ({ gpu, 
   await expect(conv2d(x, x).read()).rejects.toMatchObject(coded('INVALID_ARGUMENT', /not a binding/));
 });
 
-test('a buffer that cannot be made spoils only what needs it, and is not reused', async ({ gpu, device }) => {
+test('a buffer that cannot be made invalidates only what needs it, and is not reused', async ({
+  gpu,
+  device,
+}) => {
   // No test may really use up the machine's memory, so an invalid buffer is made, and reported as that.
   let scarce = true;
   const refused = new Set<string>();

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { host } from '../../../tools/conformance/src/host.js';
 import { callsOf, expectAsReference, test, waves } from './support.js';
 
-test('workgroups share a long sum of a small image', async ({ gpu, device }) => {
+test('a small image with a long K goes by split-K', async ({ gpu, device }) => {
   const dispatches = callsOf(gpu, 'createBindGroup');
   await expectAsReference(device, {
     name: 'conv2d',
@@ -16,7 +16,7 @@ test('workgroups share a long sum of a small image', async ({ gpu, device }) => 
     options: { stride: 2, layout: 'NHWC' },
     want: { x: 'new' },
   });
-  // Each packs its weight, sums the shares, and adds them up.
+  // Each packs its weight, makes partial sums, and adds them up.
   expect(dispatches.length).toBe(6);
 });
 
@@ -31,7 +31,7 @@ test.for([
   ['conv2d', 'NCHW', [2, 5, 13, 3], [3, 5, 8, 1], { padding: [4, 0] }],
   ['conv2dTranspose', 'NCHW', [2, 5, 6, 3], [5, 1, 15, 3], { groups: 5, stride: 2, dilation: [3, 1] }],
 ] as const)(
-  'a narrow %s in %s slides a tall kernel down a ragged strip',
+  'a direct %s in %s slides a tall kernel down a ragged strip',
   ([name, layout, x, weight, options], { device }) =>
     expectAsReference(device, {
       name,

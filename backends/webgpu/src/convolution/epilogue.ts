@@ -1,6 +1,7 @@
 /** y = activation(sum + bias + residual) */
 import type { ActivationParams, ConvolutionParams } from '@visionops/core/convolution';
-import { floatBits, repeat, type Source, type Uniforms, wgsl } from '../wgsl/shader.js';
+import { floatBits } from '../wgsl/floats.js';
+import { quadOf, type Source, type Uniforms, wgsl } from '../wgsl/shader.js';
 import { type QuadImage, quadReader, quadWriter, reader, type Slot, type Slots } from '../wgsl/tensors.js';
 
 export interface Result {
@@ -16,37 +17,40 @@ export function forwardResult({ activation }: ConvolutionParams, { inputs, outpu
 
 /** Shaders find an activation's numbers under `u.activation`, so that relu and every clamp share a pipeline. */
 export function activationUniforms(activation: ActivationParams): Uniforms {
-  const numbers =
-    'low' in activation
-      ? [activation.low, activation.high]
-      : ['slope' in activation ? activation.slope : 0, 0];
-  return { activation: numbers.map(floatBits) };
+  if ('low' in activation) return { activation: [activation.low, activation.high].map(floatBits) };
+  return { activation: floatBits('slope' in activation ? activation.slope : 0) };
 }
 
-const CLAMP = 'select(clamp(sum, numbers.xxxx, numbers.yyyy), sum, is_nan(sum))';
+/** A bound may be infinite, as relu's upper one is, and WGSL's arithmetic on that is indeterminate. So clamps use integers. */
+export const BOUNDS = 'let bounds = ordered(bitcast<vec4i>(u.activation.xyxy));';
+
+const CLAMP = `${BOUNDS}
+  let bits = clamp(ordered(bitcast<vec4i>(sum)), bounds.xxxx, bounds.yyyy);
+  sum = select(bitcast<vec4f>(ordered(bits)), sum, is_nan(sum));`;
+
+/** Statements that change `sum`. */
 const ACTIVATIONS = {
+  none: '',
   relu: CLAMP,
   clamp: CLAMP,
-  leakyRelu: 'select(sum, sum * numbers.x, sum < Quad())',
+  leakyRelu: `sum = select(sum, sum * bitcast<f32>(u.activation), sum < Quad());`,
   // The limit keeps the exponential finite.
-  sigmoid: 'select(1 / (1 + exp(min(-sum, Quad(87)))), sum, is_nan(sum))',
+  sigmoid: `sum = select(1 / (1 + exp(min(-sum, Quad(87)))), sum, is_nan(sum));`,
 };
 
-/** Gives `fn finish(pixel, channel, count, sum)`. */
+/** Gives `fn epilogue(pixel, channel, count, sum)`, which stores `count` channels, or four if that is more. */
 export function epilogue(
   { output, bias, residual, activation = { kind: 'none' } }: Result,
   image: QuadImage,
 ): Source {
   return wgsl`${quadWriter(output, image)}${bias && reader(bias)}${residual && quadReader(residual, image)}
-    fn finish(pixel: Pixel, channel: u32, count: u32, products: Quad) {
+    ${activation.kind !== 'none' && { uniforms: activationUniforms(activation) }}
+    fn epilogue(pixel: Pixel, channel: u32, count: u32, value: Quad) {
       let i = ${output.name}_index(pixel.image, pixel.output, channel);
-      var sum = products;
-      ${bias && `sum += vec4(${repeat(4, (lane) => `bias_at(channel + ${lane})`, ', ')});`}
+      var sum = value;
+      ${bias && `sum += ${quadOf((lane) => `bias_at(channel + min(${lane}, count - 1))`)};`}
       ${residual && 'sum += residual_quad(i, count);'}
-      ${
-        activation.kind !== 'none' &&
-        wgsl`${{ uniforms: activationUniforms(activation) }} let numbers = bitcast<vec2f>(u.activation); sum = ${ACTIVATIONS[activation.kind]};`
-      }
+      ${ACTIVATIONS[activation.kind]}
       ${output.name}_set_quad(i, count, sum);
     }`;
 }

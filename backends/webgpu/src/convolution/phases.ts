@@ -1,21 +1,26 @@
 /** What only a transposed convolution needs: the taps that reach each stride phase of its result. */
-import type { Transposition } from './windows.js';
+import type { Window } from '@visionops/core/convolution';
+import type { Axis, Transposition } from './windows.js';
 
 function gcd(a: number, b: number): number {
   return b === 0 ? a : gcd(b, a % b);
 }
 
 export const TRANSPOSED: Transposition = {
-  tapStep: ({ stride, dilation }) => stride / gcd(stride, dilation),
-  gap: ({ stride, dilation }) => -dilation / gcd(stride, dilation),
+  axisOf(window: Window): Axis {
+    const { stride, dilation } = window;
+    const common = gcd(stride, dilation);
+    return { ...window, stride: 1, tapStep: stride / common, gap: -dilation / common, inputDilation: stride };
+  },
   findTaps: `
-    let position = part.phase + u.before;
+    let position = part.phase + u.padding;
     for (var axis = 0; axis < 2; axis++) {
       let candidates = min(u.kernel[axis], u.tap_step[axis]);
       var tap = 0u;
-      while (tap < candidates && tap * u.dilation[axis] % u.spread[axis] != position[axis] % u.spread[axis]) { tap++; }
+      let period = u.input_dilation[axis];
+      while (tap < candidates && tap * u.dilation[axis] % period != position[axis] % period) { tap++; }
       part.first_tap[axis] = tap;
       part.taps[axis] = select(0, (u.kernel[axis] - tap - 1) / u.tap_step[axis] + 1, tap < candidates);
     }
-    part.origin = position / u.spread - part.first_tap * u.dilation / u.spread;`,
+    part.origin = position / u.input_dilation - part.first_tap * u.dilation / u.input_dilation;`,
 };

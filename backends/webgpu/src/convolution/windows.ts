@@ -7,10 +7,17 @@ import type { Image } from '@visionops/core/operator';
 import { type Source, wgsl } from '../wgsl/shader.js';
 import { type QuadImage, quadReader, reader, type Slot } from '../wgsl/tensors.js';
 
+/** A window as the shaders see it, which is always one that slides over x. */
+export interface Axis extends Window {
+  /** From one of a part's taps to the next, in taps and in pixels of x. */
+  readonly tapStep: number;
+  readonly gap: number;
+  /** A transposed convolution is a plain one on an input that is dilated by its stride. */
+  readonly inputDilation: number;
+}
+
 export interface Transposition {
-  /** From one of a phase's taps to the next, in taps and in pixels of x. */
-  tapStep(window: Window): number;
-  gap(window: Window): number;
+  axisOf(window: Window): Axis;
   /** Statements that set `first_tap`, `taps` and `origin` of `part`. */
   readonly findTaps: string;
 }
@@ -58,25 +65,32 @@ export interface Windows {
   readonly down: Readonly<Record<'taps' | 'stride' | 'gap', number>>;
 }
 
+function plainAxis(window: Window): Axis {
+  return { ...window, tapStep: 1, gap: window.dilation, inputDilation: 1 };
+}
+
+const ALL_TAPS = `
+  part.origin = 0 - u.padding;
+  part.taps = u.kernel;`;
+
 export function windowsOf(geometry: Geometry, groups: number, depth: number): Windows {
   const { x, y, rows, columns, transposed } = geometry;
-  const both = (field: (window: Window) => number): number[] => [field(rows), field(columns)];
-  const spread = both(({ stride }) => (transposed ? stride : 1));
-  const tapStep = both((window) => transposed?.tapStep(window) ?? 1);
-  const phases = [Math.min(spread[0], y.height), Math.min(spread[1], y.width)];
-  const size = [Math.ceil(y.height / spread[0]), Math.ceil(y.width / spread[1])];
-  const taps = [Math.ceil(rows.kernel / tapStep[0]), Math.ceil(columns.kernel / tapStep[1])];
+  const axes = [rows, columns].map(transposed?.axisOf ?? plainAxis);
+  const both = (field: keyof Axis): number[] => axes.map((axis) => axis[field]);
+  const outputSize = [y.height, y.width];
+  const phases = axes.map(({ inputDilation }, i) => Math.min(inputDilation, outputSize[i]));
+  const size = axes.map(({ inputDilation }, i) => Math.ceil(outputSize[i] / inputDilation));
+  const taps = axes.map(({ kernel, tapStep }) => Math.ceil(kernel / tapStep));
   const uniforms = {
     input_size: [x.height, x.width],
-    output_size: [y.height, y.width],
-    kernel: both(({ kernel }) => kernel),
-    dilation: both(({ dilation }) => dilation),
-    before: both(({ before }) => before),
-    stride: both(({ stride }) => (transposed ? 1 : stride)),
-    // From one of a part's taps to the next, in pixels of x.
-    gap: both((window) => transposed?.gap(window) ?? window.dilation),
-    tap_step: tapStep,
-    spread,
+    output_size: outputSize,
+    kernel: both('kernel'),
+    dilation: both('dilation'),
+    padding: both('before'),
+    stride: both('stride'),
+    gap: both('gap'),
+    tap_step: both('tapStep'),
+    input_dilation: both('inputDilation'),
     phases,
     batch: y.batch,
     inputs: x.channels / geometry.groups,
@@ -85,7 +99,19 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
   };
 
   const source = wgsl`${{ uniforms }}
-    struct Part { group: u32, phase: vec2u, size: vec2u, origin: vec2u, first_tap: vec2u, taps: vec2u, pixels: u32, steps: u32 }
+    struct Part {
+      group: u32,
+      phase: vec2u,
+      // Of its share of y.
+      size: vec2u,
+      // Of its first window, in x.
+      origin: vec2u,
+      first_tap: vec2u,
+      taps: vec2u,
+      // The GEMM's M, and its K in steps of four.
+      pixels: u32,
+      steps: u32
+    }
     struct Pixel { image: u32, origin: vec2u, output: u32 }
     struct Tap { at: vec2u, step: u32 }
 
@@ -93,15 +119,15 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
       var part: Part;
       part.group = index / u.phases.y / u.phases.x;
       part.phase = vec2(index / u.phases.y, index) % u.phases;
-      part.size = (u.output_size - part.phase - 1) / u.spread + 1;
-      ${transposed?.findTaps ?? 'part.origin = 0 - u.before; part.taps = u.kernel;'}
+      part.size = (u.output_size - part.phase - 1) / u.input_dilation + 1;
+      ${transposed?.findTaps ?? ALL_TAPS}
       part.pixels = u.batch * part.size.x * part.size.y;
       part.steps = part.taps.x * part.taps.y * u.depth;
       return part;
     }
 
     fn pixel_in(part: Part, image: u32, at: vec2u) -> Pixel {
-      let output = part.phase + at * u.spread;
+      let output = part.phase + at * u.input_dilation;
       return Pixel(image, part.origin + at * u.stride, output.x * u.output_size.y + output.y);
     }
 
@@ -126,7 +152,7 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
     pixels: y.batch * size[0] * size[1],
     steps: depth && taps[0] * taps[1] * depth,
     size,
-    down: { taps: taps[0], stride: uniforms.stride[0], gap: uniforms.gap[0] },
+    down: { ...axes[0], taps: taps[0] },
   };
 }
 
@@ -136,10 +162,10 @@ export const TAP_AT: string = `fn tap_at(part: Part, step: u32) -> Tap {
   return Tap(vec2(tap / part.taps.y, tap % part.taps.y), step % u.depth);
 }`;
 
-/** Gives `fn left(part, pixel, tap)`: the tap's quad of input channels. */
-export function windowLoader({ x, groups }: Geometry, input: Operand): Source {
+/** im2col with no column matrix. Gives `fn load_a(part, pixel, tap)`: the tap's quad of input channels. */
+export function im2colLoader({ x, groups }: Geometry, input: Operand): Source {
   return wgsl`${input.quads(inGroups(x, groups))}
-    fn left(part: Part, pixel: Pixel, tap: Tap) -> Quad {
+    fn load_a(part: Part, pixel: Pixel, tap: Tap) -> Quad {
       let at = pixel.origin + tap.at * u.gap;
       if (any(at >= u.input_size)) { return Quad(); }
       let i = ${input.name}_index(pixel.image, at.x * u.input_size.y + at.y, part.group * u.inputs + 4 * tap.step);

@@ -1,19 +1,19 @@
 /** The deformable convolution's gradients. Those of x, the offset and the mask go a slab of pixels at a time. */
+
 import type { DeformableConv2dParams } from '@visionops/deformable-conv';
 import { adjointOf, epilogueGradients, sumGradient } from '../convolution/backward.js';
-import { multiplyWindows } from '../convolution/dense.js';
-import { correlateDense } from '../convolution/weight-gradient.js';
-import { packedWeights } from '../convolution/weights.js';
-import { type Geometry, type Operand, quadsOf, windowLoader, windowsOf } from '../convolution/windows.js';
+import { implicitGemm } from '../convolution/implicit-gemm.js';
+import { gemmWeightGradient } from '../convolution/weight-gradient.js';
+import { groupedPacking, packedWeights } from '../convolution/weights.js';
+import { type Geometry, im2colLoader, type Operand, quadsOf, windowsOf } from '../convolution/windows.js';
 import type { Step } from '../runtime/kernel.js';
-import { emptySum, SCATTER_WORK, scattering } from '../wgsl/scatter.js';
-import { forEach, repeat, type Shader, type Source, wgsl } from '../wgsl/shader.js';
+import { MAX_SCRATCH_BYTES, SCATTER_WORK } from '../tuning.js';
+import { emptySum, scattering } from '../wgsl/scatter.js';
+import { forEach, quadOf, repeat, type Shader, type Source, wgsl } from '../wgsl/shader.js';
 import { indexer, reader, type Slot, type Slots, scratch, writer } from '../wgsl/tensors.js';
-import { places, sampleLoader } from './samples.js';
+import { deformableIm2colLoader, places } from './im2col.js';
 
-const SLAB_BYTES = 32 * 2 ** 20;
-
-/** The gradient of some pixels' samples, as [tap][channel][pixel]. */
+/** The column matrix's gradient for some pixels, as [tap][channel][pixel]. */
 interface Slab {
   readonly columns: Slot;
   readonly range: readonly [number, number];
@@ -25,26 +25,36 @@ function columnGradient(geometry: Geometry, dsum: Operand, weight: Slot, { colum
   const point = { kernel: 1, stride: 1, dilation: 1, before: 0, after: 0 };
   const pointwise = { ...geometry, x: y, y: { ...y, channels: x.channels }, rows: point, columns: point };
   const tapQuads = quadsOf(x.channels / groups);
-  const source = wgsl`${packedWeights(adjointOf(geometry), 'unfolded', weight)}${windowLoader(pointwise, dsum)}`;
-  const result = wgsl`${writer(columns)}${{ uniforms: { tap_quads: tapQuads, channels: x.channels } }}
-    fn take(part: Part, pixel: Pixel, quad: u32, sum: Quad) {
-      let index = pixel.image * part.size.x * part.size.y + pixel.output;
+  const adjoint = adjointOf(geometry);
+  const packing = { ...groupedPacking(adjoint), unfolded: true };
+  const source = wgsl`${packedWeights(adjoint, packing, weight)}${im2colLoader(pointwise, dsum)}`;
+  const store = (lane: number): string =>
+    `if (channel + ${lane} < u.outputs) { columns_set((row + ${lane}) * length + index, sum[${lane}]); }`;
+  const result = wgsl`${writer(columns)}${{ uniforms: { range, tap_quads: tapQuads, channels: x.channels } }}
+    fn store_c(part: Part, pixel: Pixel, quad: u32, sum: Quad) {
+      let length = u.range.y - u.range.x;
+      let index = pixel.image * part.size.x * part.size.y + pixel.output - u.range.x;
       let channel = 4 * (quad % u.tap_quads);
       let row = quad / u.tap_quads * u.channels + part.group * u.outputs + channel;
-      ${repeat(4, (lane) => `if (channel + ${lane} < u.outputs) { columns_set((row + ${lane}) * (u.range.y - u.range.x) + index - u.range.x, sum[${lane}]); }`)}
+      ${repeat(4, store)}
     }`;
-  return multiplyWindows({
-    windows: windowsOf(pointwise, groups, quadsOf(y.channels / groups)),
+  const windows = windowsOf(pointwise, groups, quadsOf(y.channels / groups));
+  const problem = {
+    windows: { ...windows, pixels: range[1] - range[0] },
     source,
     result,
     columnQuads: geometry.rows.kernel * geometry.columns.kernel * tapQuads,
     planar: true,
-    range,
-  });
+    lanes: 4,
+  };
+  const setup = `
+    first += u.range.x;
+    end = u.range.y;`;
+  return implicitGemm(problem, { setup });
 }
 
-/** A thread takes one sample through its group's channels. */
-function spreadColumns(
+/** From the columns' gradient to those of x, the offset and the mask. A thread takes one sample through its group's channels. */
+function col2im(
   params: DeformableConv2dParams,
   slots: Slots,
   { columns, range }: Slab,
@@ -54,7 +64,8 @@ function spreadColumns(
   const { x, rows, deformableGroups } = params;
   const slopes = !!(offset || mask);
   const source = wgsl`${windowsOf(params, 1, 1).source}${places(params, slots)}
-    ${reader(columns)}${indexer('x', x)}${slopes && reader(slots.inputs.x)}${offset && writer(offset)}${mask && writer(mask)}${scatter}
+    ${reader(columns)}${indexer('x', x)}${slopes && reader(slots.inputs.x)}
+    ${offset && writer(offset)}${mask && writer(mask)}${scatter}
     ${{ uniforms: { range, channels: x.channels } }}
     fn each(index: u32) {
       let length = u.range.y - u.range.x;
@@ -65,10 +76,11 @@ function spreadColumns(
       let at = place(pixel, vec2(tap / u.kernel.y, tap % u.kernel.y), group);
       let inside = any(at.present);
       var dots = vec4f();
-      for (var channel = group * u.group_channels; inside && channel < (group + 1) * u.group_channels; channel++) {
+      let first = group * u.group_channels;
+      for (var channel = first; inside && channel < first + u.group_channels; channel++) {
         let gradient = columns_at((tap * u.channels + channel) * length + index % length);
         let corners = x_index(pixel.image, 0, channel) + at.corners * u.x_strides.y;
-        ${slopes && `dots += gradient * select(vec4f(), vec4(${repeat(4, (i) => `x_at(corners[${i}])`, ', ')}), at.present);`}
+        ${slopes && `dots += gradient * select(vec4f(), ${quadOf((i) => `x_at(corners[${i}])`)}, at.present);`}
         ${scatter && repeat(4, (i) => `if (at.present[${i}]) { scatter(corners[${i}], gradient * at.shares[${i}]); }`)}
       }
       let down = vec2(1 - at.fraction.x, at.fraction.x);
@@ -91,16 +103,17 @@ export function backward(params: DeformableConv2dParams, slots: Slots): Step[] {
     return steps.concat([outputs.x, outputs.offset, outputs.mask, outputs.weight].flatMap(emptySum));
   }
   if (outputs.weight)
-    steps.push(...correlateDense(params, sampleLoader(params, slots), dsum, outputs.weight));
+    steps.push(...gemmWeightGradient(params, deformableIm2colLoader(params, slots), dsum, outputs.weight));
   if (!outputs.x && !outputs.offset && !outputs.mask) return steps;
 
-  const [pixels, depth] = [y.batch * y.height * y.width, rows.kernel * params.columns.kernel * x.channels];
-  const length = Math.min(pixels, Math.ceil(SLAB_BYTES / 4 / depth));
+  const pixels = y.batch * y.height * y.width;
+  const depth = rows.kernel * params.columns.kernel * x.channels;
+  const length = Math.min(pixels, Math.ceil(MAX_SCRATCH_BYTES / 4 / depth));
   const columns = scratch('columns', length * depth);
   const slabs = (scatter?: Source): Step[] =>
     Array.from({ length: Math.ceil(pixels / length) }, (_, i) => {
       const slab: Slab = { columns, range: [i * length, Math.min((i + 1) * length, pixels)] };
-      return [columnGradient(params, dsum, inputs.weight, slab), spreadColumns(params, slots, slab, scatter)];
+      return [columnGradient(params, dsum, inputs.weight, slab), col2im(params, slots, slab, scatter)];
     }).flat();
   return steps.concat(outputs.x ? scattering(outputs.x, slabs) : slabs());
 }

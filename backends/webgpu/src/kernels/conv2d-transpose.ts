@@ -1,7 +1,7 @@
 import type { Conv2dTransposeParams } from '@visionops/conv2d-transpose';
 import type { Kernel } from '@visionops/core/plugin';
 import { forward } from '../convolution/convolve.js';
-import { multiplyWindows } from '../convolution/dense.js';
+import { implicitGemm } from '../convolution/implicit-gemm.js';
 import { TRANSPOSED } from '../convolution/phases.js';
 import { kernel } from '../runtime/kernel.js';
 
@@ -9,5 +9,5 @@ import { kernel } from '../runtime/kernel.js';
 export const conv2dTransposeKernel: Kernel = /* @__PURE__ */ kernel<Conv2dTransposeParams>(
   'conv2dTranspose@1',
   (params, slots) =>
-    forward({ ...params, transposed: TRANSPOSED }, slots, (problem) => [multiplyWindows(problem)]),
+    forward({ ...params, transposed: TRANSPOSED }, slots, (problem) => [implicitGemm(problem)]),
 );

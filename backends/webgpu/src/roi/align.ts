@@ -1,8 +1,9 @@
 import type { RoiAlignParams } from '@visionops/roi-pooling';
 import type { Step } from '../runtime/kernel.js';
+import { MAX_UNMERGED_RATIO, MAX_UNSEARCHED, QUAD_WORK } from '../tuning.js';
 import { repeat, type Source, wgsl } from '../wgsl/shader.js';
 import { quadReader, quadWriter, type Slots } from '../wgsl/tensors.js';
-import { forEachBin, quadsOf, visitsOf } from './boxes.js';
+import { forEachBin, quadsOf, visitsOf } from './bins.js';
 
 /**
  * Gives `fn over_samples(bin, given) -> vec4f`, which runs `body` for each sample with its `corners` and their
@@ -42,7 +43,7 @@ export function overSamples({ aligned, samplingRatio }: RoiAlignParams, body: st
       // A huge box must cost no more than the image. The search is generous, and the test below exact.
       var first = vec2u();
       var end = count;
-      if (any(count > vec2(64))) {
+      if (any(count > vec2(${MAX_UNSEARCHED}))) {
         let low = count_before(samples, vec2(-2));
         let high = count_before(samples, vec2f(u.size) * 1.001 + 1);
         first = min(low, high);
@@ -59,9 +60,10 @@ export function overSamples({ aligned, samplingRatio }: RoiAlignParams, body: st
           let far = min(near + 1, u.size - 1);
           let corners = vec4(near.xx, far.xx) * u.size.y + vec4(near.y, far.y, near.y, far.y);
           let fraction = fract(inside);
-          let shares = carried + vec4(1 - fraction.xx, fraction.xx) * vec2(1 - fraction.y, fraction.y).xyxy * share;
+          let bilinear = vec4(1 - fraction.xx, fraction.xx) * vec2(1 - fraction.y, fraction.y).xyxy;
+          let shares = carried + bilinear * share;
           // Crowded samples between the same pixels go as one, since thousands of tiny terms would each be rounded.
-          if (u.ratio > 4 && j + 1 < end.y) {
+          if (u.ratio > ${MAX_UNMERGED_RATIO} && j + 1 < end.y) {
             let next = rounded(position(samples, vec2(i, j + 1))).y;
             if (floor(next) == floor(at.y) && next <= f32(u.size.y)) {
               carried = shares;
@@ -85,7 +87,8 @@ export function align(params: RoiAlignParams, slots: Slots): Step[] {
   const source = wgsl`${quadReader(slots.inputs.x, quadsOf(params.x))}${quadWriter(slots.outputs.y, quadsOf(params.y))}
     ${overSamples(params, gather)}
     fn each_bin(bin: Bin) {
-      y_out_set_quad(y_out_index(bin.box, bin.index, bin.channel), u.channels - bin.channel, over_samples(bin, vec4f()));
+      let i = y_out_index(bin.roi, bin.index, bin.channel);
+      y_out_set_quad(i, u.channels - bin.channel, over_samples(bin, vec4f()));
     }`;
-  return [forEachBin(params, slots, 256 * visitsOf(params), source)];
+  return [forEachBin(params, slots, 4 * QUAD_WORK * visitsOf(params), source)];
 }

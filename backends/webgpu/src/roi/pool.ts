@@ -1,22 +1,18 @@
 import type { RoiPoolParams } from '@visionops/roi-pooling';
 import type { Step } from '../runtime/kernel.js';
+import { QUAD_WORK } from '../tuning.js';
 import { wgsl } from '../wgsl/shader.js';
 import { quadReader, quadWriter, type Slots } from '../wgsl/tensors.js';
-import { forEachBin, quadsOf, visitsOf } from './boxes.js';
+import { forEachBin, quadsOf, visitsOf } from './bins.js';
 
 export function pool(params: RoiPoolParams, slots: Slots): Step[] {
   const { y, argmax } = slots.outputs;
   const bins = quadsOf(params.y);
-  const source = wgsl`${quadReader(slots.inputs.x, quadsOf(params.x))}${quadWriter(y, bins)}${argmax && quadWriter(argmax, bins)}
+  const source = wgsl`${quadReader(slots.inputs.x, quadsOf(params.x))}
+    ${quadWriter(y, bins)}${argmax && quadWriter(argmax, bins)}
     fn round_half_away(value: vec2f) -> vec2i {
       let whole = trunc(value);
       return vec2i(whole) + vec2i(sign(value)) * vec2i(abs(value - whole) >= vec2(0.5));
-    }
-
-    // Integers in the order of the floats, since a comparison of floats may flush subnormals.
-    fn rank(value: vec4f) -> vec4i {
-      let bits = bitcast<vec4i>(value);
-      return select(bits, -(bits & vec4(0x7fffffff)), bits < vec4i());
     }
 
     fn each_bin(bin: Bin) {
@@ -32,15 +28,16 @@ export function pool(params: RoiPoolParams, slots: Slots): Step[] {
         for (var row = first.x; row < end.x; row++) {
           for (var pixel = row * u.size.y + first.y; pixel < row * u.size.y + end.y; pixel++) {
             let value = x_quad(x_index(bin.image, pixel, bin.channel), count);
-            let higher = (rank(value) > rank(best)) & !is_nan(value);
+            // A comparison of floats may flush subnormals.
+            let higher = (ordered(bitcast<vec4i>(value)) > ordered(bitcast<vec4i>(best))) & !is_nan(value);
             best = select(best, value, higher);
             best_pixel = select(best_pixel, vec4(i32(pixel)), higher);
           }
         }
       }
-      let i = y_out_index(bin.box, bin.index, bin.channel);
+      let i = y_out_index(bin.roi, bin.index, bin.channel);
       y_out_set_quad(i, count, best);
       ${argmax && 'argmax_out_set_quad(i, count, best_pixel);'}
     }`;
-  return [forEachBin(params, slots, 64 * visitsOf(params), source)];
+  return [forEachBin(params, slots, QUAD_WORK * visitsOf(params), source)];
 }

@@ -1,18 +1,16 @@
 import { OpError } from '@visionops/core';
 import type { Backend, Kernel, OperatorIdentity } from '@visionops/core/plugin';
-import { type DeviceBuffer, Pool, roundUp, USAGE } from './pool.js';
+import { allOf, type ErrorScope, withErrorScope } from './error-scope.js';
+import { MAP_READ, READBACK_USAGE, TENSOR_USAGE } from './flags.js';
+import { type DeviceBuffer, Pool, roundUp } from './pool.js';
 import { Queue } from './queue.js';
-import { allOf, judged, type Verdict } from './verdict.js';
 
 export const BACKEND_NAME = 'webgpu';
-
-/** GPUMapMode.READ */
-const MAP_READ = 1;
 
 export interface Pipeline {
   readonly pipeline: GPUComputePipeline;
   readonly layout: GPUBindGroupLayout;
-  readonly verdict: Verdict;
+  readonly scope: ErrorScope;
 }
 
 export class WebGpuBackend implements Backend<DeviceBuffer> {
@@ -52,7 +50,7 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
 
   alloc(bytes: number): DeviceBuffer {
     this.pool.checkSize('the tensor', bytes);
-    return { chunk: this.pool.take(bytes, USAGE.tensor), bytes };
+    return { chunk: this.pool.take(bytes, TENSOR_USAGE), bytes };
   }
 
   /** A buffer that was handed out is never used again, so that a stale use of it is an error. */
@@ -108,7 +106,7 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
   fence(): Promise<void> {
     const marker = this.alloc(4);
     this.clear(marker);
-    marker.verdict = this.queue.takeVerdict();
+    marker.scope = this.queue.takeUnreported();
     const done = this.#readBack(marker, () => {});
     this.free(marker);
     return done;
@@ -121,7 +119,7 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
   async close(): Promise<void> {
     await Promise.allSettled([...this.#reads, this.fence()]);
     this.pool.close();
-    this.queue.close();
+    this.queue.uniforms.gpu.destroy();
     // The `lost` promise of a caller's device keeps this object alive.
     this.pipelines.clear();
     if (this.#ownsDevice) this.device.destroy();
@@ -129,7 +127,7 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
 
   #readBack(source: DeviceBuffer, take: (mapped: ArrayBuffer) => void): Promise<void> {
     const staging: DeviceBuffer = {
-      chunk: this.pool.take(source.bytes, USAGE.readback),
+      chunk: this.pool.take(source.bytes, READBACK_USAGE),
       bytes: source.bytes,
     };
     this.copy(source, staging);
@@ -139,14 +137,14 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
     return reading;
   }
 
-  async #map({ chunk, verdict }: DeviceBuffer, take: (mapped: ArrayBuffer) => void): Promise<void> {
-    const [mapping, mapped] = judged(this.device, () =>
+  async #map({ chunk, scope }: DeviceBuffer, take: (mapped: ArrayBuffer) => void): Promise<void> {
+    const [mapping, mapped] = withErrorScope(this.device, () =>
       chunk.gpu.mapAsync(MAP_READ).catch((error: Error) => error),
     );
-    const [refusal, fault] = await Promise.all([mapping, allOf([verdict, mapped])?.fault]);
+    const [refusal, error] = await Promise.all([mapping, allOf([scope, mapped])?.error]);
     try {
-      if (fault && this.#loss === undefined) throw new OpError(fault.code, fault.message);
-      if (refusal || fault) {
+      if (error && this.#loss === undefined) throw new OpError(error.code, error.message);
+      if (refusal || error) {
         throw new OpError(
           'DEVICE_LOST',
           `the GPU device was lost (${this.#loss ?? refusal?.message}); create a new one`,

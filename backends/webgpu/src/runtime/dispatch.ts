@@ -1,14 +1,11 @@
 /** From a shader to a pipeline, and from that to commands. */
-import { assemble, type Binding, type Shader, uniformValues } from '../wgsl/shader.js';
+import { MAX_PIPELINES, WORK_PER_SUBMISSION } from '../tuning.js';
+import { assemble, uniformValues } from '../wgsl/assemble.js';
+import type { Binding, Shader } from '../wgsl/shader.js';
 import type { Pipeline, WebGpuBackend } from './backend.js';
+import { withErrorScope } from './error-scope.js';
+import { COMPUTE } from './flags.js';
 import { type DeviceBuffer, roundUp } from './pool.js';
-import { WORK_PER_SUBMISSION } from './queue.js';
-import { judged } from './verdict.js';
-
-/** GPUShaderStage.COMPUTE */
-const COMPUTE = 4;
-
-const MOST_PIPELINES = 512;
 
 /** Enqueues a shader on the buffers of its bindings, in their order. */
 export type Dispatch = (buffers: readonly DeviceBuffer[]) => void;
@@ -17,7 +14,7 @@ function compile(device: GPUDevice, code: string, bindings: readonly Binding[]):
   const types: GPUBufferBindingType[] = ['uniform'];
   for (const { writes } of bindings) types.push(writes ? 'storage' : 'read-only-storage');
   const entries = types.map((type, binding) => ({ binding, visibility: COMPUTE, buffer: { type } }));
-  const [compiled, verdict] = judged(device, () => {
+  const [compiled, scope] = withErrorScope(device, () => {
     const layout = device.createBindGroupLayout({ entries });
     const pipeline = device.createComputePipeline({
       layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
@@ -25,24 +22,25 @@ function compile(device: GPUDevice, code: string, bindings: readonly Binding[]):
     });
     return { layout, pipeline };
   });
-  return { ...compiled, verdict };
+  return { ...compiled, scope };
 }
 
 export function prepare({ device, pipelines, queue }: WebGpuBackend, shader: Shader): Dispatch {
   const { source, workgroups, workPerGroup } = shader;
   const code = assemble(source);
-  const { pipeline, layout, verdict } = pipelines.get(code) ?? compile(device, code, source.bindings);
+  const compiled = pipelines.get(code) ?? compile(device, code, source.bindings);
   // The most recently planned last.
   pipelines.delete(code);
-  pipelines.set(code, { pipeline, layout, verdict });
-  if (pipelines.size > MOST_PIPELINES) pipelines.delete(pipelines.keys().next().value as string);
+  pipelines.set(code, compiled);
+  if (pipelines.size > MAX_PIPELINES) pipelines.delete(pipelines.keys().next().value as string);
 
   // Long work goes in pieces that can be submitted apart.
   const side = device.limits.maxComputeWorkgroupsPerDimension;
   const longest = Math.min(Math.ceil(WORK_PER_SUBMISSION / Math.max(workPerGroup, 1)), side * side);
   const count = Math.ceil(workgroups / longest);
   const pieces = Array.from({ length: count }, (_, piece) => {
-    const [first, end] = [piece, piece + 1].map((edge) => Math.floor((edge * workgroups) / count));
+    const first = Math.floor((piece * workgroups) / count);
+    const end = Math.floor(((piece + 1) * workgroups) / count);
     const rows = Math.ceil((end - first) / side);
     const grid = [Math.ceil((end - first) / rows), rows] as const;
     return {
@@ -65,13 +63,16 @@ export function prepare({ device, pipelines, queue }: WebGpuBackend, shader: Sha
         writes,
         work,
         uniforms,
-        cause: verdict,
+        cause: compiled.scope,
         record(recorder, resource) {
           const pass = recorder.pass();
-          pass.setPipeline(pipeline);
+          pass.setPipeline(compiled.pipeline);
           pass.setBindGroup(
             0,
-            device.createBindGroup({ layout, entries: [{ binding: 0, resource }, ...entries] }),
+            device.createBindGroup({
+              layout: compiled.layout,
+              entries: [{ binding: 0, resource }, ...entries],
+            }),
           );
           pass.dispatchWorkgroups(...grid);
         },

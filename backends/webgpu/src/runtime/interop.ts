@@ -3,7 +3,8 @@ import { type Device, type DType, OpError, type Tensor } from '@visionops/core';
 import { asCaller } from '@visionops/core/operator';
 import { backendOf, bufferOf, tensorOn } from '@visionops/core/plugin';
 import { BACKEND_NAME, type WebGpuBackend } from './backend.js';
-import { type DeviceBuffer, roundUp, USAGE } from './pool.js';
+import { TENSOR_USAGE } from './flags.js';
+import { type DeviceBuffer, roundUp } from './pool.js';
 
 function webGpuBackendOf(device: Device): WebGpuBackend {
   const backend = backendOf(device);
@@ -34,7 +35,7 @@ export function fromGpuBuffer<D extends DType = 'float32'>(
     const { pool, queue } = webGpuBackendOf(device);
     // GPUBuffer is no global in Node.
     const isBuffer: boolean = buffer instanceof queue.uniforms.gpu.constructor;
-    if (!isBuffer || (buffer.usage & USAGE.tensor) !== USAGE.tensor) {
+    if (!isBuffer || (buffer.usage & TENSOR_USAGE) !== TENSOR_USAGE) {
       throw new OpError(
         'INVALID_ARGUMENT',
         'buffer must be a GPUBuffer with the usages STORAGE, COPY_SRC and COPY_DST',

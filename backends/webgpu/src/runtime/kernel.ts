@@ -1,15 +1,15 @@
 /** A kernel is a list of shaders. This finds the buffers that their bindings name, and runs them in order. */
+
 import type { DType } from '@visionops/core';
 import type { Kernel, Runner } from '@visionops/core/plugin';
+import { MAX_PACKED_FORMS } from '../tuning.js';
 import { type Binding, OUTPUT, type Shader } from '../wgsl/shader.js';
 import { type Slots, slotsOf } from '../wgsl/tensors.js';
 import { BACKEND_NAME, type WebGpuBackend } from './backend.js';
 import { prepare } from './dispatch.js';
 import type { DeviceBuffer } from './pool.js';
 
-/** A weight in training has two: one for y, and one for x's gradient. */
-const MOST_PACKED_FORMS = 4;
-const UNSUPPORTED: readonly DType[] = ['float64', 'int64'];
+const DTYPES: readonly DType[] = ['float32', 'float16', 'int32', 'int8'];
 
 /** A shader, or zeros for a binding. */
 export type Step = Shader | { readonly clear: Binding };
@@ -25,8 +25,8 @@ function packedWeight(backend: WebGpuBackend, bytes: number, packer: Shader): (r
   const key = packer.source.code + JSON.stringify(packer.source.uniforms);
   return ({ buffers: { weight }, borrowed }) => {
     const cached = weight.packed?.get(key);
-    if (cached && cached.verdict?.state !== 'failed') return cached;
-    if (cached || weight.packed?.size === MOST_PACKED_FORMS) backend.forgetPacked(weight);
+    if (cached && cached.scope?.state !== 'invalid') return cached;
+    if (cached || weight.packed?.size === MAX_PACKED_FORMS) backend.forgetPacked(weight);
     const packed = backend.alloc(bytes);
     pack(packer.source.bindings.map(({ writes }) => (writes ? packed : weight)));
     // Nothing tells when a shared weight changes.
@@ -41,9 +41,10 @@ function finder(backend: WebGpuBackend, { name, bytes, packer }: Binding): (run:
   backend.pool.checkSize(packer ? 'the packed weight' : 'its working memory', bytes);
   if (packer) return packedWeight(backend, bytes, packer);
   return ({ buffers, borrowed }) => {
-    if (buffers[name]) return buffers[name];
-    buffers[name] = backend.alloc(bytes);
-    borrowed.push(buffers[name]);
+    if (!buffers[name]) {
+      buffers[name] = backend.alloc(bytes);
+      borrowed.push(buffers[name]);
+    }
     return buffers[name];
   };
 }
@@ -69,7 +70,7 @@ function runnerOf(
     for (const name in outputs) {
       run.buffers[name + OUTPUT] = outputs[name];
       backend.forgetPacked(outputs[name]);
-      if (!slots[name].accumulate) outputs[name].verdict = undefined;
+      if (!slots[name].accumulate) outputs[name].scope = undefined;
     }
     for (const action of actions) action(run);
     for (const buffer of run.borrowed) backend.free(buffer);
@@ -84,11 +85,10 @@ export function kernel<Params>(
     op,
     backend: BACKEND_NAME,
     plan(params, specs, driver) {
-      const refused = Object.values(specs.inputs).find(({ dtype }) => UNSUPPORTED.includes(dtype));
+      const refused = Object.values(specs.inputs).find(({ dtype }) => !DTYPES.includes(dtype));
       if (refused) return { declined: `WebGPU has no ${refused.dtype}; cpu-native has` };
-      const backend = driver as WebGpuBackend;
-      const slots = slotsOf(specs, backend.device.features.has('shader-f16'));
-      return runnerOf(backend, stepsFor(params, slots), slots) as Runner;
+      const slots = slotsOf(specs);
+      return runnerOf(driver as WebGpuBackend, stepsFor(params, slots), slots) as Runner;
     },
   };
 }

@@ -36,6 +36,7 @@ async function requestDevice(powerPreference: GPUPowerPreference): Promise<GPUDe
   const { maxStorageBufferBindingSize, maxBufferSize } = adapter.limits;
   return adapter.requestDevice({
     requiredLimits: { maxStorageBufferBindingSize, maxBufferSize },
+    // No shader here needs it, but code that shares the device may.
     requiredFeatures: adapter.features.has('shader-f16') ? ['shader-f16'] : [],
   });
 }

@@ -1,26 +1,21 @@
 /** A device's buffers. The queue is in order, so a freed one can serve the very next call. */
+
 import { OpError } from '@visionops/core';
-import { judged, type Verdict } from './verdict.js';
-
-/** GPUBufferUsage, which is no global in Node. */
-export const USAGE = { tensor: 0x80 | 0x4 | 0x8, readback: 0x1 | 0x8, uniform: 0x40 | 0x8 } as const;
-
-/** The cache may hold this much, or as much as was ever in use at once. */
-const CACHE_ALLOWANCE = 64 * 2 ** 20;
-const MOST_CACHED = 256;
+import { CACHE_ALLOWANCE, MAX_CACHED, MIN_SIZE_STEP } from '../tuning.js';
+import { type ErrorScope, withErrorScope } from './error-scope.js';
 
 export interface Chunk {
   readonly gpu: GPUBuffer;
-  /** On its creation. Someone else's buffer has none. */
-  readonly verdict?: Verdict;
+  /** Of its creation. Someone else's buffer has none. */
+  readonly scope?: ErrorScope;
 }
 
 /** What the backend names its memory by. */
 export interface DeviceBuffer {
   readonly chunk: Chunk;
   readonly bytes: number;
-  /** On the work that gave it its values. */
-  verdict?: Verdict | undefined;
+  /** Of the work that gave it its values. */
+  scope?: ErrorScope | undefined;
   /** Whether code outside the backend holds its GPUBuffer, and may change it at any time. */
   shared?: boolean;
   /** Its packed forms, the most recently made last. */
@@ -61,10 +56,10 @@ export class Pool {
 
   take(bytes: number, usage: number): Chunk {
     // Eight sizes to each doubling, so that similar requests share chunks.
-    const step = Math.max(256, 2 ** Math.floor(Math.log2(bytes) - 3));
+    const step = Math.max(MIN_SIZE_STEP, 2 ** Math.floor(Math.log2(bytes) - 3));
     const size = Math.min(roundUp(bytes || 1, step), this.limit);
-    const fits = ({ gpu, verdict }: Chunk): boolean =>
-      gpu.size === size && gpu.usage === usage && verdict?.state !== 'failed';
+    const fits = ({ gpu, scope }: Chunk): boolean =>
+      gpu.size === size && gpu.usage === usage && scope?.state !== 'invalid';
     const index = this.#cached.findLastIndex(fits);
     let chunk: Chunk;
     if (index >= 0) {
@@ -72,12 +67,12 @@ export class Pool {
       this.cachedBytes -= size;
     } else {
       this.trim(Math.max(CACHE_ALLOWANCE, this.peakBytes));
-      const [gpu, verdict] = judged(this.#device, () =>
+      const [gpu, scope] = withErrorScope(this.#device, () =>
         this.#device.createBuffer({ label: 'visionops', size, usage }),
       );
-      chunk = { gpu, verdict };
+      chunk = { gpu, scope };
       // So that trying again has a chance.
-      verdict.fault.then((fault) => fault && this.trim(0));
+      scope.error.then((error) => error && this.trim(0));
     }
     this.#live.add(chunk);
     this.#liveBytes += size;
@@ -96,7 +91,7 @@ export class Pool {
   }
 
   trim(bytes: number): void {
-    while (this.cachedBytes > bytes || this.#cached.length > MOST_CACHED) {
+    while (this.cachedBytes > bytes || this.#cached.length > MAX_CACHED) {
       const oldest = this.#cached.shift() as Chunk;
       this.cachedBytes -= oldest.gpu.size;
       this.#retire(oldest);

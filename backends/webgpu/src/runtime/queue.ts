@@ -1,12 +1,10 @@
 /** Gathers commands, and submits them together: at the end of the task, or sooner when they are many or long. */
+
 import { OpError } from '@visionops/core';
-import { type Chunk, type DeviceBuffer, roundUp, USAGE } from './pool.js';
-import { allOf, judged, Verdict } from './verdict.js';
-
-/** Multiply-adds in one submission: a fraction of a second on the slowest GPUs, well short of any watchdog. */
-export const WORK_PER_SUBMISSION: number = 2 ** 32;
-
-const UNIFORM_BYTES = 1 << 16;
+import { RISKY_BYTES, UNIFORM_BYTES, WORK_PER_SUBMISSION } from '../tuning.js';
+import { allOf, ErrorScope, type PendingError, withErrorScope } from './error-scope.js';
+import { UNIFORM_USAGE } from './flags.js';
+import { type Chunk, type DeviceBuffer, roundUp } from './pool.js';
 
 /** What a command records into. */
 export interface Recorder {
@@ -21,29 +19,29 @@ export interface Command {
   readonly writes: readonly DeviceBuffer[];
   readonly work?: number;
   readonly uniforms?: Uint32Array;
-  /** On something else that the command needs. */
-  readonly cause?: Verdict;
+  /** Of something else that the command needs. */
+  readonly cause?: ErrorScope;
   record(recorder: Recorder, uniforms: GPUBufferBinding): void;
 }
 
-/** One fault spoils a whole submission, so its commands share a verdict. */
+/** One error invalidates a whole submission, so its commands share an error scope. */
 class Batch {
   readonly steps: ((recorder: Recorder) => void)[] = [];
   readonly chunks = new Set<Chunk>();
   readonly retired: Chunk[] = [];
   uniformBytes = 0;
   work = 0;
-  judge!: (fault: Promise<OpError | undefined> | undefined) => void;
-  readonly verdict: Verdict = new Verdict([
+  settle!: (error: PendingError | undefined) => void;
+  readonly scope: ErrorScope = new ErrorScope([
     new Promise((resolve) => {
-      this.judge = resolve;
+      this.settle = resolve;
     }),
   ]);
 }
 
-/** A buffer that could not be made would spoil a whole submission, so work on a large new one goes alone. */
-function mayBeMissing({ gpu, verdict }: Chunk): boolean {
-  return verdict?.state === 'failed' || (verdict?.state === 'pending' && gpu.size >= 2 ** 20);
+/** A buffer that could not be made would invalidate a whole submission, so work on a large new one goes alone. */
+function mayBeMissing({ gpu, scope }: Chunk): boolean {
+  return scope?.state === 'invalid' || (scope?.state === 'pending' && gpu.size >= RISKY_BYTES);
 }
 
 function refusal({ message }: Error): OpError {
@@ -55,26 +53,23 @@ export class Queue {
   readonly uniforms: Chunk;
   readonly #uniformValues = new Uint32Array(UNIFORM_BYTES / 4);
   #batch: Batch | undefined;
-  #unreported: Verdict | undefined;
+  #unreported: ErrorScope | undefined;
 
   constructor(device: GPUDevice) {
     this.#device = device;
-    const [gpu, verdict] = judged(device, () =>
-      device.createBuffer({ size: UNIFORM_BYTES, usage: USAGE.uniform }),
+    const [gpu, scope] = withErrorScope(device, () =>
+      device.createBuffer({ size: UNIFORM_BYTES, usage: UNIFORM_USAGE }),
     );
-    this.uniforms = { gpu, verdict };
+    this.uniforms = { gpu, scope };
   }
 
   add({ reads, writes, work = 0, uniforms, cause, record }: Command): void {
     const slot = roundUp(uniforms?.byteLength ?? 4, this.#device.limits.minUniformBufferOffsetAlignment);
     const all = [...reads, ...writes];
     const alone = all.some(({ chunk }) => mayBeMissing(chunk));
-    if (alone) this.submit();
-    if (
-      this.#batch &&
-      (this.#batch.uniformBytes + slot > UNIFORM_BYTES || this.#batch.work + work > WORK_PER_SUBMISSION)
-    )
-      this.submit();
+    const open = this.#batch;
+    const full = open && (open.uniformBytes + slot > UNIFORM_BYTES || open.work + work > WORK_PER_SUBMISSION);
+    if (alone || full) this.submit();
     if (!this.#batch) {
       this.#batch = new Batch();
       queueMicrotask(() => this.submit());
@@ -86,8 +81,8 @@ export class Queue {
     batch.work += work;
     batch.steps.push((recorder) => record(recorder, binding));
 
-    const verdict = allOf([...reads.map((buffer) => buffer.verdict), cause, batch.verdict]);
-    for (const buffer of writes) buffer.verdict = verdict;
+    const scope = allOf([...reads.map((buffer) => buffer.scope), cause, batch.scope]);
+    for (const buffer of writes) buffer.scope = scope;
     for (const { chunk } of all) batch.chunks.add(chunk);
     // Whatever its other user submits next must come after this.
     if (alone || all.some(({ shared }) => shared)) this.submit();
@@ -98,11 +93,11 @@ export class Queue {
     const { chunk } = buffer;
     // An upload goes straight to the GPU's queue, where it would overtake the batch.
     if (this.#batch?.chunks.has(chunk)) this.submit();
-    const [, verdict] = judged(this.#device, () =>
+    const [, scope] = withErrorScope(this.#device, () =>
       this.#device.queue.writeBuffer(chunk.gpu, 0, data as Uint8Array<ArrayBuffer>),
     );
-    buffer.verdict = allOf([chunk.verdict, verdict]);
-    this.#unreported = allOf([this.#unreported, buffer.verdict]);
+    buffer.scope = allOf([chunk.scope, scope]);
+    this.#unreported = allOf([this.#unreported, buffer.scope]);
   }
 
   retire(chunk: Chunk): void {
@@ -114,13 +109,13 @@ export class Queue {
     const batch = this.#batch;
     if (!batch) return;
     this.#batch = undefined;
-    // This may run in a microtask, with no caller to throw to, so an exception spoils the batch too.
-    const [sending, verdict] = judged(this.#device, async () => this.#send(batch));
-    const sent = new Verdict([sending.then(() => undefined, refusal)]);
+    // This may run in a microtask, with no caller to throw to, so an exception invalidates the batch too.
+    const [sending, scope] = withErrorScope(this.#device, async () => this.#send(batch));
+    const sent = new ErrorScope([sending.then(() => undefined, refusal)]);
     // A buffer that could not be made is the cause of the validation error that follows.
-    const creations = [this.uniforms, ...batch.chunks].map((chunk) => chunk.verdict);
-    batch.judge(allOf([...creations, sent, verdict])?.fault);
-    this.#unreported = allOf([this.#unreported, batch.verdict]);
+    const creations = [this.uniforms, ...batch.chunks].map((chunk) => chunk.scope);
+    batch.settle(allOf([...creations, sent, scope])?.error);
+    this.#unreported = allOf([this.#unreported, batch.scope]);
     for (const { gpu } of batch.retired) gpu.destroy();
   }
 
@@ -134,22 +129,21 @@ export class Queue {
         pass = undefined;
         return encoder;
       },
-      pass: () => (pass ??= encoder.beginComputePass()),
+      pass() {
+        pass ??= encoder.beginComputePass();
+        return pass;
+      },
     };
     for (const step of steps) step(recorder);
     queue.writeBuffer(this.uniforms.gpu, 0, this.#uniformValues, 0, uniformBytes / 4);
     queue.submit([recorder.encoder().finish()]);
   }
 
-  /** On all work since this was last asked for. */
-  takeVerdict(): Verdict | undefined {
+  /** The error scope of all work since this was last asked for. */
+  takeUnreported(): ErrorScope | undefined {
     this.submit();
-    const verdict = this.#unreported;
+    const scope = this.#unreported;
     this.#unreported = undefined;
-    return verdict;
-  }
-
-  close(): void {
-    this.uniforms.gpu.destroy();
+    return scope;
   }
 }

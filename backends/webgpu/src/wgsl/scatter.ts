@@ -1,10 +1,9 @@
 /** Gradients that many threads add to. Their order is the GPU's, so the last bits can differ between runs. */
+
 import type { Step } from '../runtime/kernel.js';
+import { ELEMENT_WORK } from '../tuning.js';
 import { forEach, type Source, wgsl } from './shader.js';
 import { bind, reader, type Slot, scratch, writer } from './tensors.js';
-
-/** The multiply-adds that take about as long as one `scatter`. */
-export const SCATTER_WORK = 128;
 
 /** Zeros for an output, unless the call adds to it. */
 export function emptySum(output: Slot | undefined): Step[] {
@@ -19,12 +18,14 @@ export function scattering(output: Slot, body: (scatter: Source) => Step[]): Ste
     fn scatter(i: u32, amount: f32) {
       var seen = atomicLoad(&${sums.name}[i]);
       loop {
-        let outcome = atomicCompareExchangeWeak(&${sums.name}[i], seen, bitcast<u32>(bitcast<f32>(seen) + amount));
+        let sum = bitcast<u32>(bitcast<f32>(seen) + amount);
+        let outcome = atomicCompareExchangeWeak(&${sums.name}[i], seen, sum);
         if (outcome.exchanged) { break; }
         seen = outcome.old_value;
       }
     }`);
   if (sums === output) return [...emptySum(output), ...steps];
-  const round = wgsl`${reader(sums)}${writer(output)} fn each(i: u32) { ${output.name}_set(i, sums_at(i)); }`;
-  return [{ clear: reader(sums).bindings[0] }, ...steps, forEach(output.elements, 16, round)];
+  const round = wgsl`${reader(sums)}${writer(output)}
+    fn each(i: u32) { ${output.name}_set(i, sums_at(i)); }`;
+  return [{ clear: reader(sums).bindings[0] }, ...steps, forEach(output.elements, ELEMENT_WORK, round)];
 }

@@ -1,6 +1,6 @@
-/** Where a deformable convolution samples, and the samples as the matrix core's left operand. */
+/** Deformable im2col: where a tap samples x, and those samples as the GEMM's A. No column matrix is kept. */
 import type { DeformableConv2dParams } from '@visionops/deformable-conv';
-import { repeat, type Source, wgsl } from '../wgsl/shader.js';
+import { type Source, wgsl } from '../wgsl/shader.js';
 import { indexer, quadReader, reader, type Slots } from '../wgsl/tensors.js';
 
 /** Gives `fn place(pixel, tap, group)`, for a tap's (row, column) and a deformable group. Needs the windows. */
@@ -24,8 +24,14 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
       let corner = pixel.origin + tap * u.gap + select(size, 0 - size, whole < vec2f());
       // The corner wraps at 2^32. A rough position tells whether it has wrapped round into the image.
       let output = vec2(pixel.output / u.output_size.y, pixel.output % u.output_size.y);
-      let rough = vec2f(output) * vec2f(u.stride) + vec2f(tap * u.gap) - vec2f(u.before) + whole;
-      let inside = near && all(abs(rough - 0x1p30) < vec2(0x1p31)) && all((corner < u.input_size) | ((corner + 1 == vec2u()) & ((fraction > vec2f()) | (bits - 1 < vec2(0x7fffff)))));
+      let rough = vec2f(output) * vec2f(u.stride) + vec2f(tap * u.gap) - vec2f(u.padding) + whole;
+      let inside = near
+        && all(abs(rough - 0x1p30) < vec2(0x1p31))
+        // A corner at -1 counts if the sample lies past it, though only by a subnormal offset.
+        && all(
+          (corner < u.input_size)
+          | ((corner + 1 == vec2u()) & ((fraction > vec2f()) | (bits - 1 < vec2(0x7fffff))))
+        );
 
       let rows = corner.x + vec4u(0, 0, 1, 1);
       let columns = corner.y + vec4u(0, 1, 0, 1);
@@ -33,15 +39,20 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
       let down = vec2(1 - fraction.x, fraction.x);
       let right = vec2(1 - fraction.y, fraction.y);
       let mask = ${mask ? 'mask_at(mask_index(pixel.image, pixel.output, field))' : '1f'};
-      return Place(select(vec4u(), rows * u.input_size.y + columns, present), present, down.xxyy * right.xyxy * mask, fraction, mask);
+      let corners = select(vec4u(), rows * u.input_size.y + columns, present);
+      return Place(corners, present, down.xxyy * right.xyxy * mask, fraction, mask);
     }`;
 }
 
-/** Gives `fn left(part, pixel, tap)`: a quad of samples times the mask. */
-export function sampleLoader(params: DeformableConv2dParams, slots: Slots): Source {
+/** Gives `fn load_a(part, pixel, tap)`: a quad of samples times the mask. */
+export function deformableIm2colLoader(params: DeformableConv2dParams, slots: Slots): Source {
   const { x, groups, deformableGroups } = params;
   const whole = [groups, deformableGroups].every((count) => (x.channels / count) % 4 === 0);
-  const shared = wgsl`${places(params, slots)}${quadReader(slots.inputs.x, { image: x, whole })}
+  // An absent corner reads pixel 0 and drops it. An image with no pixels has only its binding's padding to read.
+  const image = x.batchStride > 0 ? x : { ...x, channelStride: 0 };
+  const corner = (i: number): string => `
+    select(vec4f(), x_quad(x_index(pixel.image, last_place.corners[${i}], channel), count), last_place.present[${i}])`;
+  const shared = wgsl`${places(params, slots)}${quadReader(slots.inputs.x, { image, whole })}
     // A thread's next quad mostly has the same place.
     var<private> last_key = vec4(0xffffffffu);
     var<private> last_place: Place;
@@ -52,10 +63,10 @@ export function sampleLoader(params: DeformableConv2dParams, slots: Slots): Sour
         last_key = key;
         last_place = place(pixel, tap.at, key.w);
       }
-      return mat4x4(${repeat(4, (i) => `select(vec4f(), x_quad(x_index(pixel.image, last_place.corners[${i}], channel), count), last_place.present[${i}])`, ', ')}) * last_place.shares;
+      return mat4x4(${[0, 1, 2, 3].map(corner).join()}) * last_place.shares;
     }
 
-    fn left(part: Part, pixel: Pixel, tap: Tap) -> vec4f {
+    fn load_a(part: Part, pixel: Pixel, tap: Tap) -> vec4f {
       let channel = part.group * u.inputs + 4 * tap.step;
       let count = u.inputs - 4 * tap.step;`;
   if (whole) return wgsl`${shared} return sample(pixel, tap, channel, 4); }`;

@@ -5,15 +5,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { parse, type TemplateElement } from 'acorn';
 import { ancestor } from 'acorn-walk';
+import { minifyWgsl } from './minify-wgsl.js';
 
 const DIST = new URL('../dist/', import.meta.url);
-
-function squeeze(wgsl: string): string {
-  return wgsl
-    .replace(/\/\/ .*\n/g, '')
-    .replace(/\s+/g, ' ')
-    .replace(/ ?([-+*/%=<>&|^,:;(){}[\]]) ?/g, '$1');
-}
 
 for (const path of readdirSync(DIST, { recursive: true, encoding: 'utf8' })) {
   if (!path.endsWith('.js') || path.startsWith('runtime')) continue;
@@ -26,6 +20,6 @@ for (const path of readdirSync(DIST, { recursive: true, encoding: 'utf8' })) {
     },
   });
   for (const { start, end } of texts.sort((a, b) => b.start - a.start))
-    code = code.slice(0, start) + squeeze(code.slice(start, end)) + code.slice(end);
+    code = code.slice(0, start) + minifyWgsl(code.slice(start, end)) + code.slice(end);
   writeFileSync(file, code);
 }

@@ -1,6 +1,7 @@
 /** What the ROI shaders share: a thread for each bin and quad of channels, and box arithmetic that rounds as a CPU's. */
 import type { RoiPoolParams } from '@visionops/roi-pooling';
-import { floatBits, forEach, type Shader, type Source, wgsl } from '../wgsl/shader.js';
+import { floatBits } from '../wgsl/floats.js';
+import { forEach, type Shader, type Source, wgsl } from '../wgsl/shader.js';
 import { type QuadImage, reader, type Slots } from '../wgsl/tensors.js';
 
 /** Gives `rounded` and `divide`. */
@@ -27,7 +28,8 @@ const EXACT_ARITHMETIC = `
     quotient += vec2i(2 * rest + (quotient & vec2(1)) > step);
 
     let exponent = vec2i((a_bits >> vec2(23)) & vec2(0xff)) - vec2i(b_bits >> vec2(23)) + 126 - vec2i(doubled);
-    let size = select(vec2i(), (exponent << vec2(23)) + quotient, (exponent >= vec2i()) & (abs(a) >= vec2(0x1p-126)));
+    let normal = (exponent >= vec2i()) & (abs(a) >= vec2(0x1p-126));
+    let size = select(vec2i(), (exponent << vec2(23)) + quotient, normal);
     return bitcast<vec2f>(vec2u(size) | (a_bits & vec2(0x80000000)));
   }`;
 
@@ -61,20 +63,22 @@ export function forEachBin(
     work,
     wgsl`${{ uniforms }}${reader(inputs.rois)}${EXACT_ARITHMETIC}${source}
     // The corners are scaled. A void box is not valid.
-    struct Bin { box: u32, index: u32, at: vec2u, channel: u32, valid: bool, image: u32, start: vec2f, end: vec2f }
+    struct Bin { roi: u32, index: u32, at: vec2u, channel: u32, valid: bool, image: u32, start: vec2f, end: vec2f }
 
     fn each(thread: u32) {
       let bins = u.bins.x * u.bins.y;
       let quads = (u.channels + 3) / 4;
-      let box = thread / (bins * quads);
+      let roi = thread / (bins * quads);
       let index = thread ${y.layout === 'NHWC' && '/ quads'} % bins;
       let quad = thread ${y.layout === 'NCHW' && '/ bins'} % quads;
-      let image = rois_at(5 * box);
-      let start = rounded(vec2(rois_at(5 * box + 2), rois_at(5 * box + 1)) * bitcast<f32>(u.scale));
-      let end = rounded(vec2(rois_at(5 * box + 4), rois_at(5 * box + 3)) * bitcast<f32>(u.scale));
+      let image = rois_at(5 * roi);
+      let start = rounded(vec2(rois_at(5 * roi + 2), rois_at(5 * roi + 1)) * bitcast<f32>(u.scale));
+      let end = rounded(vec2(rois_at(5 * roi + 4), rois_at(5 * roi + 3)) * bitcast<f32>(u.scale));
       let near = all((bitcast<vec4u>(vec4(start, end)) & vec4(0x7fffffff)) <= vec4(bitcast<u32>(0x1p24f)));
-      let valid = near && !is_nan(vec4(image)).x && image > -1 && u32(max(image, 0)) < u.images;
-      each_bin(Bin(box, index, vec2(index / u.bins.y, index % u.bins.y), 4 * quad, valid, u32(max(image, 0)), start, end));
+      let batch = u32(max(image, 0));
+      let valid = near && !is_nan(vec4(image)).x && image > -1 && batch < u.images;
+      let at = vec2(index / u.bins.y, index % u.bins.y);
+      each_bin(Bin(roi, index, at, 4 * quad, valid, batch, start, end));
     }`,
   );
 }
