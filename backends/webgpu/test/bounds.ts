@@ -8,9 +8,14 @@ const [MAP_READ, COPY_SRC, COPY_DST, STORAGE, COMPUTE] = [0x1, 0x4, 0x8, 0x80, 0
 
 const CHECK = `
   @group(1) @binding(0) var<storage, read_write> overruns: atomic<u32>;
+  var<private> own_overruns: u32;
   fn in_bounds(length: u32, index: u32) -> u32 {
-    if (index >= length) { atomicAdd(&overruns, 1); }
+    own_overruns += u32(index >= length);
     return index;
+  }
+  fn run_checked(workgroup: u32, thread: u32) {
+    run(workgroup, thread);
+    if (own_overruns > 0) { atomicAdd(&overruns, own_overruns); }
   }`;
 
 /** Puts every index into a storage buffer through `in_bounds`. */
@@ -23,7 +28,7 @@ function instrument(code: string): string {
     closers.push(isBuffer ? ')]' : ']');
     return isBuffer ? `${name}[in_bounds(arrayLength(&${name}), ` : token;
   });
-  return checked + CHECK;
+  return checked.replace(/run(?=\(workgroup, ?thread\))/, 'run_checked') + CHECK;
 }
 
 function wrap(owner, name: string, replacement: (original, ...args) => unknown) {

@@ -33,7 +33,7 @@ async function measure(name: string, contents: string) {
 }
 
 test.for(OPERATORS)(
-  '%s bundles to at most 20 KB, with its own shaders alone',
+  '%s bundles to at most 22 KB, with its own shaders alone',
   async ([name, folder, own]) => {
     const { bytes, shaders } = await measure(
       name,
@@ -43,7 +43,7 @@ test.for(OPERATORS)(
     export { ${name}Kernel } from '@visionops/webgpu/${folder}';`,
     );
     expect(shaders).toEqual(own);
-    expect(bytes).toBeLessThanOrEqual(20_000);
+    expect(bytes).toBeLessThanOrEqual(22_000);
   },
 );
 

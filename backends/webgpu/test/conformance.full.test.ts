@@ -1,9 +1,14 @@
-import { describeOnDawn } from './conformance.js';
+import { describeOnDawn, WITHOUT_WINOGRAD } from './conformance.js';
 
 describeOnDawn({
   name: 'webgpu',
   runs: 0.01,
-  // The wide families are there for Winograd tiles, which this backend has not.
-  only: /^(?!.*(, wide|and wide|to \dx\d, float\d+)$)/,
+  only: WITHOUT_WINOGRAD,
   variant: { dtype: 'float32', layout: 'NHWC' },
+});
+
+describeOnDawn({
+  name: 'webgpu in float16',
+  only: /^edge cases/,
+  variant: { dtype: 'float16', layout: 'NCHW' },
 });

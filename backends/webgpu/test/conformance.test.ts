@@ -1,14 +1,8 @@
-import { createDevice } from '@visionops/core';
-import { webgpu } from '@visionops/webgpu';
-import { describeConformance } from '../../../tools/conformance/src/index.js';
-import { plainGpuDevice, unavailable } from './support.js';
+import { describeOnDawn } from './conformance.js';
 
-describeConformance({
-  name: 'webgpu with default limits and no shader-f16',
-  open: async () => createDevice(unavailable ? webgpu() : webgpu({ device: await plainGpuDevice() })),
-  only32Bits: true,
-  runs: 0.01,
-  // The wide families are there for Winograd tiles, which this backend has not.
-  only: /^(?!.*(, wide|and wide|to \dx\d, float\d+)$)/,
-  variant: { dtype: 'float16', layout: 'NHWC' },
+// Compiling shaders takes nearly all the time, so this is one case of each operator, with its gradients.
+describeOnDawn({
+  name: 'webgpu',
+  only: /^golden values: (conv2d: groups, relu|conv2dTranspose: 4x4.*|deformableConv2d: v2, relu|roi\w+: .*scaled|temporal\w+: defaults)$/,
+  variant: { dtype: 'float32', layout: 'NHWC' },
 });

@@ -5,6 +5,9 @@ import { describeConformance, type Target } from '../../../tools/conformance/src
 import { boundsCheckedGpu } from './bounds.js';
 import { unavailable } from './support.js';
 
+/** All checks but those of the families that are there for Winograd tiles, which this backend has not. */
+export const WITHOUT_WINOGRAD = /^(?!.*(, wide|and wide|to \dx\d, float\d+)$)/;
+
 /** The suite on Dawn, where a check also fails if a shader leaves a buffer. */
 export function describeOnDawn(target: Omit<Target, 'open'>): void {
   describe('bounds-checked', () => {

@@ -10,6 +10,12 @@ function positive(flag: string, value: string): number {
   throw new Error(`--${flag} must be a positive number, got '${value}'`);
 }
 
+function variantOf(flag: string): Sampling['variant'] {
+  const [, dtype, layout] = /^(float(?:16|32|64)),(NCHW|NHWC)$/.exec(flag) ?? [];
+  if (dtype) return { dtype, layout } as Sampling['variant'];
+  throw new Error(`--variant must be like float16,NHWC, got '${flag}'`);
+}
+
 async function main(): Promise<void> {
   const text = (fallback: string) => ({ type: 'string', default: fallback }) as const;
   const { values } = parseArgs({
@@ -19,6 +25,7 @@ async function main(): Promise<void> {
       runs: text('1'),
       seed: text('1'),
       shard: text('1/1'),
+      variant: { type: 'string' },
       cache: { type: 'boolean' },
     },
   });
@@ -29,6 +36,7 @@ async function main(): Promise<void> {
     runs: positive('runs', values.runs),
     seed: positive('seed', values.seed),
     only32Bits: backend === 'webgpu',
+    variant: values.variant === undefined ? undefined : variantOf(values.variant),
   };
   const [shard, shards] = values.shard.split('/').map((part) => positive('shard', part));
   if (!(shard <= shards)) throw new Error(`--shard must be like 2/6, got '${values.shard}'`);
