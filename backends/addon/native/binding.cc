@@ -8,7 +8,8 @@
 namespace visionops {
 namespace {
 
-constexpr napi_type_tag kPlanTag{0x7c1e5b0a94d3428fULL, 0xb6a2f04e3d8917c5ULL};
+// Its own address tells this addon's plans from those of any other that is loaded.
+const napi_type_tag kPlanTag{0x7c1e5b0a94d3428fULL, reinterpret_cast<std::uintptr_t>(&kPlanTag)};
 
 // No C++ exception gets past this.
 template <typename Body>
@@ -25,8 +26,7 @@ auto with_coded_errors(Napi::Env env, const Body& body) try {
 
 Index integer_of(Napi::Value value, Index least, Index most) {
   const double number = value.IsNumber() ? value.As<Napi::Number>().DoubleValue() : -1;
-  if (!(number >= least && number <= most && number == static_cast<Index>(number)))
-    require(false, "a number is out of range");
+  require(is_integer_within(number, least, most), "a number is out of range");
   return static_cast<Index>(number);
 }
 
@@ -35,9 +35,16 @@ Device::Handle handle_of(Napi::Value value) { return integer_of(value, 0, UINT32
 template <typename T>
 std::span<T> elements_of(Napi::Value value, napi_typedarray_type type) {
   if (!value.IsTypedArray() || value.As<Napi::TypedArray>().TypedArrayType() != type)
-    require(false, "an array has the wrong type");
+    refuse("an array has the wrong type");
   auto array = value.As<Napi::TypedArrayOf<T>>();
   return {array.Data(), array.ElementLength()};
+}
+
+Fields::Value field_of(Napi::Value value) {
+  if (value.IsNumber()) return value.As<Napi::Number>().DoubleValue();
+  if (value.IsString()) return value.As<Napi::String>().Utf8Value();
+  const std::span<double> numbers = elements_of<double>(value, napi_float64_array);
+  return std::vector(numbers.begin(), numbers.end());
 }
 
 Fields fields_of(Napi::Value given) {
@@ -46,9 +53,8 @@ Fields fields_of(Napi::Value given) {
   const Napi::Array paths = object.GetPropertyNames();
   Fields fields;
   for (std::uint32_t i = 0; i < paths.Length(); ++i) {
-    const Napi::Value path = paths[i], value = object.Get(path);
-    require(value.IsNumber(), "a field is no number");
-    fields.values[path.ToString()] = value.As<Napi::Number>();
+    const Napi::Value path = paths[i];
+    fields.values[path.ToString()] = field_of(object.Get(path));
   }
   return fields;
 }
@@ -61,9 +67,9 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
         env, "NativeDevice",
         {method<&Self::facts>("facts"), method<&Self::memory>("memory"), method<&Self::alloc>("alloc"),
          method<&Self::free>("free"), method<&Self::write>("write"), method<&Self::copy>("copy"),
-         method<&Self::clear>("clear"), method<&Self::plan>("plan"), method<&Self::run>("run"),
-         method<&Self::read>("read"), method<&Self::fence>("fence"), method<&Self::take>("take"),
-         method<&Self::close>("close")});
+         method<&Self::clear>("clear"), method<&Self::kernels>("kernels"), method<&Self::plan>("plan"),
+         method<&Self::run>("run"), method<&Self::read>("read"), method<&Self::fence>("fence"),
+         method<&Self::take>("take"), method<&Self::close>("close")});
   }
 
   explicit NativeDevice(const Napi::CallbackInfo& args) : ObjectWrap(args) {
@@ -134,24 +140,49 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
     device().write(handle_of(args[0]), std::as_bytes(elements_of<std::uint8_t>(args[1], napi_uint8_array)));
   }
 
+  Napi::Value kernels(Args) {
+    // Copied first, since filling an array can run JavaScript.
+    std::vector<std::string> ids;
+    for (const Engine::Preparer& kernel : device().kernels()) ids.emplace_back(kernel.id);
+    Napi::Array result = Napi::Array::New(Env());
+    for (std::uint32_t i = 0; i < ids.size(); ++i) result.Set(i, ids[i]);
+    return result;
+  }
+
+  // Gives the plan, or the reason why the kernel declines. The collector is told of a plan's memory, so that
+  // large ones that nothing refers to do not pile up.
   Napi::Value plan(Args args) {
-    const Fields fields = fields_of(args[0]);
-    const auto plan = Napi::External<SharedPlan>::New(Env(), new SharedPlan(std::make_shared<Plan>(fields)),
-                                                      [](Napi::Env, SharedPlan* shared) { delete shared; });
-    plan.TypeTag(&kPlanTag);
-    return plan;
+    const Fields description = fields_of(args[0]);
+    const SharedPlan plan = device().plan(description);
+    if (plan->declined()) return Napi::String::New(Env(), *plan->declined());
+    const auto release = [](Napi::Env env, SharedPlan* shared) {
+      std::int64_t total;
+      napi_adjust_external_memory(env, -(*shared)->bytes(), &total);
+      delete shared;
+    };
+    const auto handle = Napi::External<SharedPlan>::New(Env(), new SharedPlan(plan), release);
+    Napi::MemoryManagement::AdjustExternalMemory(Env(), plan->bytes());
+    handle.TypeTag(&kPlanTag);
+    return handle;
   }
 
   void run(Args args) {
     const Napi::Value plan = args[0];
     if (!plan.IsExternal() || !plan.As<Napi::External<SharedPlan>>().CheckTypeTag(&kPlanTag))
-      require(false, "the plan is none");
+      refuse("the plan is none");
     device().run(*plan.As<Napi::External<SharedPlan>>().Data(),
                  elements_of<Device::Handle>(args[1], napi_uint32_array));
   }
 
-  void read(Args args) { device().read(handle_of(args[0])), expect_outcome(); }
-  void fence(Args) { device().fence(), expect_outcome(); }
+  void read(Args args) {
+    device().read(handle_of(args[0]));
+    expect_outcome();
+  }
+
+  void fence(Args) {
+    device().fence();
+    expect_outcome();
+  }
 
   // The process stays alive only while something waits, so a script ends without closing its device.
   void expect_outcome() {

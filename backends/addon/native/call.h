@@ -1,97 +1,99 @@
-// A call as the kernels see it: plain structs.
+// A call as a kernel sees it: the state that its `prepare` kept, and lists of strided views.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "dtype.h"
 
 namespace visionops {
 
-using Index = std::int64_t;
+constexpr Index kMaxRank = 16;
 
-enum class DType { kFloat32, kFloat64, kFloat16, kInt8, kInt32, kInt64 };
+// A view of a buffer, which holds all of its elements. No two elements of an output share an address.
+struct Tensor {
+  std::string_view name = {};
+  // The element at index 0 of every axis. Null in `prepare`, and for a tensor that is absent or empty.
+  void* data = nullptr;
+  DType dtype = DType::kFloat32;
+  // Of an output: add to its values. Otherwise they are arbitrary, and the kernel writes every one.
+  bool accumulate = false;
+  std::span<const Index> shape = {};
+  // In elements. An input's may be 0 or negative. They are 0 on an axis of size 1, and in an empty tensor.
+  std::span<const Index> strides = {};
+  Index elements = 0;
+  // From the buffer's start to `data`, in elements.
+  Index offset = 0;
+  // Among the call's inputs and then its outputs. An absent tensor has -1.
+  Index position = -1;
 
-constexpr Index size_of(DType dtype) { return std::array{4, 8, 2, 1, 4, 8}[static_cast<int>(dtype)]; }
+  Index rank() const { return std::ssize(shape); }
+  Index bytes() const { return elements * size_of(dtype); }
+  bool is_present() const { return position >= 0; }
+  // Whether it has elements.
+  explicit operator bool() const { return elements > 0; }
 
-enum class Operator {
-  kConv2d,
-  kConv2dBackward,
-  kConv2dTranspose,
-  kConv2dTransposeBackward,
-  kDeformableConv2d,
-  kDeformableConv2dBackward,
-  kRoiPool,
-  kRoiPoolWithArgmax,
-  kRoiPoolBackward,
-  kRoiAlign,
-  kRoiAlignBackward,
-  kTemporalShift,
-  kTemporalShiftBackward,
-  kTemporalShiftStep,
-};
-
-struct Image {
-  Index batch, channels, height, width;
-  bool channels_last;
-};
-
-// Tap k of window i lies at i * stride + k * dilation - padding.
-struct Window {
-  Index kernel, stride, dilation, padding;
-};
-
-struct WeightStrides {
-  Index output, input, row, column;
-};
-
-struct Activation {
-  enum Kind { kNone, kRelu, kClamp, kLeakyRelu, kSigmoid } kind = kNone;
-  double low = 0, high = 0, slope = 0;
-};
-
-// The checked numbers of a call. Each operator reads its own.
-struct Params {
-  Operator op;
-  DType dtype;
-  Image x, y;
-
-  WeightStrides weight;
-  Window rows, columns;
-  Index groups;
-  Activation activation;
-  Index deformable_groups, images_per_pass;
-
-  double spatial_scale;
-  bool aligned;
-  Index sampling_ratio;
-
-  Index segments, first_end, second_end, direction, cached_channels;
-
-  constexpr bool is_transposed() const {
-    return op == Operator::kConv2dTranspose || op == Operator::kConv2dTransposeBackward;
+  // Whether its elements lie in row-major order, without gaps.
+  bool is_dense() const {
+    if (elements == 0) return true;
+    Index inner = 1;
+    for (Index axis = rank() - 1; axis >= 0; --axis) {
+      if (shape[axis] > 1 && strides[axis] != inner) return false;
+      inner *= shape[axis];
+    }
+    return true;
   }
 };
 
-// A tensor that is absent or empty has no data.
-struct Tensor {
-  void* data = nullptr;
-  Index bytes = 0;
-  DType dtype = DType::kFloat32;
-  bool accumulate = false;
+// A call's inputs or its outputs, in the order of their specs. What is not there is an absent tensor.
+class Operands {
+ public:
+  explicit Operands(std::span<const Tensor> tensors) : tensors_(tensors) {}
 
-  explicit operator bool() const { return data != nullptr; }
+  Index size() const { return std::ssize(tensors_); }
+  auto begin() const { return tensors_.begin(); }
+  auto end() const { return tensors_.end(); }
+
+  const Tensor& operator[](Index i) const { return i >= 0 && i < size() ? tensors_[i] : kAbsent; }
+
+  // A linear search: go through a long list by position.
+  const Tensor& operator[](std::string_view name) const {
+    const auto found = std::ranges::find(tensors_, name, &Tensor::name);
+    return found == end() ? kAbsent : *found;
+  }
+
+ private:
+  static constexpr Tensor kAbsent{};
+  std::span<const Tensor> tensors_;
 };
 
-// Among a backward call's outputs, each name stands for that tensor's gradient.
-struct Tensors {
-  Tensor x, y, dy, weight, bias, residual, offset, mask, rois, argmax, cache;
+// At least one output has elements, and no output shares a buffer with another tensor.
+struct Call {
+  Operands inputs, outputs;
+  const void* kept_state;
+
+  // What `prepare` gave to Planner::keep.
+  template <typename State>
+  const State& state() const {
+    return *static_cast<const State*>(kept_state);
+  }
 };
 
-struct Call : Params {
-  Tensors in, out;
+class Planner;
+
+// One line of a backend's table. `Context` is what that backend lends to a kernel while it runs.
+template <typename Context>
+struct Kernel {
+  std::string_view id;
+  // Once for a plan, on JavaScript's thread: checks the call, and works out what depends on shapes alone.
+  void (*prepare)(Planner&);
+  // For each call, on the device's thread. It only reads the plan.
+  void (*run)(const Call&, Context&);
 };
 
-// Everything that decides the contents of one packed form of a weight.
+// Tells apart the packed forms that one kernel makes of one view.
 using PackingKey = std::array<Index, 16>;
 
 struct Packing {

@@ -35,7 +35,7 @@ void Device::free(Handle buffer) {
 // An upload goes to fresh memory, so it cannot overtake queued work.
 void Device::write(Handle buffer, std::span<const std::byte> data) try {
   const auto& target = find(buffer);
-  if (std::ssize(data) != target->bytes) require(false, "the data and the buffer differ in size");
+  if (std::ssize(data) != target->bytes) refuse("the data and the buffer differ in size");
   auto contents = std::make_shared<Contents>(engine_->host_pool(), target->bytes);
   std::ranges::copy(data, contents->memory.data());
   enqueue([this, target, contents = std::move(contents)] { engine_->write(*target, contents); });
@@ -45,9 +45,10 @@ void Device::write(Handle buffer, std::span<const std::byte> data) try {
 }
 
 void Device::copy(Handle from, Handle to) {
-  if (find(from)->bytes != find(to)->bytes) require(false, "the buffers differ in size");
+  if (find(from)->bytes != find(to)->bytes) refuse("the buffers differ in size");
   enqueue([source = find(from), target = find(to)] {
-    target->contents = source->contents, target->fault = source->fault;
+    target->contents = source->contents;
+    target->fault = source->fault;
   });
 }
 
@@ -59,7 +60,7 @@ void Device::run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffe
   std::vector<std::shared_ptr<Buffer>> operands;
   operands.reserve(buffers.size());
   for (const Handle buffer : buffers) operands.push_back(find(buffer));
-  Engine::check(*plan, operands);
+  engine_->check(*plan, operands);
   enqueue([this, plan = std::move(plan), operands = std::move(operands)] { engine_->run(*plan, operands); });
 }
 
@@ -76,7 +77,7 @@ void Device::fence() {
 }
 
 Device::Outcome Device::take_outcome() {
-  if (ready_outcomes_ == 0) require(false, "no read or fence has finished");
+  if (ready_outcomes_ == 0) refuse("no read or fence has finished");
   --ready_outcomes_;
   Outcome outcome = std::move(*outcomes_.front());
   outcomes_.pop_front();
@@ -85,7 +86,7 @@ Device::Outcome Device::take_outcome() {
 }
 
 const std::shared_ptr<Buffer>& Device::find(Handle buffer) const {
-  if (buffer >= buffers_.size() || !buffers_[buffer]) require(false, "a buffer is unknown or was freed");
+  if (buffer >= buffers_.size() || !buffers_[buffer]) refuse("a buffer is unknown or was freed");
   return buffers_[buffer];
 }
 

@@ -29,6 +29,9 @@ class Device {
   Facts facts() const { return engine_->facts(); }
   Pool::Totals memory() const { return engine_->pool().totals(); }
 
+  std::span<const Engine::Preparer> kernels() const { return engine_->kernels(); }
+  std::shared_ptr<const Plan> plan(const Fields& description) const { return engine_->plan(description); }
+
   Handle alloc(Index bytes);
   void free(Handle buffer);
   void write(Handle buffer, std::span<const std::byte> data);

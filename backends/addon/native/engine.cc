@@ -3,8 +3,8 @@
 namespace visionops {
 namespace {
 
-// A weight in training has two: one for y, and one for x's gradient.
-constexpr std::size_t kMostPackedForms = 4;
+// A weight in training that serves images of several sizes can have four for y, and four for x's gradient.
+constexpr std::size_t kMostPackedForms = 8;
 
 template <typename Body>
 void blaming(Buffer& buffer, const Body& body) try {
@@ -16,57 +16,70 @@ void blaming(Buffer& buffer, const Body& body) try {
 
 }  // namespace
 
-Packing Contents::packing(const PackingKey& key, Pool& pool, Index bytes) {
-  const auto found = std::ranges::find(packed, key, &Packed::key);
-  const bool filled = found != packed.end();
+Packing BoundCall::packing(Index position, const PackingKey& key, Index bytes) const {
+  const Layout& view = plan.layout(plan.tensors()[position]);
+  std::list<Contents::Packed>& forms = contents[position]->packed;
+  const auto found = std::ranges::find_if(forms, [&](const Contents::Packed& form) {
+    return form.kernel == plan.kernel && form.key == key && form.view == view && form.memory.bytes() == bytes;
+  });
+  const bool filled = found != forms.end();
   if (filled) {
-    packed.splice(packed.begin(), packed, found);
+    forms.splice(forms.begin(), forms, found);
   } else {
-    if (packed.size() == kMostPackedForms) packed.pop_back();
-    packed.emplace_front(key, pool, bytes);
+    forms.emplace_front(plan.kernel, view, key, pool, bytes);
   }
-  return {packed.front().memory.data(), filled};
+  return {forms.front().memory.data(), filled};
+}
+
+std::shared_ptr<const Plan> Engine::plan(const Fields& description) const {
+  const std::string id = description.text("op");
+  const auto found = std::ranges::find(kernels_, id, &Preparer::id);
+  if (found == kernels_.end()) refuse("it has no kernel for " + id);
+  return std::make_shared<Plan>(description, settings_, found - kernels_.begin(), found->prepare);
 }
 
 void Engine::check(const Plan& plan, Buffers buffers) {
-  if (buffers.size() != plan.operands.size()) require(false, "it has the wrong number of buffers");
-  for (const Plan::Operand& operand : plan.operands) {
-    if (buffers[operand.position]->bytes != operand.tensor.bytes)
-      require(false, "a buffer has the wrong size");
-    // A kernel would overwrite boxes or offsets that it has already checked.
-    const auto shares = [&](const Plan::Operand& other) {
-      return &other != &operand && buffers[other.position] == buffers[operand.position];
-    };
-    if (operand.is_output && std::ranges::any_of(plan.operands, shares))
-      require(false, "an output shares its buffer");
+  require(plan.settings == settings_, "the plan is another device's");
+  require(buffers.size() == plan.tensors().size(), "it has the wrong number of buffers");
+  ++checked_calls_;
+  for (const Tensor& tensor : plan.tensors()) {
+    Buffer& buffer = *buffers[tensor.position];
+    require(buffer.bytes >= plan.layout(tensor).extent_bytes, "a buffer is too small for its tensor");
+    // A kernel would overwrite boxes or indices that it has already checked. The outputs come last.
+    require(!plan.is_output(tensor) || buffer.last_call != checked_calls_, "an output shares its buffer");
+    buffer.last_call = checked_calls_;
   }
 }
 
 void Engine::run(const Plan& plan, Buffers buffers) {
   std::vector<SharedContents> held;
-  Contents* weight = nullptr;
   try {
-    Call call{plan.params, {}, {}};
-    held.reserve(plan.operands.size());
+    std::vector<Tensor> tensors(plan.tensors().begin(), plan.tensors().end());
+    held.reserve(tensors.size());
     bool has_work = false;
-    for (const auto& [slot, is_output, position, planned] : plan.operands) {
-      Buffer& buffer = *buffers[position];
-      Contents& contents =
-          *held.emplace_back(is_output ? writable(buffer, planned.accumulate) : contents_of(buffer));
-      Tensors& side = is_output ? call.out : call.in;
-      Tensor& tensor = side.*slot = planned;
-      if (tensor.bytes > 0) tensor.data = contents.memory.data();
-      if (&tensor == &call.in.weight) weight = &contents;
-      has_work |= is_output && tensor;
+    for (Tensor& tensor : tensors) {
+      Buffer& buffer = *buffers[tensor.position];
+      if (plan.is_output(tensor)) {
+        const bool covers_buffer = tensor.bytes() == buffer.bytes;
+        held.push_back(writable(buffer, tensor.accumulate || !covers_buffer));
+        if (tensor) has_work = true;
+      } else {
+        held.push_back(contents_of(buffer));
+      }
+      if (tensor) tensor.data = held.back()->memory.data() + tensor.offset * size_of(tensor.dtype);
     }
-    if (has_work) execute(call, held, weight);
+    if (has_work) execute({plan, plan.call(tensors), held, pool()});
   } catch (...) {
     // One may have been allocated and never filled.
-    if (weight) weight->packed.clear();
-    for (const Plan::Operand& operand : plan.operands) {
-      if (operand.is_output) buffers[operand.position]->fail(current_fault());
+    for (const SharedContents& contents : held) contents->packed.clear();
+    for (const Tensor& tensor : plan.tensors()) {
+      if (plan.is_output(tensor)) buffers[tensor.position]->fail(current_fault());
     }
     throw;
+  }
+  // Only now, since the kernel may have been using any number of them.
+  for (const SharedContents& contents : held) {
+    while (contents->packed.size() > kMostPackedForms) contents->packed.pop_back();
   }
 }
 

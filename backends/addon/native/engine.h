@@ -15,16 +15,17 @@ namespace visionops {
 // read is one more reference, and packed forms can never be stale.
 struct Contents {
   struct Packed {
-    Packed(const PackingKey& key, Pool& pool, Index bytes) : key(key), memory(pool, bytes) {}
+    Packed(Index kernel, const Layout& view, const PackingKey& key, Pool& pool, Index bytes)
+        : kernel(kernel), view(view), key(key), memory(pool, bytes) {}
 
+    // Which kernel made it, of which view of these values.
+    Index kernel;
+    Layout view;
     PackingKey key;
     Allocation memory;
   };
 
   Contents(Pool& pool, Index bytes) : memory(pool, bytes) {}
-
-  // The packed form of `key`, which the caller fills if it is new.
-  Packing packing(const PackingKey& key, Pool& pool, Index bytes);
 
   Allocation memory;
   std::list<Packed> packed;  // the most recently used first
@@ -36,9 +37,29 @@ struct Buffer {
   Index bytes;
   std::shared_ptr<Contents> contents = {};
   std::optional<Fault> fault = {};
+  // The number of the last call that Engine::check saw it in. The caller's thread alone uses it.
+  Index last_call = 0;
 
-  void assign(std::shared_ptr<Contents> values) { contents = std::move(values), fault.reset(); }
-  void fail(const Fault& cause) { contents.reset(), fault = cause; }
+  void assign(std::shared_ptr<Contents> values) {
+    contents = std::move(values);
+    fault.reset();
+  }
+  void fail(const Fault& cause) {
+    contents.reset();
+    fault = cause;
+  }
+};
+
+// A call that is being run, with the contents behind its tensors.
+struct BoundCall {
+  const Plan& plan;
+  Call call;
+  // By position.
+  std::span<const std::shared_ptr<Contents>> contents;
+  Pool& pool;
+
+  // A packed form of the input at `position`, which the kernel fills if it is new.
+  Packing packing(Index position, const PackingKey& key, Index bytes) const;
 };
 
 // Becomes `device.info`.
@@ -50,10 +71,21 @@ class Engine {
   using Buffers = std::span<const std::shared_ptr<Buffer>>;
   using SharedContents = std::shared_ptr<Contents>;
 
+  // What all backends' tables have in common.
+  struct Preparer {
+    std::string_view id;
+    void (*prepare)(Planner&);
+  };
+
   virtual ~Engine() = default;
 
+  // For the caller's thread. `plan` throws for an invalid call, and `check` for buffers that do not fit a
+  // plan.
+  std::shared_ptr<const Plan> plan(const Fields& description) const;
+  void check(const Plan& plan, Buffers buffers);
+
   // Any thread may call these.
-  static void check(const Plan& plan, Buffers buffers);
+  std::span<const Preparer> kernels() const { return kernels_; }
   virtual Facts facts() const = 0;
   virtual Pool& pool() = 0;
   // For values on their way from or to JavaScript.
@@ -75,8 +107,14 @@ class Engine {
   SharedContents read(Buffer& buffer) { return download(contents_of(buffer)); }
 
  protected:
-  // `operands` are the contents behind the call's tensors, and `weight` is one of them or null.
-  virtual void execute(const Call& call, std::span<const SharedContents> operands, Contents* weight) = 0;
+  template <typename Context>
+  Engine(const Fields& settings, std::span<const Kernel<Context>> table)
+      : settings_(std::make_shared<Fields>(settings)) {
+    for (const Kernel<Context>& kernel : table) kernels_.push_back({kernel.id, kernel.prepare});
+  }
+
+  // Runs the table's line that the plan names.
+  virtual void execute(const BoundCall& bound) = 0;
   virtual void fill_with_zeros(const Allocation& memory) = 0;
   virtual void copy(const Allocation& from, const Allocation& to) = 0;
   virtual SharedContents upload(SharedContents on_host) = 0;
@@ -85,6 +123,10 @@ class Engine {
  private:
   const SharedContents& contents_of(Buffer& buffer);
   SharedContents writable(Buffer& buffer, bool keep_values);
+
+  const Plan::SharedSettings settings_;
+  std::vector<Preparer> kernels_;
+  Index checked_calls_ = 0;
 };
 
 // Each addon defines this.

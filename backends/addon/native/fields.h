@@ -1,51 +1,49 @@
-// A call's description, or a device's settings, as they cross from JavaScript: numbers by path, such as
-// "x.height". A word is the presence of a path, such as "x.layout=NHWC".
+// A call's description, or a device's settings, as they cross from JavaScript: numbers, words and lists of
+// numbers by path, such as "params.x.height". See src/fields.ts.
 #pragma once
 
-#include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
+#include <variant>
+#include <vector>
 
-#include "call.h"
 #include "fault.h"
+#include "planner.h"
 
 namespace visionops {
 
-constexpr Index kMaxSize = (Index{1} << 31) - 1, kMostBytes = Index{1} << 53;
+// A double holds every integer up to this.
+constexpr Index kMostBytes = Index{1} << 53;
 
-inline void require(bool condition, const std::string& what) {
-  if (!condition) throw Fault("INVALID_ARGUMENT", "the native backend refused a call: " + what);
+[[noreturn]] void refuse(std::string_view what);
+
+inline void require(bool condition, std::string_view what) {
+  if (!condition) refuse(what);
 }
 
+constexpr bool is_integer_within(double value, Index least, Index most) {
+  if (!(value >= -kMostBytes && value <= kMostBytes)) return false;
+  const Index whole = static_cast<Index>(value);
+  return whole == value && least <= whole && whole <= most;
+}
+
+std::optional<DType> dtype_named(std::string_view name);
+
 struct Fields {
-  std::map<std::string, double> values;
+  using Value = std::variant<double, std::string, std::vector<double>>;
+  std::map<std::string, Value, std::less<>> values;
 
-  bool has(const std::string& path) const { return values.contains(path); }
+  Field find(std::string_view path) const noexcept;
+  bool has(std::string_view path) const { return find(path).kind != Field::kAbsent; }
 
-  double number(const std::string& path) const {
-    require(has(path), path + " is missing");
-    return values.at(path);
-  }
+  // These throw unless the field is there and fits.
+  Index integer(const std::string& path, Index least = 0, Index most = kMaxSize) const;
+  std::vector<Index> integers(const std::string& path, Index least, Index most) const;
+  std::string text(const std::string& path) const;
 
-  Index integer(const std::string& path, Index least = 0, Index most = kMaxSize) const {
-    const double value = number(path);
-    require(value >= least && value <= most && value == static_cast<Index>(value), path + " is out of range");
-    return static_cast<Index>(value);
-  }
-
-  std::string text(const std::string& path) const {
-    const auto found = values.lower_bound(path + "=");
-    require(found != values.end() && found->first.starts_with(path + "="), path + " is missing");
-    return found->first.substr(path.size() + 1);
-  }
-
-  // `words` are in the order of the type's values.
-  template <typename Value>
-  Value word(const std::string& path, std::initializer_list<const char*> words) const {
-    const auto found = std::ranges::find_if(words, [&](const char* word) { return has(path + "=" + word); });
-    require(found != words.end(), path + " is unknown");
-    return static_cast<Value>(found - words.begin());
-  }
+ private:
+  Field get(const std::string& path, Field::Kind kind) const;
 };
 
 }  // namespace visionops

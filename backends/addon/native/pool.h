@@ -5,11 +5,12 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <list>
 #include <mutex>
 #include <unordered_map>
 
-#include "call.h"
+#include "dtype.h"
 
 namespace visionops {
 

@@ -19,7 +19,10 @@ export interface NativeDevice {
   write(buffer: Handle, data: Uint8Array): void;
   copy(from: Handle, to: Handle): void;
   clear(buffer: Handle): void;
-  plan(fields: Fields): NativePlan;
+  /** The ids in the backend's table. */
+  kernels(): string[];
+  /** A string is the reason why the kernel declines the call. */
+  plan(fields: Fields): NativePlan | string;
   run(plan: NativePlan, buffers: Uint32Array): void;
   /** Each `read` and `fence` leads to one call of `onOutcome`, in order, which must answer with `take`. */
   read(buffer: Handle): void;

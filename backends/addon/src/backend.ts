@@ -1,14 +1,6 @@
-import type { Backend, Kernel, OperatorIdentity } from '@visionops/core/plugin';
-import { type Addon, type Handle, type NativeDevice, withOpErrors } from './addon.js';
+import type { Backend, Kernel, OperatorIdentity, Runner } from '@visionops/core/plugin';
+import { type Addon, type Handle, type NativeDevice, type NativePlan, withOpErrors } from './addon.js';
 import { fieldsOf, flatten } from './fields.js';
-
-const OPERATORS: ReadonlySet<string> = new Set([
-  ...['conv2d', 'conv2dTranspose', 'deformableConv2d', 'roiPool', 'roiAlign', 'temporalShift'].flatMap(
-    (name) => [`${name}@1`, `${name}Backward@1`],
-  ),
-  'roiPoolWithArgmax@1',
-  'temporalShiftStep@1',
-]);
 
 /** A read or a fence that the queue has not reached. */
 interface Waiter {
@@ -24,6 +16,7 @@ const awaited = new Set<NativeBackend>();
 export class NativeBackend implements Backend<Handle> {
   readonly #name: string;
   readonly #native: NativeDevice;
+  readonly #kernels: ReadonlySet<string>;
   #first: Waiter | undefined;
   #last: Waiter | undefined;
 
@@ -31,6 +24,7 @@ export class NativeBackend implements Backend<Handle> {
     const onOutcome = NativeBackend.#notifier(new WeakRef(this));
     this.#name = name;
     this.#native = withOpErrors(() => new NativeDevice(flatten(settings), onOutcome));
+    this.#kernels = new Set(this.#native.kernels());
   }
 
   get info(): Record<string, string | number> {
@@ -46,21 +40,26 @@ export class NativeBackend implements Backend<Handle> {
   }
 
   kernelFor({ id }: OperatorIdentity): Kernel<unknown, Handle> | undefined {
-    if (!OPERATORS.has(id)) return undefined;
+    if (!this.#kernels.has(id)) return undefined;
     return {
       op: id,
       backend: this.#name,
       plan: (params, specs) => {
         const plan = withOpErrors(() => this.#native.plan(fieldsOf(id, params, specs)));
-        const [inputNames, outputNames] = [Object.keys(specs.inputs), Object.keys(specs.outputs)];
-        const buffers = new Uint32Array(inputNames.length + outputNames.length);
-        return (inputs, outputs) => {
-          let position = 0;
-          for (const name of inputNames) buffers[position++] = inputs[name];
-          for (const name of outputNames) buffers[position++] = outputs[name];
-          withOpErrors(() => this.#native.run(plan, buffers));
-        };
+        if (typeof plan === 'string') return { declined: plan };
+        return this.#runner(plan, Object.keys(specs.inputs), Object.keys(specs.outputs));
       },
+    };
+  }
+
+  /** Apart from `plan`, so that a cached runner keeps no params alive. */
+  #runner(plan: NativePlan, inputNames: readonly string[], outputNames: readonly string[]): Runner<Handle> {
+    const buffers = new Uint32Array(inputNames.length + outputNames.length);
+    return (inputs, outputs) => {
+      let position = 0;
+      for (const name of inputNames) buffers[position++] = inputs[name];
+      for (const name of outputNames) buffers[position++] = outputs[name];
+      withOpErrors(() => this.#native.run(plan, buffers));
     };
   }
 

@@ -4,6 +4,8 @@
 
 #include <limits>
 
+#include "addon/native/operators/activation.h"
+#include "addon/native/operators/image.h"
 #include "simd.h"
 #include "work.h"
 
@@ -24,6 +26,13 @@ ALWAYS_INLINE void with_stored(void* data, DType dtype, const Body& body) {
     if (dtype != kDType<T>) return body(static_cast<Narrow*>(data));
   }
   body(static_cast<T*>(data));
+}
+
+// Calls body<T>() with the type that a float dtype is computed in.
+template <typename Body>
+void with_float_type(DType dtype, const Body& body) {
+  if (dtype == DType::kFloat64) return body.template operator()<double>();
+  body.template operator()<float>();
 }
 
 struct Extent {

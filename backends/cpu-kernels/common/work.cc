@@ -34,7 +34,7 @@ void Grid::balance(int threads, double pixel_overhead, double channel_overhead) 
 
 void clear_unless_accumulating(Host& host, const Tensor& output) {
   if (!output || output.accumulate) return;
-  const Split bytes = Split::at_most(output.bytes, 1 << 18);
+  const Split bytes = Split::at_most(output.bytes(), 1 << 18);
   parallel(host, bytes.parts, [&](Index part, int) {
     std::memset(static_cast<std::byte*>(output.data) + bytes[part].begin, 0, bytes[part].size());
   });

@@ -57,52 +57,78 @@ Pairing pairing_for(const Weights& weights, bool may_gather) {
 }
 
 template <typename T>
-void convolve(Host& host, const Convolution& problem) {
-  if (problem.input.empty()) {
-    // The result is the epilogue of zeros, however large the kernel claims to be.
-    Convolution bare = problem;
-    const ImageView& y = problem.output.view;
-    bare.weights = {nullptr, problem.weights.dtype, {}, {y.channels.size}, {0}, {}, {}};
-    bare.rows = Slide::convolving({1, 1, 1, 0}, 0, y.rows.size);
-    bare.columns = Slide::convolving({1, 1, 1, 0}, 0, y.columns.size);
-    return convolve_directly<T>(host, bare, Pairing::kBroadcast);
-  }
-  const Pairing pairing =
-      pairing_for<T>(problem.weights, is_compact(problem.rows) && is_compact(problem.columns));
-  if constexpr (std::is_floating_point_v<T>) {
-    const int points = winograd_points<T>(problem.weights, problem.rows, problem.columns,
-                                          problem.input.batch.size, kForwardCosts);
-
-    if (pairing == Pairing::kBroadcast && points > 0) return convolve_by_winograd<T>(host, problem, points);
-  }
-  convolve_directly<T>(host, problem, pairing);
+Algorithm choose_algorithm(const Convolution& problem, Winograd winograd) {
+  const auto& [input, weights, rows, columns, output, bias] = problem;
+  if (input.empty() || output.view.empty()) return {};
+  Algorithm algorithm{pairing_for<T>(weights, is_compact(rows) && is_compact(columns))};
+  if (std::is_floating_point_v<T> && algorithm.pairing == Pairing::kBroadcast && winograd != Winograd::kNever)
+    algorithm.winograd_points = winograd_points<T>(weights, rows, columns, input.batch.size, kForwardCosts);
+  return algorithm;
 }
 
 template <typename T>
-void differentiate_weights(Host& host, const WeightGradient& problem) {
-  const Pairing pairing =
-      pairing_for<T>(problem.weights, is_compact(problem.rows) && is_compact(problem.columns));
-  if (pairing == Pairing::kLanewise) return differentiate_weights_directly<T>(host, problem, pairing);
+Algorithm choose_algorithm(const WeightGradient& problem, Winograd winograd) {
   const auto& [input, dy, rows, columns, weights, accumulate] = problem;
-  // The adjoint has the same gradient, with its inputs in the lanes that few outputs would leave empty.
-  if (2 * weights.outputs.size <= std::min<Index>(kLanes<T>, weights.inputs.size) &&
-      rows.stride * columns.stride == 1) {
-    return differentiate_weights_directly<T>(
-        host, {dy, input, rows.adjoint(), columns.adjoint(), weights.transposed(), accumulate},
-        Pairing::kBroadcast);
+  if (input.empty() || dy.empty()) return {};
+  if (pairing_for<T>(weights, is_compact(rows) && is_compact(columns)) == Pairing::kLanewise)
+    return {.pairing = Pairing::kLanewise};
+  // The adjoint has its inputs in the lanes that few outputs would leave empty.
+  const bool has_few_outputs = 2 * weights.outputs.size <= std::min<Index>(kLanes<T>, weights.inputs.size);
+  if (has_few_outputs && rows.stride * columns.stride == 1) return {.by_adjoint = true};
+  if (winograd == Winograd::kNever) return {};
+  return {.winograd_points = winograd_points<T>(weights, rows, columns, input.batch.size, kGradientCosts)};
+}
+
+template <typename T>
+void write_empty_sums(Host& host, const Target& output, const Tensor& bias) {
+  const ImageView& y = output.view;
+  const Window point{1, 1, 1, 0};
+  const Convolution bare{{nullptr, y.dtype, {y.batch.size}, {0}, {0}, {0}},
+                         {nullptr, y.dtype, {}, {y.channels.size}, {0}, {}, {}},
+                         Slide::convolving(point, 0, y.rows.size),
+                         Slide::convolving(point, 0, y.columns.size),
+                         output,
+                         bias};
+  convolve_directly<T>(host, bare, Pairing::kBroadcast);
+}
+
+template <typename T>
+void convolve(Host& host, const Convolution& problem, const Algorithm& algorithm) {
+  // However large the kernel claims to be.
+  if (problem.input.empty()) return write_empty_sums<T>(host, problem.output, problem.bias);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (algorithm.winograd_points > 0)
+      return convolve_by_winograd<T>(host, problem, algorithm.winograd_points);
   }
-  const int points = winograd_points<T>(weights, rows, columns, input.batch.size, kGradientCosts);
-  if (points > 0) return differentiate_weights_by_winograd<T>(host, problem, points);
-  differentiate_weights_directly<T>(host, problem, Pairing::kBroadcast);
+  convolve_directly<T>(host, problem, algorithm.pairing);
+}
+
+template <typename T>
+void differentiate_weights(Host& host, const WeightGradient& problem, const Algorithm& algorithm) {
+  if (algorithm.winograd_points > 0)
+    return differentiate_weights_by_winograd<T>(host, problem, algorithm.winograd_points);
+  if (!algorithm.by_adjoint) return differentiate_weights_directly<T>(host, problem, algorithm.pairing);
+  const auto& [input, dy, rows, columns, weights, accumulate] = problem;
+  const WeightGradient adjoint{dy,        input, rows.adjoint(), columns.adjoint(), weights.transposed(),
+                               accumulate};
+  differentiate_weights_directly<T>(host, adjoint, algorithm.pairing);
 }
 
 template Pairing pairing_for<float>(const Weights&, bool);
 template Pairing pairing_for<double>(const Weights&, bool);
-template void convolve<float>(Host&, const Convolution&);
-template void convolve<double>(Host&, const Convolution&);
-template void convolve<std::uint32_t>(Host&, const Convolution&);
-template void convolve<std::uint64_t>(Host&, const Convolution&);
-template void differentiate_weights<float>(Host&, const WeightGradient&);
-template void differentiate_weights<double>(Host&, const WeightGradient&);
+template Algorithm choose_algorithm<float>(const Convolution&, Winograd);
+template Algorithm choose_algorithm<double>(const Convolution&, Winograd);
+template Algorithm choose_algorithm<std::uint32_t>(const Convolution&, Winograd);
+template Algorithm choose_algorithm<std::uint64_t>(const Convolution&, Winograd);
+template Algorithm choose_algorithm<float>(const WeightGradient&, Winograd);
+template Algorithm choose_algorithm<double>(const WeightGradient&, Winograd);
+template void write_empty_sums<float>(Host&, const Target&, const Tensor&);
+template void write_empty_sums<double>(Host&, const Target&, const Tensor&);
+template void convolve<float>(Host&, const Convolution&, const Algorithm&);
+template void convolve<double>(Host&, const Convolution&, const Algorithm&);
+template void convolve<std::uint32_t>(Host&, const Convolution&, const Algorithm&);
+template void convolve<std::uint64_t>(Host&, const Convolution&, const Algorithm&);
+template void differentiate_weights<float>(Host&, const WeightGradient&, const Algorithm&);
+template void differentiate_weights<double>(Host&, const WeightGradient&, const Algorithm&);
 
 }  // namespace visionops::VISIONOPS_ISA

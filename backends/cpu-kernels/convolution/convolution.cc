@@ -1,7 +1,6 @@
 // conv2d and conv2dTranspose. Each is the other's gradient with respect to x.
 #include "convolution.h"
 
-#include "../operators.h"
 #include "epilogue.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -9,16 +8,31 @@ namespace {
 
 // Both operators as a conv2d whose windows slide over the `wide` image, one for each pixel of the `narrow`
 // one.
-class Windows {
+class Problems {
  public:
-  explicit Windows(const Call& call)
-      : transposed(call.is_transposed()),
-        call_(call),
-        wide_(transposed ? call.y : call.x),
-        narrow_(transposed ? call.x : call.y) {}
+  explicit Problems(const ConvolutionCall& call)
+      : call_(call),
+        x_(ImageView::of(call.in.x, call.x)),
+        wide_(call.transposed ? call.y : call.x),
+        narrow_(call.transposed ? call.x : call.y) {}
 
-  const bool transposed;
+  Convolution forward() const {
+    const Target y = forward_target(call_);
+    return call_.transposed ? scatter(x_, y) : gather(x_, y);
+  }
 
+  Convolution input_gradient(const ImageView& dy) const {
+    const Target dx = Target::of(call_.out.x, call_.x);
+    return call_.transposed ? gather(dy, dx) : scatter(dy, dx);
+  }
+
+  WeightGradient weight_gradient(const ImageView& dy) const {
+    const Tensor& gradient = call_.out.weight;
+    if (call_.transposed) return {dy, x_, rows(), columns(), weights(gradient), gradient.accumulate};
+    return {x_, dy, rows(), columns(), weights(gradient), gradient.accumulate};
+  }
+
+ private:
   Convolution gather(const ImageView& wide, const Target& narrow) const {
     return {wide, weights(call_.in.weight), rows(), columns(), narrow, call_.in.bias};
   }
@@ -32,54 +46,71 @@ class Windows {
             call_.in.bias};
   }
 
-  WeightGradient weight_gradient(const ImageView& wide, const ImageView& narrow) const {
-    return {wide, narrow, rows(), columns(), weights(call_.out.weight), call_.out.weight.accumulate};
-  }
-
- private:
   Slide rows() const { return Slide::convolving(call_.rows, wide_.height, narrow_.height); }
   Slide columns() const { return Slide::convolving(call_.columns, wide_.width, narrow_.width); }
   Weights weights(const Tensor& tensor) const {
     WeightStrides strides = call_.weight;
-    if (transposed) std::swap(strides.output, strides.input);
+    if (call_.transposed) std::swap(strides.output, strides.input);
     return Weights::of(tensor, call_, strides, narrow_.channels, wide_.channels);
   }
 
-  const Call& call_;
+  const ConvolutionCall& call_;
+  ImageView x_;
   const Image &wide_, &narrow_;
 };
 
+struct ConvolutionPlan {
+  ConvolutionParams params;
+  Algorithm forward = {}, input_gradient = {}, weight_gradient = {};
+};
+
+// Calls body<T>() with the type that `dtype` is computed in.
+template <typename Body>
+void with_compute_type(DType dtype, const Body& body) {
+  if (is_float(dtype)) return with_float_type(dtype, body);
+  if (dtype == DType::kInt64) return body.template operator()<std::uint64_t>();
+  body.template operator()<std::uint32_t>();
+}
+
 }  // namespace
 
-template <typename T>
-void convolution(const Call& call, Host& host) {
-  const Windows windows(call);
-  const ImageView x = ImageView::of(call.in.x, call.x);
-  const Target y = forward_target(call);
-  convolve<T>(host, windows.transposed ? windows.scatter(x, y) : windows.gather(x, y));
+void prepare_convolution(Planner& planner) {
+  ConvolutionPlan plan{ConvolutionParams::read(planner)};
+  const Winograd winograd = Winograd::kWhereCheaper;
+  if (!planner.ok()) return;
+  const ConvolutionCall call(plan.params, planner.inputs, planner.outputs);
+  const Problems problems(call);
+  if (call.backward) {
+    const ImageView dy = ImageView::of(call.in.dy, call.y);
+    with_float_type(call.dtype, [&]<typename T>() {
+      plan.input_gradient = choose_algorithm<T>(problems.input_gradient(dy), winograd);
+      plan.weight_gradient = choose_algorithm<T>(problems.weight_gradient(dy), winograd);
+    });
+  } else {
+    with_compute_type(
+        call.dtype, [&]<typename T>() { plan.forward = choose_algorithm<T>(problems.forward(), winograd); });
+  }
+  planner.keep(plan);
 }
 
-template <typename T>
-void convolution_backward(const Call& call, Host& host) {
-  const Windows windows(call);
-  const SumGradient<T> gradient(call, host);
-  const ImageView x = ImageView::of(call.in.x, call.x), &dy = gradient.view();
-  if (call.out.x) {
-    const Target dx = Target::of(call.out.x, call.x);
-    convolve<T>(host, windows.transposed ? windows.gather(dy, dx) : windows.scatter(dy, dx));
-  }
-  if (x.empty() || dy.empty()) return clear_unless_accumulating(host, call.out.weight);
-  if (call.out.weight) {
-    differentiate_weights<T>(
-        host, windows.transposed ? windows.weight_gradient(dy, x) : windows.weight_gradient(x, dy));
-  }
+void run_convolution(const Call& call, Host& host) {
+  const auto& plan = call.state<ConvolutionPlan>();
+  const ConvolutionCall named(plan.params, call.inputs, call.outputs);
+  with_compute_type(named.dtype,
+                    [&]<typename T>() { convolve<T>(host, Problems(named).forward(), plan.forward); });
 }
 
-template RunKernel convolution<float>;
-template RunKernel convolution<double>;
-template RunKernel convolution<std::uint32_t>;
-template RunKernel convolution<std::uint64_t>;
-template RunKernel convolution_backward<float>;
-template RunKernel convolution_backward<double>;
+void run_convolution_backward(const Call& call, Host& host) {
+  const auto& plan = call.state<ConvolutionPlan>();
+  const ConvolutionCall named(plan.params, call.inputs, call.outputs);
+  const Problems problems(named);
+  with_float_type(named.dtype, [&]<typename T>() {
+    const SumGradient<T> gradient(named, host);
+    const ImageView& dy = gradient.view();
+    if (named.out.x) convolve<T>(host, problems.input_gradient(dy), plan.input_gradient);
+    if (!named.in.x || !named.in.dy) return clear_unless_accumulating(host, named.out.weight);
+    if (named.out.weight) differentiate_weights<T>(host, problems.weight_gradient(dy), plan.weight_gradient);
+  });
+}
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -24,13 +24,31 @@ struct WeightGradient {
   bool accumulate;
 };
 
-// These choose the algorithm, by the shapes alone. See choice.cc.
+struct Algorithm {
+  Pairing pairing = Pairing::kBroadcast;
+  // The side of a Winograd tile, or 0 for the direct method.
+  int winograd_points = 0;
+  // For a weight gradient: take that of the adjoint convolution, which is the same.
+  bool by_adjoint = false;
+};
+
+enum class Winograd { kNever, kWhereCheaper };
+
+// These look at the shapes alone. See choice.cc.
 template <typename T>
-void convolve(Host& host, const Convolution& problem);
+Algorithm choose_algorithm(const Convolution& problem, Winograd winograd);
 template <typename T>
-void differentiate_weights(Host& host, const WeightGradient& problem);
+Algorithm choose_algorithm(const WeightGradient& problem, Winograd winograd);
 template <typename T>
 Pairing pairing_for(const Weights& weights, bool may_gather);
+
+template <typename T>
+void convolve(Host& host, const Convolution& problem, const Algorithm& algorithm);
+template <typename T>
+void differentiate_weights(Host& host, const WeightGradient& problem, const Algorithm& algorithm);
+// The result of a convolution with no terms: the epilogue of zeros.
+template <typename T>
+void write_empty_sums(Host& host, const Target& output, const Tensor& bias);
 
 template <typename T>
 void convolve_directly(Host& host, const Convolution& problem, Pairing pairing);

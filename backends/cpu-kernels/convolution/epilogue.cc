@@ -27,7 +27,7 @@ V through_activation(const Activation& activation, V dy, V y) {
 
 // Without an activation there is no `dsum` to fill.
 template <typename T>
-void reverse_activation(const Call& call, Host& host, Index count, T* dsum) {
+void reverse_activation(const ConvolutionCall& call, Host& host, Index count, T* dsum) {
   using V = Vec<T>;
   constexpr Index kPiece = 2048;
   parallel(host, ceil_div(count, kPiece), [&](Index task, int) {
@@ -92,7 +92,7 @@ Index element_count(const ImageView& view) { return view.empty() ? 0 : view.pixe
 }  // namespace
 
 template <typename T>
-SumGradient<T>::SumGradient(const Call& call, Host& host)
+SumGradient<T>::SumGradient(const ConvolutionCall& call, Host& host)
     : view_(ImageView::of(call.in.dy, call.y)),
       values_(host,
               call.activation.kind == Activation::kNone ? 0 : round_up(element_count(view_), kLanes<T>)) {

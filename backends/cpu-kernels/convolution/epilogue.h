@@ -2,10 +2,11 @@
 #pragma once
 
 #include "../common/tile.h"
+#include "addon/native/operators/convolution.h"
 
 namespace visionops::VISIONOPS_ISA {
 
-inline Target forward_target(const Call& call) {
+inline Target forward_target(const ConvolutionCall& call) {
   return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, call.activation};
 }
 
@@ -13,7 +14,7 @@ inline Target forward_target(const Call& call) {
 template <typename T>
 class SumGradient {
  public:
-  SumGradient(const Call& call, Host& host);
+  SumGradient(const ConvolutionCall& call, Host& host);
 
   const ImageView& view() const { return view_; }
 

@@ -22,8 +22,8 @@ Filter<T>::Filter(Host& host, const Weights& weights, const Panels<T>& panels, c
   if (inputs == 0) return;
 
   const Index elements = panels.count() * inputs * taps * row_length(0);
-  const auto packing =
-      host.packing(weights.key(0, static_cast<Index>(panels.pairing), chunk_), elements * sizeof(T));
+  const auto packing = host.packing(
+      weights.position, weights.key(0, static_cast<Index>(panels.pairing), chunk_), elements * sizeof(T));
   packed_ = static_cast<T*>(packing.data);
   if (packing.filled) return;
   const Index tasks = panels.count() * chunks_;

@@ -22,13 +22,11 @@ template <typename T>
 class Bias {
  public:
   Bias(Host& host, const Tensor& bias)
-      : converted_(host, bias && bias.dtype != kDType<T>
-                             ? round_up(bias.bytes / size_of(bias.dtype), kLanes<T>)
-                             : 0),
+      : converted_(host, bias && bias.dtype != kDType<T> ? round_up(bias.elements, kLanes<T>) : 0),
         values_(static_cast<const T*>(bias.data)) {
     if (!converted_.data()) return;
     values_ = converted_.data();
-    const ImageView view{bias.data, bias.dtype, {}, {}, {}, {bias.bytes / size_of(bias.dtype), 1}};
+    const ImageView view{bias.data, bias.dtype, {}, {}, {}, {bias.elements, 1}};
     parallel(host, 1, [&](Index, int) {
       read_tile(view, converted_.data(), round_up(view.channels.size, kLanes<T>));
     });

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "../common/work.h"
+#include "addon/native/operators/convolution.h"
 
 namespace visionops::VISIONOPS_ISA {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../gemm/gemm.h"
+#include "addon/native/operators/convolution.h"
 
 namespace visionops::VISIONOPS_ISA {
 
@@ -11,6 +12,8 @@ struct Weights {
   // Outputs and inputs are those of one group.
   Extent groups, outputs, inputs, rows, columns;
   bool flipped = false;
+  // The tensor's position in the call, where its packed forms are kept.
+  Index position = -1;
 
   // Some channels' weights as an image with a pixel for each input and tap, in the order nearest to memory's.
   struct Slice {
@@ -19,8 +22,8 @@ struct Weights {
   };
 
   // `outputs` and `inputs` count the channels along the tensor's O and I axes, over all groups.
-  static Weights of(const Tensor& tensor, const Params& params, WeightStrides strides, Index outputs,
-                    Index inputs) {
+  static Weights of(const Tensor& tensor, const ConvolutionParams& params, WeightStrides strides,
+                    Index outputs, Index inputs) {
     const Index groups = params.groups;
     return {tensor.data,
             tensor.dtype,
@@ -28,7 +31,9 @@ struct Weights {
             {outputs / groups, strides.output},
             {inputs / groups, strides.input},
             {params.rows.kernel, strides.row},
-            {params.columns.kernel, strides.column}};
+            {params.columns.kernel, strides.column},
+            false,
+            tensor.position};
   }
 
   Index taps() const { return rows.size * columns.size; }
@@ -36,7 +41,9 @@ struct Weights {
   Index channels() const { return groups.size * outputs.size; }
 
   // The weights of the adjoint convolution.
-  Weights transposed() const { return {data, dtype, groups, inputs, outputs, rows, columns, !flipped}; }
+  Weights transposed() const {
+    return {data, dtype, groups, inputs, outputs, rows, columns, !flipped, position};
+  }
 
   // Whether a slice may cross from one group into the next.
   bool evenly_spaced() const { return outputs.size == 1 || groups.stride == outputs.size * outputs.stride; }

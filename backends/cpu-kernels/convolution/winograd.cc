@@ -11,9 +11,9 @@ namespace {
 constexpr Index kBlockBytes = 384 << 10, kFewestTiles = 30, kMostTiles = 96;
 
 template <typename T, int Points, int Taps>
-class Winograd {
+class WinogradConvolution {
  public:
-  Winograd(Host& host, const Convolution& problem, const Tiling& tiling)
+  WinogradConvolution(Host& host, const Convolution& problem, const Tiling& tiling)
       : host_(host),
         problem_(problem),
         tiling_(tiling),
@@ -24,7 +24,7 @@ class Winograd {
     const Slide &rows = problem.rows, &columns = problem.columns;
     const PackingKey key = problem.weights.key(Points, rows.stride - rows.input_dilation,
                                                columns.stride - columns.input_dilation);
-    const auto packing = host.packing(key, elements * sizeof(T));
+    const auto packing = host.packing(problem.weights.position, key, elements * sizeof(T));
     packed_ = static_cast<T*>(packing.data);
     if (!packing.filled) pack();
   }
@@ -187,8 +187,9 @@ class Winograd {
 template <typename T>
 void convolve_by_winograd(Host& host, const Convolution& problem, int points) {
   const Tiling tiling = *Tiling::of(problem.rows, problem.columns, points);
-  with_tile_shape(tiling.rows,
-                  [&]<int Points, int Taps>() { Winograd<T, Points, Taps>(host, problem, tiling).run(); });
+  with_tile_shape(tiling.rows, [&]<int Points, int Taps>() {
+    WinogradConvolution<T, Points, Taps>(host, problem, tiling).run();
+  });
 }
 
 template void convolve_by_winograd<float>(Host&, const Convolution&, int);

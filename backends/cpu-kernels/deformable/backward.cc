@@ -5,7 +5,6 @@
 // plain convolution's kernels.
 #include "../convolution/convolution.h"
 #include "../convolution/epilogue.h"
-#include "../operators.h"
 #include "samples.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -56,7 +55,7 @@ class DeformableBackward {
   using T = Element<V>;
 
  public:
-  DeformableBackward(const Call& call, Host& host)
+  DeformableBackward(const ConvolutionCall& call, Host& host)
       : call_(call),
         host_(host),
         taps_(call.rows.kernel * call.columns.kernel),
@@ -96,18 +95,23 @@ class DeformableBackward {
         }
 
         if (call_.out.x || wants_fields_) {
-          convolve<T>(host_, {dy,
-                              weights(call_.in.weight).transposed(),
-                              Slide::transposing(down, 1, height),
-                              Slide::transposing(across, length, width),
-                              {columns}});
+          const Convolution problem{dy,
+                                    weights(call_.in.weight).transposed(),
+                                    Slide::transposing(down, 1, height),
+                                    Slide::transposing(across, length, width),
+                                    {columns}};
+          convolve<T>(host_, problem, choose_algorithm<T>(problem, Winograd::kNever));
         }
         if (call_.out.x) col2im(slab);
         if (wants_samples_) sample(slab);
         if (call_.out.weight) {
-          differentiate_weights<T>(host_,
-                                   {columns, dy, Slide::convolving(down, height, 1),
-                                    Slide::convolving(across, width, length), dw.weights(), n + part > 0});
+          const WeightGradient problem{columns,
+                                       dy,
+                                       Slide::convolving(down, height, 1),
+                                       Slide::convolving(across, width, length),
+                                       dw.weights(),
+                                       n + part > 0};
+          differentiate_weights<T>(host_, problem, choose_algorithm<T>(problem, Winograd::kNever));
         }
       }
       if (call_.out.x) dx_.move_to(Target::of(call_.out.x, call_.x).crop(image));
@@ -184,7 +188,7 @@ class DeformableBackward {
     });
   }
 
-  const Call& call_;
+  const ConvolutionCall& call_;
   Host& host_;
   Index taps_, pitch_;
   Split slabs_;
@@ -195,12 +199,10 @@ class DeformableBackward {
   PerWorker<T> field_gradients_;
 };
 
-}  // namespace
-
 template <typename T>
-void deformable_backward(const Call& call, Host& host) {
+void deformable_backward(const ConvolutionCall& call, Host& host) {
   const SumGradient<T> gradient(call, host);
-  const Tensors& out = call.out;
+  const ConvolutionTensors& out = call.out;
   if (!call.in.x || !call.in.dy) {
     for (const Tensor& tensor : {out.x, out.offset, out.mask, out.weight})
       clear_unless_accumulating(host, tensor);
@@ -209,7 +211,11 @@ void deformable_backward(const Call& call, Host& host) {
   }
 }
 
-template RunKernel deformable_backward<float>;
-template RunKernel deformable_backward<double>;
+}  // namespace
+
+void run_deformable_backward(const Call& call, Host& host) {
+  const ConvolutionCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { deformable_backward<T>(named, host); });
+}
 
 }  // namespace visionops::VISIONOPS_ISA

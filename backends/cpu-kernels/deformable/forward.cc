@@ -4,7 +4,6 @@
 #include "../convolution/convolution.h"
 #include "../convolution/epilogue.h"
 #include "../convolution/filter.h"
-#include "../operators.h"
 #include "samples.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -16,7 +15,7 @@ constexpr Index kColumnBytes = 448 << 10, kFewestPixels = 24;
 constexpr Index kPassBytes = 4 << 20;
 
 template <typename V>
-void sample_and_multiply(const Call& call, Host& host) {
+void sample_and_multiply(const ConvolutionCall& call, Host& host) {
   using T = Element<V>;
   const Weights weights = Weights::of(call.in.weight, call, call.weight, call.y.channels, call.x.channels);
   const Panels<T> panels(weights, pairing_for<T>(weights, false));
@@ -74,15 +73,19 @@ void sample_and_multiply(const Call& call, Host& host) {
   }
 }
 
-}  // namespace
-
 template <typename T>
-void deformable(const Call& call, Host& host) {
-  if (!call.in.x) return convolution<T>(call, host);
+void deformable(const ConvolutionCall& call, Host& host) {
+  if (!call.in.x) return write_empty_sums<T>(host, forward_target(call), call.in.bias);
   with_group_vector<T>(call, [&]<typename V>() { sample_and_multiply<V>(call, host); });
 }
 
-template RunKernel deformable<float>;
-template RunKernel deformable<double>;
+}  // namespace
+
+void prepare_deformable(Planner& planner) { planner.keep(ConvolutionParams::read(planner)); }
+
+void run_deformable(const Call& call, Host& host) {
+  const ConvolutionCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { deformable<T>(named, host); });
+}
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "../common/tile.h"
+#include "addon/native/operators/convolution.h"
 
 namespace visionops::VISIONOPS_ISA {
 
 // Calls body<V>() with the vector type that a deformable group's channels fill best.
 template <typename T, typename Body>
-void with_group_vector(const Call& call, const Body& body) {
+void with_group_vector(const ConvolutionCall& call, const Body& body) {
   if constexpr (kVectorBytes > 16) {
     if (call.x.channels / call.deformable_groups <= kLanes<T> / 2)
       return body.template operator()<Vec<T, kLanes<T> / 2>>();
@@ -23,7 +24,7 @@ class Planes {
   using T = Element<V>;
 
  public:
-  Planes(Host& host, const Call& call, Index images)
+  Planes(Host& host, const ConvolutionCall& call, Index images)
       : channels(call.x.channels / call.deformable_groups),
         pitch(round_up(channels, kLanesOf<V>)),
         row_step((call.x.width + 1) * pitch),
@@ -36,7 +37,9 @@ class Planes {
   // Of one group.
   const Index channels, pitch, row_step;
 
-  static Index bytes_per_image(const Call& call) { return call.deformable_groups * length(call) * sizeof(T); }
+  static Index bytes_per_image(const ConvolutionCall& call) {
+    return call.deformable_groups * length(call) * sizeof(T);
+  }
 
   T* plane(Index image, Index group) const { return values_.data() + (image * groups_ + group) * length_; }
 
@@ -60,7 +63,7 @@ class Planes {
   }
 
  private:
-  static Index length(const Call& call) {
+  static Index length(const ConvolutionCall& call) {
     const Index pitch = round_up(call.x.channels / call.deformable_groups, kLanesOf<V>);
     return round_up(((call.x.height + 3) * (call.x.width + 1) + 1) * pitch, kCacheLine / sizeof(T));
   }

@@ -101,7 +101,7 @@ class Sampler {
   static constexpr int kTogether = Places<T>::kCount;
 
  public:
-  Sampler(const Call& call, Host& host)
+  Sampler(const ConvolutionCall& call, Host& host)
       : call_(call),
         taps_(call.rows.kernel * call.columns.kernel),
         fields_(host, 3 * taps_ * kSpan),
@@ -177,7 +177,7 @@ class Sampler {
     }
   }
 
-  const Call& call_;
+  const ConvolutionCall& call_;
   Index taps_;
   // A row of kSpan for each offset, and then for each factor of the mask.
   PerWorker<T> fields_;

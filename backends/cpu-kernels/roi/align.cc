@@ -1,6 +1,5 @@
 // roiAlign in two passes: from the rows of x that a box reads to its columns of bins, and from those down to
 // its rows of bins. Each pass keeps one bin's taps in registers while it goes along the other axis.
-#include "../operators.h"
 #include "align_taps.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -117,10 +116,8 @@ struct Alignment {
   }
 };
 
-}  // namespace
-
 template <typename T>
-void roi_align(const Call& call, Host& host) {
+void roi_align(const RoiCall& call, Host& host) {
   const Rois<T> boxes(call, host);
   const AlignTaps<T> taps(call, host, boxes);
   const RoiForward<T> tasks(call, host, boxes, [&](Index i) { return taps[i].reach; });
@@ -138,7 +135,7 @@ void roi_align(const Call& call, Host& host) {
 }
 
 template <typename T>
-void roi_align_backward(const Call& call, Host& host) {
+void roi_align_backward(const RoiCall& call, Host& host) {
   const Rois<T> boxes(call, host);
   const AlignTaps<T> taps(call, host, boxes);
   const RoiBackward<T> tasks(call, host, boxes);
@@ -151,9 +148,18 @@ void roi_align_backward(const Call& call, Host& host) {
   });
 }
 
-template RunKernel roi_align<float>;
-template RunKernel roi_align<double>;
-template RunKernel roi_align_backward<float>;
-template RunKernel roi_align_backward<double>;
+}  // namespace
+
+void prepare_roi_align(Planner& planner) { planner.keep(RoiParams::read(planner)); }
+
+void run_roi_align(const Call& call, Host& host) {
+  const RoiCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { roi_align<T>(named, host); });
+}
+
+void run_roi_align_backward(const Call& call, Host& host) {
+  const RoiCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { roi_align_backward<T>(named, host); });
+}
 
 }  // namespace visionops::VISIONOPS_ISA

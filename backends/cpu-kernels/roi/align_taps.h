@@ -16,7 +16,7 @@ struct Tap {
 template <typename T>
 class AlignSamples {
  public:
-  AlignSamples(const Call& call, T from, T to, Index bins, Index limit) : limit_(limit) {
+  AlignSamples(const RoiCall& call, T from, T to, Index bins, Index limit) : limit_(limit) {
     const T shift = call.aligned ? 0.5 : 0;
     start_ = from - shift;
     const T size = (to - shift) - start_;
@@ -90,7 +90,7 @@ class AlignTaps {
   using Bin = typename BoxTaps<T>::Bin;
 
  public:
-  AlignTaps(const Call& call, Host& host, const Rois<T>& boxes)
+  AlignTaps(const RoiCall& call, Host& host, const Rois<T>& boxes)
       : call_(call),
         per_box_(call.y.height + call.y.width),
         bins_(host, boxes.count() * per_box_),
@@ -174,7 +174,7 @@ class AlignTaps {
     return reach.end > 0 ? reach : Range{};
   }
 
-  const Call& call_;
+  const RoiCall& call_;
   Index per_box_;
   Scratch<Bin> bins_;
   Scratch<Entry> boxes_;

@@ -1,4 +1,3 @@
-#include "../operators.h"
 #include "rois.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -97,10 +96,8 @@ ALWAYS_INLINE void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index
   }
 }
 
-}  // namespace
-
 template <typename T>
-void roi_pool(const Call& call, Host& host) {
+void roi_pool(const RoiCall& call, Host& host) {
   const Index height = call.y.height, width = call.y.width;
   const Rois<T> boxes(call, host);
   // A void box keeps empty bins.
@@ -152,7 +149,7 @@ void roi_pool(const Call& call, Host& host) {
 }
 
 template <typename T>
-void roi_pool_backward(const Call& call, Host& host) {
+void roi_pool_backward(const RoiCall& call, Host& host) {
   clear_unless_accumulating(host, call.out.rois);
   if (!call.out.x) return;
   const Index pixels = call.x.height * call.x.width, bins = call.y.height * call.y.width;
@@ -173,9 +170,18 @@ void roi_pool_backward(const Call& call, Host& host) {
   });
 }
 
-template RunKernel roi_pool<float>;
-template RunKernel roi_pool<double>;
-template RunKernel roi_pool_backward<float>;
-template RunKernel roi_pool_backward<double>;
+}  // namespace
+
+void prepare_roi_pool(Planner& planner) { planner.keep(RoiParams::read(planner)); }
+
+void run_roi_pool(const Call& call, Host& host) {
+  const RoiCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { roi_pool<T>(named, host); });
+}
+
+void run_roi_pool_backward(const Call& call, Host& host) {
+  const RoiCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { roi_pool_backward<T>(named, host); });
+}
 
 }  // namespace visionops::VISIONOPS_ISA

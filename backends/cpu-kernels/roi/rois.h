@@ -7,6 +7,7 @@
 #include <span>
 
 #include "../common/patch.h"
+#include "addon/native/operators/roi.h"
 
 namespace visionops::VISIONOPS_ISA {
 
@@ -22,7 +23,7 @@ struct Roi {
 template <typename T>
 class Rois {
  public:
-  Rois(const Call& call, Host& host) : boxes_(host, call.y.batch) {
+  Rois(const RoiCall& call, Host& host) : boxes_(host, call.y.batch) {
     parallel(host, 1, [&](Index, int) {
       count_ = call.y.batch;
       with_stored<T>(call.in.rois.data, call.in.rois.dtype, [&](const auto* rois) {
@@ -59,7 +60,7 @@ class Rois {
 
  private:
   template <typename Stored>
-  static Roi<T> read(const Call& call, const Stored* row, Index index) {
+  static Roi<T> read(const RoiCall& call, const Stored* row, Index index) {
     const T scale = static_cast<T>(call.spatial_scale);
     const double image = load<Vec<T>>(row)[0];
     bool valid = image > -1 && image < call.x.batch;
@@ -88,12 +89,12 @@ Index roi_channels(Index channels, Index pixels, int threads) {
       std::clamp<Index>(kImageBytes / sizeof(T) / std::max<Index>(pixels, 1), kLine, most));
 }
 
-inline Range channels_of(const Call& call, Index block, Index width) {
+inline Range channels_of(const RoiCall& call, Index block, Index width) {
   return Range{block * width, (block + 1) * width}.clipped(call.x.channels);
 }
 
 // A box's bins in y, for some channels.
-inline Block bins_of(const Call& call, Index index, Range channels) {
+inline Block bins_of(const RoiCall& call, Index index, Range channels) {
   return {{index, index + 1}, {0, call.y.height}, {0, call.y.width}, channels};
 }
 
@@ -102,7 +103,7 @@ inline Block bins_of(const Call& call, Index index, Range channels) {
 class BinPrefetcher {
  public:
   BinPrefetcher() = default;
-  BinPrefetcher(const Call& call, const Tensor& tensor, const Block& block) {
+  BinPrefetcher(const RoiCall& call, const Tensor& tensor, const Block& block) {
     const Index size = size_of(tensor.dtype);
     next_ = reinterpret_cast<std::uintptr_t>(tensor.data) +
             ImageView::of(tensor, call.y).crop(block).origin * size;
@@ -128,7 +129,7 @@ template <typename T>
 class RoiForward {
  public:
   template <typename Reach>
-  RoiForward(const Call& call, Host& host, const Rois<T>& boxes, const Reach& reach)
+  RoiForward(const RoiCall& call, Host& host, const Rois<T>& boxes, const Reach& reach)
       : call_(call), host_(host), x_(ImageView::of(call.in.x, call.x)), sets_(host, boxes.count()) {
     parallel(host, 1, [&](Index, int) {
       for (Index first = 0; first < boxes.count();) {
@@ -193,7 +194,7 @@ class RoiForward {
     most_pixels_ = std::max(most_pixels_, block.pixels());
   }
 
-  const Call& call_;
+  const RoiCall& call_;
   Host& host_;
   ImageView x_;
   Scratch<Set> sets_;
@@ -205,7 +206,7 @@ class RoiForward {
 template <typename T>
 class RoiBackward {
  public:
-  RoiBackward(const Call& call, Host& host, const Rois<T>& boxes)
+  RoiBackward(const RoiCall& call, Host& host, const Rois<T>& boxes)
       : call_(call),
         host_(host),
         boxes_(boxes),
@@ -243,7 +244,7 @@ class RoiBackward {
  private:
   Index blocks() const { return ceil_div(call_.x.channels, width_); }
 
-  const Call& call_;
+  const RoiCall& call_;
   Host& host_;
   const Rois<T>& boxes_;
   Index width_;

@@ -1,6 +1,6 @@
 // The temporal shift and its streaming step: copies of channel ranges between frames.
+#include "addon/native/operators/shift.h"
 #include "../common/tile.h"
-#include "../operators.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -91,11 +91,9 @@ Fold fold_of(const Image& image, const Tensor& tensor, Index all, Index frame, R
           length};
 }
 
-}  // namespace
-
 template <typename T>
-void temporal_shift(const Call& call, Host& host) {
-  const bool forward = call.op == Operator::kTemporalShift;
+void temporal_shift(const ShiftCall& call, Host& host) {
+  const bool forward = !call.backward;
   const Tensor& input = forward ? call.in.x : call.in.dy;
   const Index channels = call.x.channels;
   assemble<T>(host, call.x, channels, forward ? call.out.y : call.out.x, [&](Index frame) {
@@ -110,7 +108,7 @@ void temporal_shift(const Call& call, Host& host) {
 }
 
 template <typename T>
-void temporal_shift_step(const Call& call, Host& host) {
+void temporal_shift_step(const ShiftCall& call, Host& host) {
   const Index channels = call.x.channels, cached = call.cached_channels;
   assemble<T>(host, call.x, channels, call.out.y, [&](Index frame) {
     return std::array{fold_of(call.x, call.in.cache, cached, frame, {0, cached}),
@@ -121,9 +119,18 @@ void temporal_shift_step(const Call& call, Host& host) {
   });
 }
 
-template RunKernel temporal_shift<float>;
-template RunKernel temporal_shift<double>;
-template RunKernel temporal_shift_step<float>;
-template RunKernel temporal_shift_step<double>;
+}  // namespace
+
+void prepare_shift(Planner& planner) { planner.keep(ShiftParams::read(planner)); }
+
+void run_shift(const Call& call, Host& host) {
+  const ShiftCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { temporal_shift<T>(named, host); });
+}
+
+void run_shift_step(const Call& call, Host& host) {
+  const ShiftCall named(call);
+  with_float_type(named.dtype, [&]<typename T>() { temporal_shift_step<T>(named, host); });
+}
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -53,7 +53,7 @@ test.each(Object.keys(CALLS))(
 
 test('wrong handles, sizes and types are coded errors', () => {
   const { NativeDevice } = loadAddon(new URL('../dist/visionops.node', import.meta.url), '');
-  const settings = { 'instructionSet=': 1, threads: 1, memoryLimit: 1 << 20, guarded: 1 };
+  const settings = { instructionSet: '', threads: 1, memoryLimit: 1 << 20, guarded: 1 };
   const native = new NativeDevice(settings, () => {});
   const [small, large, freed] = [4, 8, 4].map((bytes) => native.alloc(bytes));
   native.free(freed);
@@ -66,7 +66,7 @@ test('wrong handles, sizes and types are coded errors', () => {
     () => native.write(small, new Uint8Array(8)),
     () => native.write(small, new Float32Array(4)),
     () => native.plan(null),
-    () => native.plan({ 'op=unknown@1': 1 }),
+    () => native.plan({ op: 'unknown@1' }),
     () => native.run({}, new Uint32Array(2)),
     () => native.take(),
     () => new NativeDevice({ ...settings, threads: 0 }, () => {}),

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { BackendPlugin } from '@visionops/core';
 import type { Backend } from '@visionops/core/plugin';
-import { fieldsOf } from '../../addon/src/fields.js';
+import { type Fields, fieldsOf } from '../../addon/src/fields.js';
 
 async function* messagesOf(stream: AsyncIterable<Buffer>) {
   let pending = Buffer.alloc(0);
@@ -16,6 +16,11 @@ async function* messagesOf(stream: AsyncIterable<Buffer>) {
     }
   }
   throw new Error('the kernel server has ended');
+}
+
+function lineOf([path, value]: [string, Fields[string]]): string {
+  const items = typeof value === 'object' ? [...value] : [value];
+  return [path, typeof value, ...items.map((item) => (Object.is(item, -0) ? '-0' : item))].join(' ');
 }
 
 async function start(command: string, args: string[]): Promise<Backend<Uint8Array>> {
@@ -33,19 +38,28 @@ async function start(command: string, args: string[]): Promise<Backend<Uint8Arra
   };
   const copy = (from: Uint8Array, to: Uint8Array) => enqueue(() => to.set(from));
 
+  const isa = `${await receive()}`;
+  const ids = `${await receive()}`.split(' ');
+
   return {
-    info: { isa: `${await receive()}` },
-    kernelFor: ({ id }) => ({
-      op: id,
-      backend: 'emulated',
-      plan: (params, specs) => (inputs, outputs) =>
-        enqueue(async () => {
-          const lines = Object.entries(fieldsOf(id, params, specs)).map((field) => field.join(' '));
-          const buffers = [...Object.values(inputs), ...Object.values(outputs)];
-          for (const message of [Buffer.from(lines.join('\n')), ...buffers]) send(message);
-          for (const buffer of buffers) buffer.set(await receive());
-        }),
-    }),
+    info: { isa },
+    kernelFor: ({ id }) =>
+      !ids.includes(id)
+        ? undefined
+        : {
+            op: id,
+            backend: 'emulated',
+            plan: (params, specs) => (inputs, outputs) =>
+              enqueue(async () => {
+                const lines = Object.entries(fieldsOf(id, params, specs)).map(lineOf);
+                const buffers = [
+                  ...Object.keys(specs.inputs).map((name) => inputs[name]),
+                  ...Object.keys(specs.outputs).map((name) => outputs[name]),
+                ];
+                for (const message of [Buffer.from(lines.join('\n')), ...buffers]) send(message);
+                for (const buffer of buffers) buffer.set(await receive());
+              }),
+          },
     alloc: (bytes) => new Uint8Array(bytes).fill(0xff),
     free: () => {},
     write: (buffer, data) => copy(data.slice(), buffer),

@@ -23,22 +23,36 @@ void send(const void* bytes, std::uint32_t length) {
   std::fflush(stdout);
 }
 
-// The fields as lines, then every buffer. The answer is every buffer again.
-void serve_call(Engine& engine) {
+// A line for each field: its path, its kind and its values.
+Fields receive_fields() {
   Fields fields;
   std::istringstream lines(receive());
-  for (std::string path, value; lines >> path >> value;)
-    fields.values[path] = std::strtod(value.c_str(), nullptr);
-  const Plan plan(fields);
-  std::vector<std::shared_ptr<Buffer>> buffers(plan.operands.size());
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    std::string path, kind, word;
+    words >> path >> kind;
+    std::vector<double> numbers;
+    while (words >> word) numbers.push_back(std::strtod(word.c_str(), nullptr));
+    if (kind == "string") fields.values[path] = word;
+    if (kind == "number") fields.values[path] = numbers.at(0);
+    if (kind == "object") fields.values[path] = numbers;
+  }
+  return fields;
+}
+
+// The fields, then every buffer. The answer is every buffer again.
+void serve_call(Engine& engine) {
+  const auto plan = engine.plan(receive_fields());
+  if (plan->declined()) throw Fault("NO_KERNEL", *plan->declined());
+  std::vector<std::shared_ptr<Buffer>> buffers(plan->tensors().size());
   for (auto& buffer : buffers) {
     const std::string bytes = receive();
     buffer = std::make_shared<Buffer>(
         Buffer{std::ssize(bytes), std::make_shared<Contents>(engine.pool(), bytes.size())});
     std::ranges::copy(std::as_bytes(std::span(bytes)), buffer->contents->memory.data());
   }
-  Engine::check(plan, buffers);
-  engine.run(plan, buffers);
+  engine.check(*plan, buffers);
+  engine.run(*plan, buffers);
   for (const auto& buffer : buffers) send(buffer->contents->memory.data(), buffer->bytes);
 }
 
@@ -47,8 +61,11 @@ void serve_call(Engine& engine) {
 
 int main() {
   const auto engine = visionops::open_engine(
-      {{{"instructionSet=", 1}, {"threads", 2}, {"memoryLimit", 1 << 30}, {"guarded", 1}}});
+      {{{"instructionSet", ""}, {"threads", 2.0}, {"memoryLimit", 0x1p30}, {"guarded", 1.0}}});
   const std::string name = std::get<std::string>(engine->facts().at("isa"));
   visionops::send(name.data(), name.size());
+  std::string ids;
+  for (const auto& kernel : engine->kernels()) ids.append(kernel.id).append(" ");
+  visionops::send(ids.data(), ids.size());
   while (true) visionops::serve_call(*engine);
 }

@@ -14,8 +14,9 @@ static_assert(HostHeap::kMargin >= kCacheLine);
 
 class CpuEngine final : public Engine, private Host {
  public:
-  explicit CpuEngine(const Fields& settings)
-      : instruction_set_(choose_instruction_set(settings.text("instructionSet"))),
+  CpuEngine(const Fields& settings, const InstructionSet& instruction_set)
+      : Engine(settings, instruction_set.kernels),
+        instruction_set_(instruction_set),
         heap_(settings.integer("guarded", 0, 1)),
         pool_(heap_, settings.integer("memoryLimit", 0, kMostBytes)),
         workers_(static_cast<int>(settings.integer("threads", 1, kMostThreads))) {}
@@ -28,11 +29,11 @@ class CpuEngine final : public Engine, private Host {
   Pool& host_pool() override { return pool_; }
   void abandon() override { workers_.abandon(); }
 
-  void execute(const Call& call, std::span<const SharedContents> operands, Contents* weight) override {
+  void execute(const BoundCall& bound) override {
     fault_.reset();
-    weight_ = weight;
-    instruction_set_.run(call, *this);
-    for (const SharedContents& contents : operands) {
+    running_ = &bound;
+    instruction_set_.kernels[bound.plan.kernel].run(bound.call, *this);
+    for (const SharedContents& contents : bound.contents) {
       check_guards(contents->memory);
       for (const Contents::Packed& packed : contents->packed) check_guards(packed.memory);
     }
@@ -70,8 +71,8 @@ class CpuEngine final : public Engine, private Host {
     scratch_.erase(found);
   }
 
-  Packing packing(const PackingKey& key, Index bytes) override try {
-    return weight_->packing(key, pool_, bytes);
+  Packing packing(Index input, const PackingKey& key, Index bytes) override try {
+    return running_->packing(input, key, bytes);
   } catch (...) {
     fault_ = current_fault();
     return {nullptr, false};
@@ -84,12 +85,14 @@ class CpuEngine final : public Engine, private Host {
 
   // Of the call that is running.
   std::optional<Fault> fault_;
-  Contents* weight_ = nullptr;
+  const BoundCall* running_ = nullptr;
   std::list<Allocation> scratch_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> open_engine(const Fields& settings) { return std::make_unique<CpuEngine>(settings); }
+std::unique_ptr<Engine> open_engine(const Fields& settings) {
+  return std::make_unique<CpuEngine>(settings, choose_instruction_set(settings.text("instructionSet")));
+}
 
 }  // namespace visionops

@@ -11,26 +11,26 @@
 namespace visionops {
 
 // clang-format off
-namespace avx512 { RunKernel run; }
-namespace avx2 { RunKernel run; }
-namespace sse2 { RunKernel run; }
-namespace neon { RunKernel run; }
+namespace avx512 { extern const KernelTable kKernels; }
+namespace avx2 { extern const KernelTable kKernels; }
+namespace sse2 { extern const KernelTable kKernels; }
+namespace neon { extern const KernelTable kKernels; }
 // clang-format on
 
 namespace {
 
 const InstructionSet kBuilt[] = {
 #ifdef VISIONOPS_HAS_AVX512
-    {"avx512", avx512::run},
+    {"avx512", avx512::kKernels},
 #endif
 #ifdef VISIONOPS_HAS_AVX2
-    {"avx2", avx2::run},
+    {"avx2", avx2::kKernels},
 #endif
 #ifdef VISIONOPS_HAS_SSE2
-    {"sse2", sse2::run},
+    {"sse2", sse2::kKernels},
 #endif
 #ifdef VISIONOPS_HAS_NEON
-    {"neon", neon::run},
+    {"neon", neon::kKernels},
 #endif
 };
 

@@ -8,7 +8,7 @@ namespace visionops {
 
 struct InstructionSet {
   const char* name;
-  RunKernel* run;
+  const KernelTable& kernels;
 };
 
 // The named build of the kernels, or with no name the best one for this CPU. Throws BACKEND_UNAVAILABLE.

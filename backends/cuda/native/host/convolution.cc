@@ -42,7 +42,7 @@ void correlate(Job& job, const Problem& p, Picture& dy) {
 }
 
 // float16 would round a gradient that has been scaled, and that may be done only once, at the end.
-DType element_of(const Call& call) {
+DType element_of(const ConvolutionCall& call) {
   const Activation::Kind kind = call.activation.kind;
   const bool is_scaled = call.in.dy && (kind == Activation::kLeakyRelu || kind == Activation::kSigmoid);
   return is_scaled || call.dtype == DType::kInt8 ? sums_of(call.dtype) : call.dtype;
@@ -50,15 +50,16 @@ DType element_of(const Call& call) {
 
 }  // namespace
 
-Sliding sliding(const Params& windows, const Image& input, const Image& output, bool transposed) {
+Sliding sliding(const ConvolutionParams& windows, const Image& input, const Image& output, bool transposed) {
   const Axis rows = axis_of(windows.rows, input.height, output.height, transposed);
   const Axis columns = axis_of(windows.columns, input.width, output.width, transposed);
   return {{}, counted(input.batch), rows, columns, counted(input.batch * rows.places * columns.places)};
 }
 
-void convolution(Job& job) {
-  const Call& call = job.call;
-  const bool transposed = call.is_transposed();
+void run_convolution(const Call& given, Job& job) {
+  const ConvolutionCall call(given);
+  job.tf32 = job.tf32 && call.dtype == DType::kFloat32;
+  const bool transposed = call.transposed;
   const bool has_terms = !is_empty(call.x) && !is_empty(call.y);
   const DType dtype = element_of(call);
   const Weights weights = Weights::of(call, call.in.weight);
@@ -69,7 +70,7 @@ void convolution(Job& job) {
                     forward_target(call));
   }
 
-  differentiate_epilogue(job);
+  differentiate_epilogue(job, call);
   if (!has_terms)
     return job.clear_unless_accumulating(call.out.x), job.clear_unless_accumulating(call.out.weight);
   Picture dy(job, sum_gradient(call), call.y);

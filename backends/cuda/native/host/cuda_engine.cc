@@ -9,7 +9,8 @@ namespace {
 class CudaEngine final : public Engine, private Heap {
  public:
   explicit CudaEngine(const Fields& settings)
-      : ordinal_(settings.integer("ordinal")),
+      : Engine(settings, kKernels),
+        ordinal_(settings.integer("ordinal")),
         tf32_(settings.integer("tf32", 0, 1)),
         guarded_(settings.integer("guarded", 0, 1)),
         host_pool_(host_heap_, settings.integer("memoryLimit", 0, kMostBytes)) {}
@@ -49,12 +50,9 @@ class CudaEngine final : public Engine, private Heap {
   Pool& host_pool() override { return host_pool_; }
   void finish() override { gpu().synchronize(); }
 
-  void execute(const Call& call, std::span<const SharedContents>, Contents* weight) override {
-    Job job{call, gpu(), pool_, weight, uses_tf32() && call.dtype == DType::kFloat32};
-    if (call.op <= Operator::kConv2dTransposeBackward) return convolution(job);
-    if (call.op <= Operator::kDeformableConv2dBackward) return deformable_convolution(job);
-    if (call.op <= Operator::kRoiAlignBackward) return regions(job);
-    shift(job);
+  void execute(const BoundCall& bound) override {
+    Job job{bound, gpu(), uses_tf32()};
+    kKernels[bound.plan.kernel].run(bound.call, job);
   }
 
   void fill_with_zeros(const Allocation& memory) override {

@@ -11,7 +11,7 @@ namespace {
 constexpr Index kSlabBytes = 32 << 20;
 
 // Shaped like y, with `each` channels for every sample of a pixel.
-Image per_sample(const Call& call, Index each) {
+Image per_sample(const ConvolutionCall& call, Index each) {
   Image image = call.y;
   image.channels = each * call.deformable_groups * call.rows.kernel * call.columns.kernel;
   return image;
@@ -19,11 +19,8 @@ Image per_sample(const Call& call, Index each) {
 
 class Deformed {
  public:
-  explicit Deformed(Job& job)
-      : job_(job),
-        call_(job.call),
-        x_(job, call_.in.x, call_.x),
-        weights_(Weights::of(call_, call_.in.weight)) {
+  Deformed(Job& job, const ConvolutionCall& call)
+      : job_(job), call_(call), x_(job, call_.in.x, call_.x), weights_(Weights::of(call_, call_.in.weight)) {
     // No vector may straddle two groups of either kind.
     const Index field = call_.x.channels / call_.deformable_groups;
     form_ = {Form::of_vectors(dtype_, std::gcd(weights_.inputs, field)),
@@ -48,7 +45,7 @@ class Deformed {
   // The gradients of the samples of some pixels: to the matrix core, a 1x1 convolution of as many images.
   void differentiate_samples(View dy, Index first, Index count, const View& samples) {
     const Count lanes = lanes_of(dtype_), outputs = samples.channels / weights_.groups;
-    Params pointwise{};
+    ConvolutionParams pointwise{};
     pointwise.rows = pointwise.columns = {1, 1, 1, 0};
     const Image pixels{count, 0, 1, 1, true};
     Sliding windows = sliding(pointwise, pixels, pixels);
@@ -92,7 +89,7 @@ class Deformed {
   }
 
   Job& job_;
-  const Call& call_;
+  const ConvolutionCall& call_;
   // Samples of float16 are not rounded again, so they stay off the tensor cores.
   const DType dtype_ = sums_of(call_.dtype);
   Picture x_;
@@ -103,13 +100,15 @@ class Deformed {
 
 }  // namespace
 
-void deformable_convolution(Job& job) {
-  const Call& call = job.call;
+void run_deformable(const Call& given, Job& job) {
+  const ConvolutionCall call(given);
+  job.tf32 = job.tf32 && call.dtype == DType::kFloat32;
   const bool has_terms = !is_empty(call.x) && !is_empty(call.y);
   if (call.out.y)
-    return has_terms ? Deformed(job).forward() : write_zeros(job, forward_target(call), pixels_of(call.y));
-  differentiate_epilogue(job);
-  if (has_terms) return Deformed(job).backward();
+    return has_terms ? Deformed(job, call).forward()
+                     : write_zeros(job, forward_target(call), pixels_of(call.y));
+  differentiate_epilogue(job, call);
+  if (has_terms) return Deformed(job, call).backward();
   for (const Tensor& gradient : {call.out.x, call.out.weight, call.out.offset, call.out.mask}) {
     job.clear_unless_accumulating(gradient);
   }

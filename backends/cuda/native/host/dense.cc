@@ -89,7 +89,7 @@ void multiply(Job& job, Product a) {
 
   const Target target = a.target;
   const DType sums = sums_of(target.dtype);
-  const Allocation partial(job.pool, parts * pixels * target.channels * size_of(sums));
+  const Allocation partial(job.bound.pool, parts * pixels * target.channels * size_of(sums));
   a.target = {{partial.data(), sums, target.channels, 1}};
   choice.launch(job.gpu, tiles * parts, a);
   total(job, {a.target}, parts, target, pixels);

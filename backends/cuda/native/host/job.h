@@ -8,15 +8,13 @@
 namespace visionops::cuda {
 
 struct Job {
-  const Call& call;
+  const BoundCall& bound;
   Gpu& gpu;
-  Pool& pool;
-  // Holds the packed forms of the call's weight.
-  Contents* weight;
+  // Whether float32 products may go through the tensor cores.
   bool tf32;
   std::list<Allocation> borrowed = {};
 
-  void* scratch(Index bytes) { return borrowed.emplace_back(pool, bytes).data(); }
+  void* scratch(Index bytes) { return borrowed.emplace_back(bound.pool, bytes).data(); }
 
   void* zeros(Index bytes) {
     void* memory = scratch(bytes);
@@ -26,21 +24,20 @@ struct Job {
 
   // Makes a gradient ready to be added to.
   void clear_unless_accumulating(const Tensor& gradient) {
-    if (!gradient.accumulate) gpu.fill_with_zeros(gradient.data, gradient.bytes);
+    if (!gradient.accumulate) gpu.fill_with_zeros(gradient.data, gradient.bytes());
   }
 };
 
-// Each of these serves a family of operators, forward and backward.
-void convolution(Job& job);
-void deformable_convolution(Job& job);
-void regions(Job& job);
-void shift(Job& job);
+using TableEntry = visionops::Kernel<Job>;
+extern const std::span<const TableEntry> kKernels;
 
 constexpr DType sums_of(DType dtype) {
   return dtype == DType::kFloat16 ? DType::kFloat32 : dtype == DType::kInt8 ? DType::kInt32 : dtype;
 }
 
 constexpr Count lanes_of(DType dtype) { return kVectorBytes / size_of(dtype); }
+
+[[noreturn]] inline void no_kernel() { throw Fault("NO_KERNEL", "cuda has no kernel for this dtype"); }
 
 // Calls body<T>() with the type that kernels hold `dtype` in.
 template <typename Body>
@@ -57,10 +54,11 @@ void with_element(DType dtype, const Body& body) {
       return body.template operator()<std::uint32_t>();
     case DType::kInt64:
       return body.template operator()<std::uint64_t>();
+    case DType::kUint8:
+    case DType::kBool:
+      no_kernel();
   }
 }
-
-[[noreturn]] inline void no_kernel() { throw Fault("NO_KERNEL", "cuda has no kernel for this dtype"); }
 
 // Launches the kernel of a family that is for `dtype`.
 template <template <typename> typename Family, typename Arguments>

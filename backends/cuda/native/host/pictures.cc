@@ -14,8 +14,7 @@ void rearrange(Job& job, const Source& from, Count parts, Count from_segment, co
                     Rearranging{from, parts, to, from_segment, to_segment, quads, teams});
 }
 
-void differentiate_bias(Job& job) {
-  const Call& call = job.call;
+void differentiate_bias(Job& job, const ConvolutionCall& call) {
   if (is_empty(call.y)) return job.clear_unless_accumulating(call.out.bias);
   const Source dy = sum_gradient(call);
   const DType sums = sums_of(call.dtype);
@@ -40,12 +39,12 @@ Target target_of(const Tensor& tensor, const Image& image) {
   return {view_of(tensor, image), tensor.accumulate ? tensor.data : nullptr};
 }
 
-Target forward_target(const Call& call) {
+Target forward_target(const ConvolutionCall& call) {
   return {view_of(call.out.y, call.y), call.in.residual.data, call.in.bias.data,
           nonlinearity_of(call.activation)};
 }
 
-Source sum_gradient(const Call& call) {
+Source sum_gradient(const ConvolutionCall& call) {
   return {view_of(call.in.dy, call.y), nonlinearity_of(call.activation), call.in.y.data};
 }
 
@@ -96,9 +95,8 @@ Count runs_for(const Job& job, Index pixels, Index blocks, Index shortest_run) {
   return std::max({filling, accurate, Index{1}});
 }
 
-void differentiate_epilogue(Job& job) {
-  const Call& call = job.call;
-  if (call.out.bias) differentiate_bias(job);
+void differentiate_epilogue(Job& job, const ConvolutionCall& call) {
+  if (call.out.bias) differentiate_bias(job, call);
   if (call.out.residual)
     total(job, sum_gradient(call), 1, target_of(call.out.residual, call.y), pixels_of(call.y));
 }

@@ -1,6 +1,7 @@
 // Images on the host's side: describing them to kernels, and bringing them into the form that a kernel needs.
 #pragma once
 
+#include "addon/native/operators/convolution.h"
 #include "job.h"
 
 namespace visionops::cuda {
@@ -18,8 +19,8 @@ inline View view_of(const Tensor& tensor, const Image& image) {
 Target target_of(const Tensor& tensor, const Image& image);
 
 // A convolution's y, with its epilogue; and the gradient of its bare sums.
-Target forward_target(const Call& call);
-Source sum_gradient(const Call& call);
+Target forward_target(const ConvolutionCall& call);
+Source sum_gradient(const ConvolutionCall& call);
 
 // Teams of `size` threads, or of fewer if there are fewer members. `size` is a power of two.
 Teams teams_of(Index items, Index members, Count size);
@@ -67,6 +68,6 @@ inline void write_zeros(Job& job, const Target& to, Index pixels) { total(job, {
 Count runs_for(const Job& job, Index pixels, Index blocks, Index shortest_run);
 
 // The gradients of a convolution's bias and residual, where they are wanted.
-void differentiate_epilogue(Job& job);
+void differentiate_epilogue(Job& job, const ConvolutionCall& call);
 
 }  // namespace visionops::cuda

@@ -7,7 +7,8 @@ namespace visionops::cuda {
 
 // The call's windows, sliding over `input` with one place for each pixel of `output`; or, if `transposed`,
 // their adjoint. The kernel's launcher fills in the input's view.
-Sliding sliding(const Params& windows, const Image& input, const Image& output, bool transposed = false);
+Sliding sliding(const ConvolutionParams& windows, const Image& input, const Image& output,
+                bool transposed = false);
 
 constexpr Index phases_of(const Sliding& s) { return Index{s.rows.phases} * s.columns.phases; }
 constexpr Index outputs_of(const Sliding& s) { return Index{s.batch} * s.rows.outputs * s.columns.outputs; }

@@ -1,4 +1,5 @@
 // The ROI operators.
+#include "addon/native/operators/roi.h"
 #include "pictures.h"
 
 namespace visionops::cuda {
@@ -7,11 +8,10 @@ namespace {
 // A kernel reads a plane's scattered values for about this many times the cost of copying one.
 constexpr Index kGatherCost = 16;
 
-bool is_worth_transposing(const Call& call) { return kGatherCost * pixels_of(call.y) > pixels_of(call.x); }
+bool is_worth_transposing(const RoiCall& call) { return kGatherCost * pixels_of(call.y) > pixels_of(call.x); }
 
 template <template <typename> typename Family>
-void launch_on(Job& job, const View& x, const Tensor& bins, void* argmax) {
-  const Call& call = job.call;
+void launch_on(Job& job, const RoiCall& call, const View& x, const Tensor& bins, void* argmax) {
   const View y = view_of(bins, call.y);
   const Teams teams = teams_of(pixels_of(call.y), ceil_div(y.channels, 4), team_size(x, y));
   // In an empty x, all boxes are void.
@@ -24,46 +24,43 @@ void launch_on(Job& job, const View& x, const Tensor& bins, void* argmax) {
 }
 
 template <template <typename> typename Family>
-void forward(Job& job) {
-  const Call& call = job.call;
+void forward(Job& job, const RoiCall& call) {
   const bool channels_last = call.x.channels_last || (!is_empty(call.x) && is_worth_transposing(call));
-  launch_on<Family>(job, Picture(job, call.in.x, call.x).in({call.dtype, channels_last}), call.out.y,
+  launch_on<Family>(job, call, Picture(job, call.in.x, call.x).in({call.dtype, channels_last}), call.out.y,
                     call.out.argmax.data);
 }
 
 template <template <typename> typename Family>
-void backward(Job& job, bool channels_last) {
-  const Call& call = job.call;
+void backward(Job& job, const RoiCall& call, bool channels_last) {
   job.clear_unless_accumulating(call.out.rois);
   if (!call.out.x) return;
   const Form form{sums_of(call.dtype), channels_last};
   if (is_empty(call.y) || (form.dtype == call.dtype && channels_last == call.x.channels_last)) {
     job.clear_unless_accumulating(call.out.x);
     if (!is_empty(call.y))
-      launch_on<Family>(job, view_of(call.out.x, call.x), call.in.dy, call.in.argmax.data);
+      launch_on<Family>(job, call, view_of(call.out.x, call.x), call.in.dy, call.in.argmax.data);
     return;
   }
   const View sums = view_of(job.zeros(form.bytes(call.x)), form.dtype, form.of(call.x));
-  launch_on<Family>(job, sums, call.in.dy, call.in.argmax.data);
+  launch_on<Family>(job, call, sums, call.in.dy, call.in.argmax.data);
   total(job, {sums}, 1, target_of(call.out.x, call.x), pixels_of(call.x));
 }
 
 }  // namespace
 
-void regions(Job& job) {
-  const Call& call = job.call;
-  switch (call.op) {
-    case Operator::kRoiAlign:
-      return forward<RoiAlign>(job);
-    case Operator::kRoiAlignBackward:
-      return backward<RoiAlignBackward>(job,
-                                        call.x.channels_last || (call.out.x && is_worth_transposing(call)));
-    // Each channel has its own argmax, so neither layout brings its sums together.
-    case Operator::kRoiPoolBackward:
-      return backward<RoiPoolBackward>(job, call.x.channels_last);
-    default:
-      return forward<RoiPool>(job);
-  }
+void run_roi_align(const Call& call, Job& job) { forward<RoiAlign>(job, RoiCall(call)); }
+
+void run_roi_align_backward(const Call& given, Job& job) {
+  const RoiCall call(given);
+  backward<RoiAlignBackward>(job, call, call.x.channels_last || (call.out.x && is_worth_transposing(call)));
+}
+
+void run_roi_pool(const Call& call, Job& job) { forward<RoiPool>(job, RoiCall(call)); }
+
+// Each channel has its own argmax, so neither layout brings its sums together.
+void run_roi_pool_backward(const Call& given, Job& job) {
+  const RoiCall call(given);
+  backward<RoiPoolBackward>(job, call, call.x.channels_last);
 }
 
 }  // namespace visionops::cuda

@@ -1,4 +1,5 @@
 // The temporal shift, in the widest units that never straddle two kinds of channel.
+#include "addon/native/operators/shift.h"
 #include "pictures.h"
 
 namespace visionops::cuda {
@@ -6,7 +7,7 @@ namespace {
 
 // Calls body<Bytes>(units), where units(c) counts c channels of a run in units of that many bytes.
 template <typename Body>
-void with_unit(const Call& call, std::initializer_list<Index> borders, const Body& body) {
+void with_unit(const ShiftCall& call, std::initializer_list<Index> borders, const Body& body) {
   const Index channel = size_of(call.dtype) * (call.x.channels_last ? 1 : call.x.height * call.x.width);
   Index bits = kVectorBytes | call.x.channels * channel;
   for (const Index border : borders) bits |= border * channel;
@@ -18,25 +19,24 @@ void with_unit(const Call& call, std::initializer_list<Index> borders, const Bod
   body.template operator()<2>(units);
 }
 
-void step(Job& job) {
-  const Call& call = job.call;
+}  // namespace
+
+void run_shift_step(const Call& given, Job& job) {
+  const ShiftCall call(given);
   with_unit(call, {call.cached_channels}, [&]<int Bytes>(const auto& units) {
-    const Count all = counted(call.in.x.bytes / Bytes);
+    const Count all = counted(call.in.x.bytes() / Bytes);
     job.gpu.launch<Step<Bytes>>(ceil_div(all, Step<Bytes>::kThreads),
                                 {call.in.x.data, call.in.cache.data, call.out.y.data, call.out.cache.data,
                                  all, units(call.x.channels), units(call.cached_channels)});
   });
 }
 
-}  // namespace
-
-void shift(Job& job) {
-  const Call& call = job.call;
-  if (call.op == Operator::kTemporalShiftStep) return step(job);
+void run_shift(const Call& given, Job& job) {
+  const ShiftCall call(given);
   const Tensor &from = call.in.x ? call.in.x : call.in.dy, &to = call.out.y ? call.out.y : call.out.x;
-  void* shifted = to.accumulate ? job.scratch(to.bytes) : to.data;
+  void* shifted = to.accumulate ? job.scratch(to.bytes()) : to.data;
   with_unit(call, {call.first_end, call.second_end}, [&]<int Bytes>(const auto& units) {
-    const Count all = counted(to.bytes / Bytes);
+    const Count all = counted(to.bytes() / Bytes);
     job.gpu.launch<Shift<Bytes>>(
         ceil_div(all, Shifting::kUnitsPerThread * Shift<Bytes>::kThreads),
         {from.data, shifted, all, units(call.x.channels), counted(all / call.x.batch), counted(call.segments),

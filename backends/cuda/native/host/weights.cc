@@ -29,9 +29,9 @@ Index blocks_of(const Repacking& a) { return ceil_div(a.count, Pack<float>::kThr
 
 }  // namespace
 
-Weights Weights::of(const Call& call, const Tensor& tensor) {
+Weights Weights::of(const ConvolutionCall& call, const Tensor& tensor) {
   const Index inputs = call.x.channels / call.groups, outputs = call.y.channels / call.groups;
-  const Index group_stride = call.is_transposed() ? inputs * call.weight.input : outputs * call.weight.output;
+  const Index group_stride = call.transposed ? inputs * call.weight.input : outputs * call.weight.output;
   return {tensor,           call.groups,         inputs,      outputs,
           call.rows.kernel, call.columns.kernel, call.weight, group_stride};
 }
@@ -60,7 +60,7 @@ const void* pack(Job& job, const Weights& w, const Packed& form) {
                        w.strides.column,
                        w.group_stride};
   const Index bytes = counted(form.elements(w)) * size_of(dtype);
-  const auto [packed, is_filled] = job.weight->packing(key, job.pool, bytes);
+  const auto [packed, is_filled] = job.bound.packing(w.tensor.position, key, bytes);
   if (is_filled) return packed;
   const Repacking a = repacking(w, form, packed, dtype);
   if (a.count < form.elements(w)) job.gpu.fill_with_zeros(packed, bytes);

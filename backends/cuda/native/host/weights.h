@@ -7,7 +7,7 @@ namespace visionops::cuda {
 
 struct Weights {
   // Of the call's own operator, from x to y.
-  static Weights of(const Call& call, const Tensor& tensor);
+  static Weights of(const ConvolutionCall& call, const Tensor& tensor);
   // From y to x.
   Weights transposed() const;
 

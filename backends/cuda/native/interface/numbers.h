@@ -4,9 +4,11 @@
 #include <cuda_fp16.h>
 
 #include <bit>
+#include <cstddef>
 #include <type_traits>
 
-#include "addon/native/call.h"
+#include "addon/native/dtype.h"
+#include "addon/native/operators/activation.h"
 
 namespace visionops::cuda {
 

@@ -86,10 +86,19 @@ function misstated(given: Fields): Fields {
     const at = random.below(paths.length);
     const [path, neighbour] = [paths[at], paths[(at + 1 + random.below(3)) % paths.length]];
     const kind = random.below(10);
-    if (kind < 5) fields[path] = random.pick(NUMBERS);
+    const list = fields[path];
+    if (list instanceof Float64Array && kind < 7)
+      fields[path] = list.map((size) => (random.below(3) ? size : random.pick(NUMBERS)));
+    else if (kind < 5) fields[path] = random.pick(NUMBERS);
     else if (kind < 7) fields[path] += random.pick([-1, 1]);
     else if (kind < 9) [fields[path], fields[neighbour]] = [fields[neighbour], fields[path]];
     else delete fields[path];
+  }
+  // Now and then, a tensor becomes a view of its buffer.
+  if (random.below(8) === 0) {
+    const spec = `${random.pick(['inputs', 'outputs'])}.0`;
+    if (random.below(2)) fields[`${spec}.offset`] = random.pick(NUMBERS);
+    else fields[`${spec}.strides`] = Float64Array.from({ length: 4 }, () => random.pick(NUMBERS));
   }
   return fields;
 }
@@ -167,6 +176,7 @@ async function fuzzMethods({ fields, buffers }) {
   const methods = {
     facts: [],
     memory: [],
+    kernels: [],
     alloc: [() => random.pick(NUMBERS)],
     free: [() => random.below(4 * handles.length)],
     write: [handle, () => random.pick(buffers)],
@@ -188,7 +198,7 @@ async function fuzzMethods({ fields, buffers }) {
   }
   attempt(() => new NativeDevice(random.below(2) ? junk() : misstated(flatten(SETTINGS)), junk()).close());
   // Reading this field closes the device in mid-call, with work still queued.
-  attempt(() => native.plan(Object.defineProperty({ ...fields }, 'operands', { get: () => native.close() })));
+  attempt(() => native.plan(Object.defineProperty({ ...fields }, 'op', { get: () => native.close() })));
   assert.throws(() => native.run(plan, handles), { code: 'DISPOSED' });
 }
 
