@@ -1,5 +1,7 @@
 #include "tile.h"
 
+#include "math.h"
+
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
@@ -94,25 +96,6 @@ void write_run(const T* tile, Index pitch, const Run run, const Extent channels,
       for (Index c = 0; c < channels.size; ++c) put(at + c * channels.stride, splat<V>(tile[c]), 1);
     }
   }
-}
-
-// e^x = 2^n e^r with |r| <= ln(2) / 2, and e^r by its series, to the type's precision.
-template <typename V>
-V exponential(V x) {
-  using T = Element<V>;
-  using Limits = std::numeric_limits<T>;
-  using Bits = Vec<std::make_unsigned_t<Signed<T>>>;
-  constexpr int kBias = Limits::max_exponent - 1, kTerms = sizeof(T) == 4 ? 7 : 13;
-  constexpr T kLn2 = 0.6931471805599453, kLn2High = 0.693359375, kLn2Low = -2.1219444005469058e-4;
-  // Adding this leaves the nearest integer in the low bits.
-  constexpr T kRounder = T{3} / 2 / Limits::epsilon();
-  // At the upper end 2^n is infinity, and at the lower end zero.
-  x = clamp(x, splat<V>(-kBias * kLn2), splat<V>((kBias + 1) * kLn2));
-  const V shifted = x * (1 / kLn2) + kRounder, n = shifted - kRounder;
-  const V r = x - n * kLn2High - n * kLn2Low;
-  V series = splat<V>(1);
-  UNROLLED for (int term = kTerms; term > 0; --term) series = mul_add(series, r * (T{1} / term), splat<V>(1));
-  return series * std::bit_cast<V>((std::bit_cast<Bits>(shifted) + kBias) << (Limits::digits - 1));
 }
 
 template <typename V>
