@@ -2,9 +2,9 @@
  * Where a backend's binary is, and how to make it. A bundler cannot hold a binary, so all of this is hidden from
  * it, and the bundle looks for the installed package when it runs.
  */
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import Module from 'node:module';
-import { dirname, sep } from 'node:path';
+import { basename, dirname, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 declare const __webpack_require__: unknown;
@@ -58,11 +58,24 @@ export function distFolder({ id, module }: Installation): string | undefined {
   return distByName(id, __non_webpack_require__) ?? distAround(id, module);
 }
 
+/** Turbopack's trace copies a binary from pnpm's store without the link that leads to it. */
+function inPnpmStore(dist: string, name: string): string | undefined {
+  // dist/ is STORE/ENTRY/node_modules/@visionops/ID/dist.
+  const store = dist.split(sep).slice(0, -5).join(sep);
+  if (basename(store) !== '.pnpm') return undefined;
+  const prefix = `${name.replace('/', '+')}@`;
+  const entry = readdirSync(/* turbopackIgnore: true */ store).find((folder) => folder.startsWith(prefix));
+  return entry && `${store}/${entry}/node_modules/${name}`;
+}
+
 /** Loads the binary that was built in dist/ if there is one, and else this platform's prebuilt one. */
 export function requireBinary(dist: string, id: string): unknown {
   const built = `${dist}${sep}visionops.node`;
-  const prebuilt = `@visionops/${id}-${process.platform}-${process.arch}/visionops.node`;
-  return requireFrom(built)(existsSync(built) ? built : prebuilt);
+  const load = requireFrom(built);
+  if (existsSync(built)) return load(built);
+  const name = `@visionops/${id}-${process.platform}-${process.arch}`;
+  const linked = attempt(() => load.resolve(`${name}/visionops.node`));
+  return load(linked ?? `${inPnpmStore(dist, name) ?? name}/visionops.node`);
 }
 
 /** An installed package builds with its own build.js, and a checkout with an npm script. */

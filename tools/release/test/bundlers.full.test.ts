@@ -2,10 +2,10 @@
 import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { stagePackage } from '../src/stage.js';
+import { prebuiltName, stagePackage, stagePrebuilt } from '../src/stage.js';
 import { packageNamed } from '../src/workspace.js';
 import { describeDeployments, nativeBackends, withEsbuild, writeApp } from './deployments.js';
-import { emptyFolder, run, SMALLEST } from './support.js';
+import { emptyFolder, HOST, run, SMALLEST } from './support.js';
 
 const IDS = [...SMALLEST, 'cuda'];
 
@@ -42,4 +42,17 @@ describe('with the binaries where a build of the packed source leaves them', () 
   });
 
   describeDeployments(() => project, { backends: nativeBackends() });
+});
+
+test("a prebuilt binary is found in pnpm's store without its link, as Turbopack's trace leaves it", async () => {
+  const project = emptyFolder('pnpm');
+  const modulesOf = (id: string) => join(project, `node_modules/.pnpm/@visionops+${id}@1.0.0/node_modules`);
+  const modules = modulesOf('cpu-native');
+  for (const id of IDS) await stagePackage(packageNamed(id), join(modules, '@visionops', id));
+  const file = join(packageNamed('cpu-native').folder, 'dist/visionops.node');
+  const binary = { backend: 'cpu-native', os: process.platform, cpu: process.arch, file };
+  const prebuilt = join(modulesOf(`cpu-native-${HOST}`), prebuiltName(binary));
+  stagePrebuilt(binary, prebuilt);
+  const { stdout } = await run(project, process.execPath, [writeApp(join(modules, '..'))]);
+  expect(JSON.parse(stdout)).toEqual({ values: [30], binaries: [join(prebuilt, 'visionops.node')] });
 });
