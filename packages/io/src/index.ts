@@ -2,6 +2,7 @@ export { type BatchNorm, type FoldBatchNormOptions, foldBatchNorm } from './batc
 export type { LoadOptions } from './elements.js';
 export type { Bytes } from './file.js';
 export { fromOnnx, fromTfjs, type OnnxTensor, type TfjsTensor, toOnnx, toTfjs } from './libraries.js';
+export { tensorNamed } from './names.js';
 export { loadNpy, saveNpy } from './npy.js';
 export {
   type FromPixelsOptions,

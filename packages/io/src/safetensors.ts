@@ -11,6 +11,7 @@ import {
 import { asAsyncCaller, checkDevice, classOf, quote, refuseArgument } from './arguments.js';
 import { byteLength, download, dtypeOption, type LoadOptions, type Stored, upload } from './elements.js';
 import { type Bytes, bytesOf, checkSavable, newFile, refuseFile } from './file.js';
+import { suggestion } from './names.js';
 import { type Entry, encodeHeader, isTextRecord, METADATA, parseFile, TYPES } from './safetensors-header.js';
 
 type Selection<Name extends string = string> = readonly Name[] | ((name: string) => boolean);
@@ -60,9 +61,7 @@ function select(entries: readonly Entry[], only: Selection = () => true): Entry[
   return Array.from(new Set(only), (name) => {
     const entry = byName.get(name);
     if (entry) return entry;
-    // Wrappers such as DataParallel prefix every name.
-    const longer = entries.find((other) => other.name.endsWith(`.${name}`));
-    const hint = longer ? `did you mean ${quote(longer.name)}?` : 'inspectSafetensors lists its tensors';
+    const hint = suggestion(name, [...byName.keys()]) ?? 'inspectSafetensors lists its tensors';
     return refuseFile(`the file has no tensor ${quote(name)}; ${hint}`);
   });
 }

@@ -3,6 +3,7 @@ import { conv2d } from '@visionops/conv2d';
 import { conv2dTranspose } from '@visionops/conv2d-transpose';
 import type { Tensor } from '@visionops/core';
 import { deformableConv2d } from '@visionops/deformable-conv';
+import { tensorNamed } from '@visionops/io';
 import { roiAlign, roiPool } from '@visionops/roi-pooling';
 import { temporalShift } from '@visionops/temporal-shift';
 
@@ -11,7 +12,10 @@ export type Named = Record<string, Floats>;
 
 /** A layer's weight, and `options` with its bias. */
 function layer<const Options>(all: Named, name: string, options?: Options) {
-  return [all[`${name}.weight`], { ...options, bias: all[`${name}.bias`] }] as const;
+  return [
+    tensorNamed(all, `${name}.weight`),
+    { ...options, bias: tensorNamed(all, `${name}.bias`) },
+  ] as const;
 }
 
 /** A fully connected layer is a 1x1 convolution of a 1x1 image. */

@@ -2,6 +2,7 @@
 import { conv2d } from '@visionops/conv2d';
 import { conv2dTranspose } from '@visionops/conv2d-transpose';
 import type { Device } from '@visionops/core';
+import { tensorNamed } from '@visionops/io';
 import { randomNormal } from 'd3-random';
 import { CHANNELS, crop, type Image, withMargin } from '../../demo/image.js';
 import { type Batch, type Floats, fit, type Schedule, type Weights } from '../fit.js';
@@ -31,11 +32,13 @@ export function initialWeights(device: Device, random: () => number): Weights {
 function network(weights: Weights, x: Floats): Floats {
   let features = x;
   for (const layer of LAYERS) {
-    const bias = weights[`${layer}.bias`];
-    features = conv2d(features, weights[`${layer}.weight`], { layout, bias, activation: { leakyRelu: 0.2 } });
+    const weight = tensorNamed(weights, `${layer}.weight`);
+    const bias = tensorNamed(weights, `${layer}.bias`);
+    features = conv2d(features, weight, { layout, bias, activation: { leakyRelu: 0.2 } });
   }
   const residual = interpolate(x, MARGIN, SHARPNESS.pytorch);
-  return conv2dTranspose(features, weights['up.weight'], { layout, stride: 2, padding: 3, residual });
+  const up = tensorNamed(weights, 'up.weight');
+  return conv2dTranspose(features, up, { layout, stride: 2, padding: 3, residual });
 }
 
 export function upscale(device: Device, weights: Weights, image: Image): Promise<Image> {
