@@ -169,6 +169,12 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/elementwise:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/io:
     devDependencies:
       '@visionops/conv2d':
@@ -195,6 +201,24 @@ importers:
       onnxruntime-common:
         specifier: 1.31.1
         version: 1.31.1
+
+  packages/matmul:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/normalization:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/reduce:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
 
   packages/roi-pooling:
     devDependencies:

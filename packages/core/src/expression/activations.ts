@@ -4,8 +4,10 @@ import type { Expression } from './expression.js';
 
 type Activation = <Leaf extends TensorSpec>(x: Expression<Leaf>) => Expression<Leaf>;
 
-const SELU_ALPHA = 1.6732632423543772;
-const SELU_SCALE = 1.0507009873554805;
+/** selu's alpha. */
+export const SELU_ALPHA = 1.6732632423543772;
+/** selu's scale. */
+export const SELU_SCALE = 1.0507009873554805;
 /** 2 * sqrt(2 / pi), since (1 + tanh(u)) / 2 is sigmoid(2u). */
 const GELU_TANH_SCALE = 1.5957691216057308;
 

@@ -17,6 +17,7 @@ export {
   type Parser,
   pair,
   parseOptions,
+  real,
   refuseOption,
 } from './options.js';
 export { expectDType, expectRank, expectShape, FLOAT_DTYPES, knownOr, refuseShape } from './specs.js';

@@ -48,6 +48,10 @@ export function finite(min: number, max: number = Number.MAX_VALUE): Parser<numb
     typeof value === 'number' && value >= min && value <= max ? value : refuseOption(name, expected, value);
 }
 
+/** Any finite number. */
+export const real: Parser<number> = (value, name) =>
+  Number.isFinite(value) ? (value as number) : refuseOption(name, 'a finite number', value);
+
 /** `true` or `false`. */
 export const flag: Parser<boolean> = (value, name) =>
   typeof value === 'boolean' ? value : refuseOption(name, 'true or false', value);

@@ -1,5 +1,5 @@
 /** For authors of operators that are made of primitives, and of the kernels that run those. */
-export { ACTIVATIONS, leaky } from '../expression/activations.js';
+export { ACTIVATIONS, leaky, SELU_ALPHA, SELU_SCALE } from '../expression/activations.js';
 export { type Domain, domainOf, type Instruction, type Program } from '../expression/program.js';
 export { axesIn, axesOption, axisIn, axisOption, broadcastShapes, indices } from './axes.js';
 export { type CopyParams, contiguous, copy, type Piece } from './copy.js';

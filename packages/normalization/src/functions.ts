@@ -1,0 +1,119 @@
+import type { DType, Tensor } from '@visionops/core';
+import {
+  call,
+  finite,
+  integer,
+  layoutOption,
+  optional,
+  type Parser,
+  refuseOption,
+} from '@visionops/core/operator';
+import { axesOption, type LoweredOperator, lowered, type View } from '@visionops/core/primitives';
+import {
+  type BatchNormInputs,
+  type Inputs,
+  lowerBatchNorm,
+  lowerGroupNorm,
+  lowerInstanceNorm,
+  lowerLayerNorm,
+  lowerLogSoftmax,
+  lowerSoftmax,
+  type Result,
+} from './lower.js';
+import type {
+  ChannelNormOptions,
+  GroupNormOptions,
+  LayerNormOptions,
+  ParameterDType,
+  SoftmaxOptions,
+} from './options.js';
+
+type Definition<Options, Given = Inputs> = LoweredOperator<Given, Result, Options>;
+
+const AFFINE = { x: 'required', weight: 'option', bias: 'option' } as const;
+const eps: Parser<number> = /* @__PURE__ */ optional(/* @__PURE__ */ finite(0), 1e-5);
+const someAxes: Parser<readonly number[]> = (value, name) => {
+  const axes = axesOption(value, name);
+  return axes.length > 0 ? axes : refuseOption(name, 'one axis or more', value);
+};
+const lastByDefault: Parser<readonly number[]> = /* @__PURE__ */ optional(someAxes, [-1]);
+
+/** The definition of `batchNorm`. */
+export const batchNormOp: Definition<ChannelNormOptions, BatchNormInputs> = /* @__PURE__ */ lowered({
+  name: 'batchNorm',
+  inputs: { x: 'required', mean: 'required', variance: 'required', weight: 'option', bias: 'option' },
+  options: { eps, layout: layoutOption },
+  lower: lowerBatchNorm,
+});
+/** `(x - mean) / sqrt(variance + eps) * weight + bias`, with given statistics for each channel. */
+export function batchNorm<D extends DType>(
+  x: Tensor<D>,
+  mean: Tensor<ParameterDType<NoInfer<D>>>,
+  variance: Tensor<ParameterDType<NoInfer<D>>>,
+  options?: ChannelNormOptions<NoInfer<D>>,
+): Tensor<D> {
+  return call(batchNormOp, { x, mean, variance }, options).y as Tensor<D>;
+}
+
+/** The definition of `instanceNorm`. */
+export const instanceNormOp: Definition<ChannelNormOptions> = /* @__PURE__ */ lowered({
+  name: 'instanceNorm',
+  inputs: AFFINE,
+  options: { eps, layout: layoutOption },
+  lower: lowerInstanceNorm,
+});
+/** Gives each channel of each image a mean of 0 and a variance of 1, then applies `weight` and `bias`. */
+export function instanceNorm<D extends DType>(
+  x: Tensor<D>,
+  options?: ChannelNormOptions<NoInfer<D>>,
+): Tensor<D> {
+  return call(instanceNormOp, { x }, options).y as Tensor<D>;
+}
+
+/** The definition of `groupNorm`. */
+export const groupNormOp: Definition<GroupNormOptions> = /* @__PURE__ */ lowered({
+  name: 'groupNorm',
+  inputs: AFFINE,
+  options: { groups: /* @__PURE__ */ integer(1), eps, layout: layoutOption },
+  lower: lowerGroupNorm,
+});
+/** As `instanceNorm`, with the statistics shared by each group of channels. */
+export function groupNorm<D extends DType>(x: Tensor<D>, options: GroupNormOptions<NoInfer<D>>): Tensor<D> {
+  return call(groupNormOp, { x }, options).y as Tensor<D>;
+}
+
+/** The definition of `layerNorm`. */
+export const layerNormOp: Definition<LayerNormOptions> = /* @__PURE__ */ lowered({
+  name: 'layerNorm',
+  inputs: AFFINE,
+  options: { axis: /* @__PURE__ */ optional(someAxes), eps },
+  lower: lowerLayerNorm,
+});
+/** Gives the elements along some axes a mean of 0 and a variance of 1, then applies `weight` and `bias`. */
+export function layerNorm<D extends DType>(x: Tensor<D>, options?: LayerNormOptions<NoInfer<D>>): Tensor<D> {
+  return call(layerNormOp, { x }, options).y as Tensor<D>;
+}
+
+/** The definition of `softmax`. */
+export const softmaxOp: Definition<SoftmaxOptions, { x: View }> = /* @__PURE__ */ lowered({
+  name: 'softmax',
+  inputs: { x: 'required' },
+  options: { axis: lastByDefault },
+  lower: lowerSoftmax,
+});
+/** `exp(x) / sum(exp(x))` along an axis, without overflow. */
+export function softmax<D extends DType>(x: Tensor<D>, options?: SoftmaxOptions): Tensor<D> {
+  return call(softmaxOp, { x }, options).y as Tensor<D>;
+}
+
+/** The definition of `logSoftmax`. */
+export const logSoftmaxOp: Definition<SoftmaxOptions, { x: View }> = /* @__PURE__ */ lowered({
+  name: 'logSoftmax',
+  inputs: { x: 'required' },
+  options: { axis: lastByDefault },
+  lower: lowerLogSoftmax,
+});
+/** The logarithm of `softmax`, without underflow. */
+export function logSoftmax<D extends DType>(x: Tensor<D>, options?: SoftmaxOptions): Tensor<D> {
+  return call(logSoftmaxOp, { x }, options).y as Tensor<D>;
+}
