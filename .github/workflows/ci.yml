@@ -27,6 +27,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     env:
+      VISIONOPS_CPU_ISAS: all
       CXXFLAGS: ${{ startsWith(matrix.platform, 'darwin') && '-mmacosx-version-min=11' || '' }}
     steps:
       - uses: actions/checkout@v4

@@ -1,7 +1,17 @@
-import { test } from 'vitest';
-import { expectConformance, standIn } from './support.js';
+import { expect, test } from 'vitest';
+import { expectConformance, KERNELS, kernelsRun, standIn } from './support.js';
 
 const timeout = 400_000;
+
+test('a small card passes the generated cases, which run every kernel but those for TF32', {
+  timeout,
+}, async ({ skip }) => {
+  const env = await standIn(skip);
+  const kernels = await kernelsRun((log) =>
+    expectConformance({ ...env, ...log }, '--runs', '0.3', '--match', '^(?!golden|edge|queue)'),
+  );
+  expect(kernels).toEqual(KERNELS.filter((name) => !name.includes('tf32')).sort());
+});
 
 // With many multiprocessors, the host takes smaller tiles and splits more sums.
 test('a large card conforms, under ASan and UBSan', { timeout }, async ({ skip }) => {

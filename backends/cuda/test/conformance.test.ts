@@ -2,14 +2,14 @@
 import { expect, test } from 'vitest';
 import { evaluate, expectConformance, KERNELS, kernelsRun, run, standIn } from './support.js';
 
-const timeout = 400_000;
-
-test('a small card conforms, and that runs every kernel but those for TF32', { timeout }, async ({
-  skip,
-}) => {
-  const env = await standIn(skip);
-  const kernels = await kernelsRun((log) => expectConformance({ ...env, ...log }, '--runs', '0.3'));
-  expect(kernels).toEqual(KERNELS.filter((name) => !name.includes('tf32')).sort());
+test('a small card passes the stated cases, and a few small generated ones', async ({ skip }) => {
+  await expectConformance(
+    await standIn(skip),
+    '--runs',
+    '0.05',
+    '--match',
+    '^(golden|edge|queue)|^against.*: small',
+  );
 });
 
 test('real blocks agree with PyTorch', async ({ skip }) => {

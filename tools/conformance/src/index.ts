@@ -9,6 +9,8 @@ export interface Target {
   open(): Promise<Device>;
   /** Scales the number of generated cases. Default 1. */
   readonly runs?: number;
+  /** Chooses the generated cases, unless CONFORMANCE_SEED is set. Default 1. */
+  readonly seed?: number;
   /** The machine may lack this backend, even under CI. */
   readonly optional?: boolean;
   /** It refuses float64 and int64. */
@@ -32,6 +34,7 @@ export function describeConformance({
   name,
   open,
   runs = 1,
+  seed = 1,
   optional,
   only32Bits = false,
   variant,
@@ -40,7 +43,7 @@ export function describeConformance({
 }: Target): void {
   const sampling: Sampling = {
     runs: runs * numberFrom('CONFORMANCE_RUNS', 1),
-    seed: numberFrom('CONFORMANCE_SEED', 1),
+    seed: numberFrom('CONFORMANCE_SEED', seed),
     only32Bits,
     variant: process.env.CONFORMANCE_RUNS ? undefined : variant,
   };

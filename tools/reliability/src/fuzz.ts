@@ -4,8 +4,9 @@ import { randomInt } from 'node:crypto';
 
 const FILES = [
   'packages/io/test/fuzz.test.ts',
-  'tools/conformance/test/backends.test.ts',
   'tools/conformance/test/cuda.test.ts',
+  'tools/conformance/test/instruction-sets.full.test.ts',
+  'tools/conformance/test/reference.test.ts',
   'tools/reliability/test/addon-fuzz.full.test.ts',
   'tools/reliability/test/gpu-fuzz.full.test.ts',
   'tools/reliability/test/sanitizers.full.test.ts',

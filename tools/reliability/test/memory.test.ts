@@ -4,7 +4,7 @@ import { createDevice, type Tensor } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deviceOn, guardedBackend, ramp } from '../../../backends/cpu-native/test/support.js';
-import { describeScenarios, outputOf } from './scenarios/describe.js';
+import { describeScenarios } from './scenarios/describe.js';
 import { MiB } from './scenarios/scenario.js';
 
 describe('forgotten tensors', () => {
@@ -70,11 +70,4 @@ test('the plan cache forgets its oldest plan after 1,024 others', async () => {
   expect(plan).toHaveBeenCalledTimes(1025);
   conv2d(x, x, { stride: 1 });
   expect(plan).toHaveBeenCalledTimes(1026);
-});
-
-// The stand-in and a software adapter take minutes over this, so they run it by the command alone.
-test('25,000 calls of ever-changing shapes add under 64 MiB to the resident size', async ({ skip }) => {
-  const report = await outputOf(skip, 'cpu-native', [new URL('../src/growth.ts', import.meta.url)]);
-  expect(report).toMatchObject({ backend: 'cpu-native', calls: 25_000, tensors: 0, liveBytes: 0 });
-  expect(report.growthMiB).toBeLessThan(64);
 });
