@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectConformance, KERNELS, kernelsRun, standIn } from './support.js';
+import { expectConformance, KERNELS, kernelsRun, run, standIn } from './support.js';
 
 const timeout = 400_000;
 
@@ -21,4 +21,10 @@ test('a large card conforms, under ASan and UBSan', { timeout }, async ({ skip }
     STAND_IN_CAPABILITY: '75',
   };
   await expectConformance(env, '--runs', '0.01', '--seed', '2', '--match', '^(golden|edge|against)');
+});
+
+test('real blocks agree with PyTorch', async ({ skip }) => {
+  const vitest = ['vitest', 'run', '--root', '../..', '--typecheck.enabled=false', '--reporter=json'];
+  const { stdout } = await run('npx', [...vitest, 'examples/test/parity', '-t', 'cuda'], await standIn(skip));
+  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 7, numFailedTests: 0 });
 });

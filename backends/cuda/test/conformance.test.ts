@@ -1,6 +1,6 @@
 /** The shipped addon and the kernels' own sources, on the stand-in. */
 import { expect, test } from 'vitest';
-import { evaluate, expectConformance, KERNELS, kernelsRun, run, standIn } from './support.js';
+import { evaluate, expectConformance, KERNELS, kernelsRun, standIn } from './support.js';
 
 test('a small card passes the stated cases, and a few small generated ones', async ({ skip }) => {
   await expectConformance(
@@ -10,12 +10,6 @@ test('a small card passes the stated cases, and a few small generated ones', asy
     '--match',
     '^(golden|edge|queue)|^against.*: small',
   );
-});
-
-test('real blocks agree with PyTorch', async ({ skip }) => {
-  const vitest = ['vitest', 'run', '--root', '../..', '--typecheck.enabled=false', '--reporter=json'];
-  const { stdout } = await run('npx', [...vitest, 'examples/test/parity', '-t', 'cuda'], await standIn(skip));
-  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 7, numFailedTests: 0 });
 });
 
 /** Gives each result of three layers as numbers. */
