@@ -149,6 +149,42 @@ importers:
         specifier: workspace:^
         version: link:../temporal-shift
 
+  packages/compile:
+    devDependencies:
+      '@visionops/autograd':
+        specifier: workspace:^
+        version: link:../autograd
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../conv2d
+      '@visionops/conv2d-transpose':
+        specifier: workspace:^
+        version: link:../conv2d-transpose
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+      '@visionops/deformable-conv':
+        specifier: workspace:^
+        version: link:../deformable-conv
+      '@visionops/elementwise':
+        specifier: workspace:^
+        version: link:../elementwise
+      '@visionops/matmul':
+        specifier: workspace:^
+        version: link:../matmul
+      '@visionops/normalization':
+        specifier: workspace:^
+        version: link:../normalization
+      '@visionops/reduce':
+        specifier: workspace:^
+        version: link:../reduce
+      '@visionops/roi-pooling':
+        specifier: workspace:^
+        version: link:../roi-pooling
+      '@visionops/temporal-shift':
+        specifier: workspace:^
+        version: link:../temporal-shift
+
   packages/conv2d:
     devDependencies:
       '@visionops/core':

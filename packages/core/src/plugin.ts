@@ -3,11 +3,14 @@ export type {
   Backend,
   BackendPlugin,
   CallSpecs,
+  ImagePreference,
   Kernel,
   OperandSpec,
   OperatorIdentity,
   OutputSpec,
+  Replay,
   Runner,
+  Sequence,
 } from './contract/backend.js';
 export { backendOf, bufferOf, tensorOn } from './runtime/interop.js';
 export type { TensorSpec } from './values/shape.js';

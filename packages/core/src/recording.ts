@@ -1,6 +1,6 @@
 /**
- * Internal to visionops' own packages, and outside the compatibility promise. What a tape needs beyond the
- * public API: to see calls, keep their tensors, notice writes and make calls.
+ * Internal to visionops' own packages, and outside the compatibility promise. What a tape and a compiler
+ * need beyond the public API: to see calls and their primitives, keep their tensors, notice writes and make calls.
  */
 import type { Device, Tensor } from './contract/device.js';
 import type { Call, Recorder } from './operator/request.js';
@@ -9,11 +9,20 @@ import { DISPATCH, type Owner } from './runtime/owner.js';
 import { storageOf } from './runtime/tensor.js';
 import { OpError } from './values/errors.js';
 
-export { listOf } from './operator/inputs.js';
+export { type Expression, isCompound } from './expression/expression.js';
+export { assemble } from './expression/program.js';
+export { argumentsOf, isReduction, leavesOf, partsOf, substitute } from './expression/walk.js';
+export type { AnyOperator, KernelDefinition, Planner } from './operator/definition.js';
+export { flattenLists, groupLists, listOf } from './operator/inputs.js';
 export type { Call, Recorder, Request } from './operator/request.js';
+export { COPY } from './primitives/copy.js';
 export { derivedGradient } from './primitives/gradients/backward.js';
+export { isWhole, nodesBehind, type Source } from './primitives/graph.js';
+export { MAP, MAX_INSTRUCTIONS, MAX_OPERANDS, REDUCE } from './primitives/map.js';
 export { parseWant } from './runtime/call.js';
+export { identityOf, placeholder, plannerOf } from './runtime/tracing.js';
 export { refuse } from './values/errors.js';
+export { byteLength, elementCount } from './values/shape.js';
 
 /** Runs the synchronous `body` with `recorder`, or with none, in place of the device's present one. */
 export function withRecorder<T>(device: Device, recorder: Recorder | undefined, body: () => T): T {

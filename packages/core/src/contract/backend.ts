@@ -38,6 +38,40 @@ export interface Backend<Buffer = unknown> {
   memory(): { cachedBytes: number; peakBytes: number };
   /** Finishes queued work, then releases everything, buffers included. No call follows it. */
   close(): Promise<void>;
+  /** For `compile`. Without it, images stay in the layout that their calls name. */
+  readonly images?: ImagePreference;
+  /** For `compile`: many calls as one enqueue. Without it, or if it gives nothing, they are enqueued in turn. */
+  planSequence?(sequence: Sequence): Replay<Buffer> | undefined;
+}
+
+/** How a backend's kernels would rather have their images. */
+export interface ImagePreference {
+  /** The layout that they are fastest in. */
+  readonly layout: 'NCHW' | 'NHWC';
+  /** Whether its convolutions take `params.x` and `params.y` in different layouts, for less than a copy costs. */
+  readonly mixed?: boolean;
+}
+
+/** Planned calls on numbered buffers. Several calls may each write a part of one buffer. */
+export interface Sequence {
+  readonly steps: readonly {
+    readonly run: Runner;
+    readonly inputs: Readonly<Record<string, number>>;
+    readonly outputs: Readonly<Record<string, number>>;
+  }[];
+  /** How many buffers each run is given. The temporaries' numbers follow theirs. */
+  readonly given: number;
+  /** Places in one arena, at multiples of 256 bytes. Those that are in use at the same time do not overlap. */
+  readonly temporaries: readonly { readonly offset: number; readonly bytes: number }[];
+  readonly arenaBytes: number;
+}
+
+/** A planned sequence. */
+export interface Replay<Buffer = unknown> {
+  /** Enqueues it. The function that it may return asks to stop early, which fails the buffers that it writes. */
+  run(given: readonly Buffer[]): (() => void) | undefined;
+  /** As `run`, and gives each step's milliseconds. */
+  time?(given: readonly Buffer[]): Promise<number[]>;
 }
 
 /** What a backend may know of an operator. */

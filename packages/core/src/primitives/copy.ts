@@ -18,7 +18,7 @@ export interface CopyParams {
   readonly fill: number;
 }
 
-const COPY: Primitive<CopyParams, CopyParams> = {
+export const COPY: Primitive<CopyParams, CopyParams> = {
   id: 'copy@1',
   paramsOf: (params) => params,
   reference({ pieces, fill }, inputs, outputs, specs) {

@@ -44,8 +44,8 @@ function paramsOf({ expression, leaves, domain, shape, axes }: MapSettings): Map
   throw new OpError('TOO_LARGE', `an expression holds at most ${limit}`);
 }
 
-const MAP: Primitive<MapSettings, MapParams> = { id: 'map@1', paramsOf, reference: runProgram };
-const REDUCE: Primitive<MapSettings, MapParams> = { id: 'reduce@1', paramsOf, reference: runProgram };
+export const MAP: Primitive<MapSettings, MapParams> = { id: 'map@1', paramsOf, reference: runProgram };
+export const REDUCE: Primitive<MapSettings, MapParams> = { id: 'reduce@1', paramsOf, reference: runProgram };
 
 export interface MapOptions {
   /** The result's. By default, the widest of the leaves'. The expression is computed in the wider of the two. */

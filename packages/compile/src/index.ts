@@ -1,0 +1,3 @@
+export { compile } from './compile.js';
+export { withLabel } from './origin.js';
+export type { Compiled, CompileOptions, Origin, ProfiledStep } from './types.js';

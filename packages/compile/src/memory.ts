@@ -1,0 +1,53 @@
+/** Places buffers in one arena, so that those whose lifetimes differ share memory. */
+
+/** What GPUs ask of a binding's offset, and a whole number of cache lines. */
+const ALIGNMENT = 256;
+
+export interface Lifetime {
+  readonly bytes: number;
+  /** The first step that uses the buffer, and the last. */
+  readonly first: number;
+  readonly last: number;
+}
+
+export interface Arena {
+  readonly offsets: readonly number[];
+  readonly bytes: number;
+}
+
+/** For each buffer, those that are live at some step with it. */
+function conflictsOf(lifetimes: readonly Lifetime[]): number[][] {
+  const conflicts = lifetimes.map((): number[] => []);
+  let live: number[] = [];
+  for (const [born, { first }] of lifetimes.entries()) {
+    live = live.filter((other) => lifetimes[other].last >= first);
+    for (const other of live) conflicts[other].push(born);
+    conflicts[born].push(...live);
+    live.push(born);
+  }
+  return conflicts;
+}
+
+/** Gives each buffer in turn the lowest gap that holds it. The low addresses are used most, and so stay in cache. */
+function firstFit(order: readonly number[], sizes: readonly number[], conflicts: readonly number[][]): Arena {
+  const offsets = sizes.map(() => -1);
+  let bytes = 0;
+  for (const buffer of order) {
+    const placed = conflicts[buffer].filter((other) => offsets[other] >= 0);
+    let offset = 0;
+    for (const other of placed.sort((a, b) => offsets[a] - offsets[b])) {
+      if (offset + sizes[buffer] <= offsets[other]) break;
+      offset = Math.max(offset, offsets[other] + sizes[other]);
+    }
+    offsets[buffer] = offset;
+    bytes = Math.max(bytes, offset + sizes[buffer]);
+  }
+  return { offsets, bytes };
+}
+
+/** `lifetimes` are in the order of their first steps. */
+export function planArena(lifetimes: readonly Lifetime[]): Arena {
+  const sizes = lifetimes.map(({ bytes }) => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT);
+  const largestFirst = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]);
+  return firstFit(largestFirst, sizes, conflictsOf(lifetimes));
+}

@@ -1,0 +1,8 @@
+/** The passes, in their order. */
+import type { Graph } from './graph.js';
+import { prune } from './passes/prune.js';
+import type { Capabilities } from './target.js';
+
+export function optimize(traced: Graph, _target: Capabilities): Graph {
+  return prune(traced);
+}
