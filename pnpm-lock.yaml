@@ -244,13 +244,37 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/nms:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/normalization:
     devDependencies:
       '@visionops/core':
         specifier: workspace:^
         version: link:../core
 
+  packages/pooling:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/rearrange:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/reduce:
+    devDependencies:
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/resample:
     devDependencies:
       '@visionops/core':
         specifier: workspace:^

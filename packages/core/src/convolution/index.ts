@@ -14,6 +14,7 @@ export {
   type OptionDType,
   type Padding,
   type Pads,
+  paddingOption,
   type WeightLayout,
 } from './options.js';
 export { adjoint, correlate, forEachProduct, gather, scatter } from './products.js';
@@ -27,4 +28,12 @@ export {
   type ConvolutionSaved,
   convolutionGradient,
 } from './tensors.js';
-export { AXIS_NAMES, type Axis, spanOf, type Window, windowOver } from './window.js';
+export {
+  AXIS_NAMES,
+  type Axis,
+  slide,
+  spanOf,
+  type Window,
+  type WindowSettings,
+  windowOver,
+} from './window.js';

@@ -154,6 +154,9 @@ const parsePadding: Parser<ConvolutionSettings['padding']> = (value, name) => {
   ];
 };
 
+/** The parser of a `Padding`, which is 0 by default. */
+export const paddingOption: Parser<ConvolutionSettings['padding']> = optional(parsePadding, NO_PADS);
+
 const parseWeightLayout: Parser<string> = (value, name) =>
   typeof value === 'string' && /^(?!.*(.).*\1)[OIHW]{4}$/i.test(value)
     ? value.toUpperCase()
@@ -189,7 +192,7 @@ export function convolutionOptions(weightLayout: WeightLayout): OptionSchema<Con
   return {
     stride: optional(pair(integer(1)), [1, 1] as const),
     dilation: optional(pair(integer(1)), [1, 1] as const),
-    padding: optional(parsePadding, NO_PADS),
+    padding: paddingOption,
     groups: optional(integer(1), 1),
     layout: layoutOption,
     weightLayout: optional(parseWeightLayout, weightLayout),

@@ -15,6 +15,9 @@ export interface Window {
   readonly after: number;
 }
 
+/** The options that place a window. */
+export type WindowSettings = Pick<ConvolutionSettings, 'stride' | 'dilation' | 'padding'>;
+
 /** How messages name each axis. */
 export const AXIS_NAMES: readonly [string, string] = ['height', 'width'];
 
@@ -24,7 +27,7 @@ export function spanOf({ kernel, dilation }: Pick<Window, 'kernel' | 'dilation'>
 }
 
 /** The window that slides over `size` pixels. Only the `'same'` rules depend on that size. */
-export function windowOver(size: number, kernel: number, axis: Axis, settings: ConvolutionSettings): Window {
+export function windowOver(size: number, kernel: number, axis: Axis, settings: WindowSettings): Window {
   const { padding } = settings;
   const stride = settings.stride[axis];
   const dilation = settings.dilation[axis];
@@ -40,19 +43,24 @@ export function windowOver(size: number, kernel: number, axis: Axis, settings: C
   return { kernel, stride, dilation, before, after: total - before };
 }
 
-/** A window over `size` pixels, and the number of places that it takes. */
+/**
+ * A window over `size` pixels, and the number of places that it takes. With `ceilMode` the last may overhang the
+ * padding, but none starts after the pixels.
+ */
 export function slide(
   size: number,
   kernel: number,
   axis: Axis,
-  settings: ConvolutionSettings,
+  settings: WindowSettings,
+  ceilMode = false,
 ): [Window, number] {
   const window = windowOver(size, kernel, axis, settings);
   const padded = size + window.before + window.after;
-  const places =
-    typeof settings.padding === 'string'
-      ? Math.ceil(size / window.stride)
-      : Math.floor((padded - spanOf(window)) / window.stride) + 1;
+  const steps = (padded - spanOf(window)) / window.stride;
+  let places = Math.floor(steps) + 1;
+  if (typeof settings.padding === 'string') places = Math.ceil(size / window.stride);
+  else if (ceilMode)
+    places = Math.min(Math.ceil(steps) + 1, Math.ceil((window.before + size) / window.stride));
   if (places < 1) {
     const name = AXIS_NAMES[axis];
     refuseShape(`x's padded ${name} must be at least the kernel's span of ${spanOf(window)}, got ${padded}`);

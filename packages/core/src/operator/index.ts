@@ -1,7 +1,14 @@
 /** For authors of operators: the definition, option parsers, shape checks, and the call into a device. */
 export { call, callBackward, type Gradients, type Only, type Want } from '../runtime/call.js';
 export { asCaller } from '../values/errors.js';
-export { checkSize, formatShape, type Shape, type TensorSpec } from '../values/shape.js';
+export {
+  checkSize,
+  elementCount,
+  formatShape,
+  MAX_SIZE,
+  type Shape,
+  type TensorSpec,
+} from '../values/shape.js';
 export type { Each, GradientRule, Operator, Resolved, Values } from './definition.js';
 export { type Image, image, imageOf, layoutOption, planeStart, shapeOf } from './image.js';
 export {
@@ -19,5 +26,15 @@ export {
   parseOptions,
   real,
   refuseOption,
+  scalar,
 } from './options.js';
-export { expectDType, expectRank, expectShape, FLOAT_DTYPES, knownOr, refuseShape } from './specs.js';
+export {
+  differ,
+  expectDType,
+  expectHeldBy,
+  expectRank,
+  expectShape,
+  FLOAT_DTYPES,
+  knownOr,
+  refuseShape,
+} from './specs.js';

@@ -52,6 +52,10 @@ export function finite(min: number, max: number = Number.MAX_VALUE): Parser<numb
 export const real: Parser<number> = (value, name) =>
   Number.isFinite(value) ? (value as number) : refuseOption(name, 'a finite number', value);
 
+/** Any number, the infinities and NaN included. */
+export const scalar: Parser<number> = (value, name) =>
+  typeof value === 'number' ? value : refuseOption(name, 'a number', value);
+
 /** `true` or `false`. */
 export const flag: Parser<boolean> = (value, name) =>
   typeof value === 'boolean' ? value : refuseOption(name, 'true or false', value);

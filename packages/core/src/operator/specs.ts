@@ -1,5 +1,5 @@
-import type { DType, FloatDType } from '../values/dtype.js';
-import { OpError } from '../values/errors.js';
+import { type DType, type FloatDType, fits } from '../values/dtype.js';
+import { OpError, refuse } from '../values/errors.js';
 import { formatShape, type Shape, type TensorSpec } from '../values/shape.js';
 
 /** The dtypes with fractions. */
@@ -24,6 +24,11 @@ export function refuseShape(message: string): never {
 export function expectDType(name: string, spec: TensorSpec | undefined, allowed: readonly DType[]): void {
   if (!spec || allowed.includes(spec.dtype)) return;
   throw new OpError('DTYPE_MISMATCH', `${name} must be ${allowed.join(' or ')}, got ${spec.dtype}`);
+}
+
+/** Refuses an option's value that is to be stored as `dtype`, and that it cannot hold. */
+export function expectHeldBy(name: string, value: number, dtype: DType): void {
+  if (!fits(value, dtype)) refuse('INVALID_OPTION', name, `a number that ${dtype} can hold`, value);
 }
 
 /** Refuses a tensor without one size per axis. `axes` are their names, for the message. */

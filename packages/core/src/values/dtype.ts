@@ -108,7 +108,7 @@ export function checkAttached(name: string, array: ArrayLike<unknown>): void {
   }
 }
 
-function fits(value: unknown, dtype: DType): boolean {
+export function fits(value: unknown, dtype: DType): boolean {
   if (typeof value === 'bigint') return dtype === 'int64' && BigInt.asIntN(64, value) === value;
   if (dtype === 'bool') return value === 0 || value === 1 || typeof value === 'boolean';
   if (typeof value !== 'number') return false;

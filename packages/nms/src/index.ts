@@ -1,0 +1,2 @@
+export * from './functions.js';
+export type { BoxFormat, NmsOptions } from './options.js';
