@@ -3,11 +3,27 @@ import { type Device, OpError, type Tensor } from '@visionops/core';
 import { asCaller } from '@visionops/core/operator';
 import { expectTensor, refuse } from '@visionops/core/recording';
 import { mapValues, type Named } from './graph.js';
+import type { CallOptions } from './types.js';
 
-export type TensorFunction = (inputs: Named<Tensor>) => unknown;
+export type TensorFunction = (inputs: Named<Tensor>, key: string | undefined) => unknown;
+
+function classOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+export function isGeneratorFunction(fn: TensorFunction): boolean {
+  return classOf(fn) === 'GeneratorFunction';
+}
+
+export function keyOf(options: CallOptions | undefined): string | undefined {
+  const key = options?.key;
+  return key === undefined || typeof key === 'string'
+    ? key
+    : refuse('INVALID_OPTION', 'key', 'a string', key);
+}
 
 function isRecord(value: unknown): value is Named<unknown> {
-  return Object.prototype.toString.call(value) === '[object Object]';
+  return classOf(value) === 'Object';
 }
 
 /** The inputs as a plain record, and the device that they share. */

@@ -1,3 +1,3 @@
 export { compile } from './compile.js';
 export { withLabel } from './origin.js';
-export type { Compiled, CompileOptions, Origin, ProfiledStep } from './types.js';
+export type { CallOptions, Compiled, CompileOptions, Origin, ProfiledStep } from './types.js';

@@ -3,14 +3,14 @@ import type { Device, Tensor } from '@visionops/core';
 import { asCaller } from '@visionops/core/operator';
 import { backendOf, bufferOf, type Replay, tensorOn } from '@visionops/core/plugin';
 import { hold } from '@visionops/core/recording';
-import type { TensorFunction } from './arguments.js';
 import type { ConstantPool, Constants } from './constants.js';
 import { type Buffer, type Graph, mapValues, type Named, type View } from './graph.js';
 import { optimize } from './optimize.js';
 import { prune } from './passes/prune.js';
 import { schedule } from './schedule.js';
+import type { Work } from './slices.js';
 import { isMissingKernel, Target } from './target.js';
-import { type Trace, trace } from './trace.js';
+import type { Trace } from './trace.js';
 import type { ProfiledStep } from './types.js';
 
 export class Plan {
@@ -112,22 +112,30 @@ export class Plan {
   }
 }
 
-export function makePlan(
-  device: Device,
-  fn: TensorFunction,
-  inputs: Named<Tensor>,
-  pool: ConstantPool,
-): Plan {
-  const traced = trace(device, fn, inputs);
+/** Plans each node's kernel, which the target remembers. */
+function* planned(graph: Graph, target: Target): Work<Graph> {
+  for (const node of graph.nodes) {
+    target.runnerOf(node);
+    yield;
+  }
+  return graph;
+}
+
+function* runnable(traced: Graph, target: Target): Work<Graph> {
+  try {
+    return yield* planned(yield* optimize(traced, target), target);
+  } catch (error) {
+    if (!isMissingKernel(error)) throw error;
+    // A backend may have every kernel that the function calls, and lack one that a pass brought in.
+    return yield* planned(prune(traced), target);
+  }
+}
+
+export function* makePlan(device: Device, tracing: Work<Trace>, pool: ConstantPool): Work<Plan> {
+  const traced = yield* tracing;
   try {
     const target = asCaller('compile', () => new Target(device));
-    try {
-      return new Plan(traced, optimize(traced.graph, target), target, pool);
-    } catch (error) {
-      if (!isMissingKernel(error)) throw error;
-      // A backend may have every kernel that the function calls, and lack one that a pass brought in.
-      return new Plan(traced, prune(traced.graph), target, pool);
-    }
+    return new Plan(traced, yield* runnable(traced.graph, target), target, pool);
   } catch (error) {
     for (const weight of traced.held) weight.dispose();
     throw error;

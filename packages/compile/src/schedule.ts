@@ -2,9 +2,8 @@
 import type { Backend, Replay, Sequence } from '@visionops/core/plugin';
 import { type Buffer, bytesOf, mapValues, type Node, type View } from './graph.js';
 import { type Lifetime, planArena } from './memory.js';
+import { atOnce, now, type Work } from './slices.js';
 import type { Target } from './target.js';
-
-declare const performance: { now(): number };
 
 /** Enqueues the steps in turn, and pauses after each. A temporary lives from its first step to its last. */
 function* enqueueSteps(
@@ -12,7 +11,7 @@ function* enqueueSteps(
   { steps }: Sequence,
   lifetimes: readonly Lifetime[],
   given: readonly unknown[],
-): Generator<void> {
+): Work<void> {
   const temporaries = new Map<number, unknown>();
   const bufferOf = (slot: number): unknown => {
     if (slot < given.length) return given[slot];
@@ -38,16 +37,16 @@ function* enqueueSteps(
 function stepByStep(backend: Backend, sequence: Sequence, lifetimes: readonly Lifetime[]): Required<Replay> {
   return {
     run(given) {
-      Array.from(enqueueSteps(backend, sequence, lifetimes, given));
+      atOnce(enqueueSteps(backend, sequence, lifetimes, given));
       return undefined;
     },
     async time(given) {
       const times: number[] = [];
       await backend.fence();
-      let start = performance.now();
+      let start = now();
       for (const _ of enqueueSteps(backend, sequence, lifetimes, given)) {
         await backend.fence();
-        const end = performance.now();
+        const end = now();
         times.push(end - start);
         start = end;
       }

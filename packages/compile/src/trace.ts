@@ -19,9 +19,10 @@ import {
   versionOf,
   withRecorder,
 } from '@visionops/core/recording';
-import { ownResults, type TensorFunction } from './arguments.js';
+import { isGeneratorFunction, ownResults, type TensorFunction } from './arguments.js';
 import { type Buffer, type Graph, kindFrom, mapValues, type Named, type Node, type View } from './graph.js';
 import { originOf } from './origin.js';
+import type { Work } from './slices.js';
 import { fresh, viewOf } from './views.js';
 
 export interface Trace {
@@ -46,6 +47,8 @@ class Tracer implements Recorder {
   readonly nodes: Node[] = [];
   /** Each weight's handle, and its version when it was first used. */
   readonly weights: Map<Tensor, number> = new Map();
+  /** The handles that the trace has made. */
+  readonly made: Tensor[] = [];
   readonly #device: Device;
   readonly #buffers = new Map<object, Buffer>();
 
@@ -54,7 +57,10 @@ class Tracer implements Recorder {
   }
 
   /** A reshape has its tensor's identity, and so its buffer. */
-  reshaped(): void {}
+  reshaped(_: Tensor, view: Tensor): void {
+    const buffer = this.#buffers.get(identityOf(view));
+    if (buffer && buffer.kind !== 'weight') this.made.push(view);
+  }
 
   call(call: Call): Record<string, Tensor> {
     const operator = call.operator as AnyOperator;
@@ -76,6 +82,7 @@ class Tracer implements Recorder {
   tensorOf(view: View): Tensor {
     const tensor = placeholder(this.#device, view);
     this.#buffers.set(identityOf(tensor), view.buffer);
+    this.made.push(tensor);
     return tensor;
   }
 
@@ -128,20 +135,46 @@ class Tracer implements Recorder {
   }
 }
 
-export function trace(device: Device, fn: TensorFunction, specs: Named<TensorSpec>): Trace {
+/** Runs `fn` to its end. Between a generator's yields the device is as usual, so no scope can stay open. */
+function* record(tracer: Tracer, device: Device, fn: TensorFunction, call: () => unknown): Work<Named<View>> {
+  let outputs: Named<View> = {};
+  const finish = (results: unknown): void =>
+    device.scope(() => {
+      outputs = mapValues(ownResults(device, results), (tensor, name) => tracer.viewOf(name, tensor));
+    });
+  if (!isGeneratorFunction(fn)) {
+    device.scope(() => finish(withRecorder(device, tracer, call)));
+    return outputs;
+  }
+  const work = call() as Work<unknown>;
+  try {
+    let step = withRecorder(device, tracer, () => work.next());
+    while (!step.done) {
+      yield;
+      step = withRecorder(device, tracer, () => work.next());
+    }
+    // Its own clean-up has run, so a weight among its results must be one that outlives it.
+    finish(step.value);
+    return outputs;
+  } finally {
+    work.return(undefined);
+  }
+}
+
+export function* trace(
+  device: Device,
+  fn: TensorFunction,
+  specs: Named<TensorSpec>,
+  key?: string,
+): Work<Trace> {
   const tracer = new Tracer(device);
   const inputs = mapValues(specs, (spec) => fresh('input', spec));
-  const record = (): Named<View> => {
-    const results = ownResults(device, fn(mapValues(inputs, (view) => tracer.tensorOf(view))));
-    return mapValues(results, (tensor, name) => tracer.viewOf(name, tensor));
-  };
   try {
-    let outputs: Named<View> = {};
-    device.scope(() => {
-      outputs = withRecorder(device, tracer, record);
-    });
+    const tensors = mapValues(inputs, (view) => tracer.tensorOf(view));
+    const outputs = yield* record(tracer, device, fn, () => fn(tensors, key));
     for (const [weight, version] of tracer.weights) {
-      if (versionOf(weight) === version) continue;
+      // While a generator waits, others may write.
+      if (versionOf(weight) === version || isGeneratorFunction(fn)) continue;
       const fault = 'fn wrote to a tensor that it had already used, and a replay would not';
       throw new OpError('INVALID_ARGUMENT', `compile: ${fault}; write to it outside fn`);
     }
@@ -150,5 +183,7 @@ export function trace(device: Device, fn: TensorFunction, specs: Named<TensorSpe
   } catch (error) {
     for (const weight of tracer.weights.keys()) weight.dispose();
     throw error;
+  } finally {
+    for (const tensor of tracer.made) tensor.dispose();
   }
 }

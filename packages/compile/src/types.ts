@@ -10,6 +10,12 @@ export interface CompileOptions {
   readonly maxPlans?: number | undefined;
 }
 
+/** The options of one call. */
+export interface CallOptions {
+  /** Stands for whatever else the function depends on. It is passed on to it, and each key has plans of its own. */
+  readonly key?: string | undefined;
+}
+
 /** A call that the traced function made. */
 export interface Origin {
   /** Such as `'conv2d'`. */
@@ -32,9 +38,14 @@ export interface ProfiledStep {
 /** A compiled function. Its members may be destructured. */
 export interface Compiled<Inputs, Outputs> extends Disposable {
   /** Enqueues the function, and traces it first if these shapes are new. Each result is a new tensor. */
-  (inputs: Inputs): Outputs;
+  (inputs: Inputs, options?: CallOptions): Outputs;
+  /** Makes the plan for these shapes, and lets the event loop turn meanwhile. It runs nothing. */
+  readonly prepare: (
+    inputs: Inputs,
+    options?: CallOptions & { readonly signal?: { throwIfAborted(): void } | undefined },
+  ) => Promise<void>;
   /** Runs the function once, and gives its steps in order, each with its time. */
-  readonly profile: (inputs: Inputs) => Promise<ProfiledStep[]>;
+  readonly profile: (inputs: Inputs, options?: CallOptions) => Promise<ProfiledStep[]>;
   /** Asks the call that returned `results` to stop early. If it does, reading them rejects. Dispose of them as ever. */
   readonly cancel: (results: Outputs) => void;
   /** Frees the plans and their constants. Idempotent, and safe while work is queued. */
