@@ -94,6 +94,8 @@ class Sink {
   }
 
   void close(const Block& block, int worker) const {
+    if (const Epilogue* epilogue = target_.epilogue)
+      return epilogue->write(tiles_[worker], pitch_, target_.crop(block), block.channels.begin, worker);
     if (!in_place_) write_tile(tiles_[worker], pitch_, target_.crop(block));
   }
 

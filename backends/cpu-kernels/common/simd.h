@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -139,6 +141,75 @@ ALWAYS_INLINE V permute(V values, Vec<Signed<Element<V>>> lanes) {
 #endif
 }
 
+// The same, from `low` followed by `high`.
+template <typename V>
+ALWAYS_INLINE V permute(V low, V high, Vec<Signed<Element<V>>> lanes) {
+#if defined(__clang__)
+  const auto within = lanes & (kLanesOf<V> - 1);
+  return lanes < kLanesOf<V> ? permute(low, within) : permute(high, within);
+#else
+  return __builtin_shuffle(low, high, lanes);
+#endif
+}
+
+// Lane i of the result is from[offsets[i]] where `wanted` holds, and otherwise 0.
+template <typename T>
+ALWAYS_INLINE Vec<T> gather(const T* from, Vec<Signed<T>> offsets, Vec<Signed<T>> wanted) {
+#if defined(__AVX512F__)
+  if constexpr (std::is_same_v<T, float>) {
+    const __mmask16 mask = _mm512_movepi32_mask(std::bit_cast<__m512i>(wanted));
+    return _mm512_mask_i32gather_ps(Vec<T>{}, mask, std::bit_cast<__m512i>(offsets), from, sizeof(T));
+  }
+#endif
+  Vec<T> values;
+  UNROLLED for (int i = 0; i < kLanes<T>; ++i) values[i] = wanted[i] ? from[offsets[i]] : 0;
+  return values;
+}
+
+// Of a comparison's result.
+template <typename V>
+ALWAYS_INLINE bool any_lane(V truths) {
+#if defined(__AVX512F__)
+  return _mm512_movepi8_mask(std::bit_cast<__m512i>(truths)) != 0;
+#elif defined(__AVX2__)
+  return _mm256_movemask_epi8(std::bit_cast<__m256i>(truths)) != 0;
+#else
+  const auto halves = std::bit_cast<Vec<std::uint64_t>>(truths);
+  return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+template <typename V>
+ALWAYS_INLINE V square_root(V values) {
+  [[maybe_unused]] constexpr bool single = std::is_same_v<Element<V>, float>;
+#if defined(__AVX512F__)
+  if constexpr (single) return _mm512_maskz_sqrt_ps(0xffff, values);
+#elif defined(__AVX2__)
+  if constexpr (single) return _mm256_sqrt_ps(values);
+#endif
+  UNROLLED for (int i = 0; i < kLanesOf<V>; ++i) values[i] = std::sqrt(values[i]);
+  return values;
+}
+
+// values * 2^exponents, for values near 1 and whole exponents up to twice the type's range.
+template <typename V>
+ALWAYS_INLINE V scale_by_power_of_two(V values, V exponents) {
+  using T = Element<V>;
+#if defined(__AVX512F__)
+  if constexpr (sizeof(T) == 4) return _mm512_maskz_scalef_ps(0xffff, values, exponents);
+#endif
+  using Limits = std::numeric_limits<T>;
+  using Bits = Vec<std::make_unsigned_t<Signed<T>>>;
+  // Adding this leaves the nearest integer, with the exponent's bias, in the low bits.
+  constexpr T kBiased = T{3} / 2 / Limits::epsilon() + (Limits::max_exponent - 1);
+  const auto power = [](V biased) {
+    return std::bit_cast<V>(std::bit_cast<Bits>(biased) << (Limits::digits - 1));
+  };
+  // In two halves, each of which the type can hold.
+  const V half = exponents * T{0.5} + kBiased;
+  return values * power(half) * power(exponents - (half - kBiased) + kBiased);
+}
+
 // Lane i of the result is lane pick(i) of a followed by b.
 template <auto pick, typename V>
 ALWAYS_INLINE V shuffle(V a, V b) {
@@ -247,12 +318,16 @@ ALWAYS_INLINE Halves narrow(Vec<float> values) {
 #endif
 }
 
+// A vector of 16-bit lanes only moves a half's bits.
+template <typename Stored, typename V>
+constexpr bool kIsRounded = std::is_same_v<Stored, Half> && !std::is_same_v<Element<V>, Half>;
+
 // Loads one vector's worth of stored values, in the type that they are computed in.
 template <typename V, typename Stored>
 ALWAYS_INLINE V load(const Stored* from) {
   Vec<Stored, kLanesOf<V>> stored;
   std::memcpy(&stored, from, sizeof stored);
-  if constexpr (std::is_same_v<Stored, Half>) {
+  if constexpr (kIsRounded<Stored, V>) {
     return widen(stored);
   } else {
     return __builtin_convertvector(stored, V);
@@ -261,7 +336,7 @@ ALWAYS_INLINE V load(const Stored* from) {
 
 template <typename Stored, typename V>
 ALWAYS_INLINE auto as_stored(V values) {
-  if constexpr (std::is_same_v<Stored, Half>) {
+  if constexpr (kIsRounded<Stored, V>) {
     return narrow(values);
   } else {
     return __builtin_convertvector(values, Vec<Stored, kLanesOf<V>>);

@@ -107,7 +107,7 @@ ALWAYS_INLINE V activate(V sum, const Activation& activation) {
     }
     if (activation.kind == Activation::kLeakyRelu)
       return sum < 0 ? sum * static_cast<T>(activation.slope) : sum;
-    if (activation.kind == Activation::kSigmoid) return 1 / (1 + exponential(-sum));
+    if (activation.kind == Activation::kSigmoid) return sigmoid(sum);
   }
   return sum;
 }

@@ -35,6 +35,14 @@ void with_float_type(DType dtype, const Body& body) {
   body.template operator()<float>();
 }
 
+// Calls body<T>() with the type that `dtype` is computed in.
+template <typename Body>
+void with_compute_type(DType dtype, const Body& body) {
+  if (is_float(dtype)) return with_float_type(dtype, body);
+  if (dtype == DType::kInt64) return body.template operator()<std::uint64_t>();
+  body.template operator()<std::uint32_t>();
+}
+
 struct Extent {
   Index size = 1, stride = 0;
 };
@@ -103,6 +111,19 @@ struct Bounds {
   }
 };
 
+struct Target;
+
+// Takes over a target's stores, to pass the results through a program on their way.
+class Epilogue {
+ public:
+  // As write_tile. `first_channel` is that of the block in the whole result.
+  virtual void write(const void* tile, Index pitch, const Target& to, Index first_channel,
+                     int worker) const = 0;
+
+ protected:
+  ~Epilogue() = default;
+};
+
 // Where results go: view = activation(result + residual) + (accumulate ? view : 0).
 struct Target {
   ImageView view;
@@ -110,16 +131,20 @@ struct Target {
   // Laid out and stored like the view.
   const void* residual = nullptr;
   Activation activation = {};
+  // In the activation's place.
+  const Epilogue* epilogue = nullptr;
 
   static Target of(const Tensor& tensor, const Image& image) {
     return {ImageView::of(tensor, image), tensor.accumulate};
   }
 
-  Target crop(const Block& block) const { return {view.crop(block), accumulate, residual, activation}; }
+  Target crop(const Block& block) const {
+    return {view.crop(block), accumulate, residual, activation, epilogue};
+  }
 
   // Whether nothing but `Bounds` comes between a result and its store.
   bool only_clamps() const {
-    return !accumulate && !residual && activation.kind != Activation::kLeakyRelu &&
+    return !accumulate && !residual && !epilogue && activation.kind != Activation::kLeakyRelu &&
            activation.kind != Activation::kSigmoid;
   }
 };

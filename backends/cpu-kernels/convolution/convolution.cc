@@ -16,8 +16,8 @@ class Problems {
         wide_(call.transposed ? call.y : call.x),
         narrow_(call.transposed ? call.x : call.y) {}
 
-  Convolution forward() const {
-    const Target y = forward_target(call_);
+  Convolution forward(const Epilogue* epilogue) const {
+    const Target y = forward_target(call_, epilogue);
     return call_.transposed ? scatter(x_, y) : gather(x_, y);
   }
 
@@ -61,22 +61,16 @@ class Problems {
 
 struct ConvolutionPlan {
   ConvolutionParams params;
+  EpiloguePlan epilogue = {};
   Algorithm forward = {}, input_gradient = {}, weight_gradient = {};
 };
-
-// Calls body<T>() with the type that `dtype` is computed in.
-template <typename Body>
-void with_compute_type(DType dtype, const Body& body) {
-  if (is_float(dtype)) return with_float_type(dtype, body);
-  if (dtype == DType::kInt64) return body.template operator()<std::uint64_t>();
-  body.template operator()<std::uint32_t>();
-}
 
 }  // namespace
 
 void prepare_convolution(Planner& planner) {
   ConvolutionPlan plan{ConvolutionParams::read(planner)};
   const Winograd winograd = Winograd::kWhereCheaper;
+  plan.epilogue = read_epilogue(planner, plan.params);
   if (!planner.ok()) return;
   const ConvolutionCall call(plan.params, planner.inputs, planner.outputs);
   const Problems problems(call);
@@ -87,8 +81,9 @@ void prepare_convolution(Planner& planner) {
       plan.weight_gradient = choose_algorithm<T>(problems.weight_gradient(dy), winograd);
     });
   } else {
-    with_compute_type(
-        call.dtype, [&]<typename T>() { plan.forward = choose_algorithm<T>(problems.forward(), winograd); });
+    with_compute_type(call.dtype, [&]<typename T>() {
+      plan.forward = choose_algorithm<T>(problems.forward(nullptr), winograd);
+    });
   }
   planner.keep(plan);
 }
@@ -96,8 +91,11 @@ void prepare_convolution(Planner& planner) {
 void run_convolution(const Call& call, Host& host) {
   const auto& plan = call.state<ConvolutionPlan>();
   const ConvolutionCall named(plan.params, call.inputs, call.outputs);
-  with_compute_type(named.dtype,
-                    [&]<typename T>() { convolve<T>(host, Problems(named).forward(), plan.forward); });
+  with_epilogue(plan.epilogue, call, host, [&](const Epilogue* epilogue) {
+    with_compute_type(named.dtype, [&]<typename T>() {
+      convolve<T>(host, Problems(named).forward(epilogue), plan.forward);
+    });
+  });
 }
 
 void run_convolution_backward(const Call& call, Host& host) {

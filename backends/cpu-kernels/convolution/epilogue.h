@@ -2,12 +2,20 @@
 #pragma once
 
 #include "../common/tile.h"
+#include "../primitives/fused_epilogue.h"
 #include "addon/native/operators/convolution.h"
 
 namespace visionops::VISIONOPS_ISA {
 
-inline Target forward_target(const ConvolutionCall& call) {
-  return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, call.activation};
+inline Target forward_target(const ConvolutionCall& call, const Epilogue* epilogue) {
+  return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, call.activation, epilogue};
+}
+
+inline EpiloguePlan read_epilogue(Planner& planner, const ConvolutionParams& params) {
+  const EpiloguePlan plan = EpiloguePlan::read(planner, params.dtype, params.y.channels);
+  if (plan.is_present() && params.activation.kind != Activation::kNone)
+    planner.decline("an epilogue cannot follow an activation");
+  return plan;
 }
 
 // The gradient of the bare sum. Making one also writes the gradients of the bias and the residual, if wanted.

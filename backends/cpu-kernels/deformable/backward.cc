@@ -213,6 +213,8 @@ void deformable_backward(const ConvolutionCall& call, Host& host) {
 
 }  // namespace
 
+void prepare_deformable_backward(Planner& planner) { planner.keep(ConvolutionParams::read(planner)); }
+
 void run_deformable_backward(const Call& call, Host& host) {
   const ConvolutionCall named(call);
   with_float_type(named.dtype, [&]<typename T>() { deformable_backward<T>(named, host); });

@@ -15,7 +15,7 @@ constexpr Index kColumnBytes = 448 << 10, kFewestPixels = 24;
 constexpr Index kPassBytes = 4 << 20;
 
 template <typename V>
-void sample_and_multiply(const ConvolutionCall& call, Host& host) {
+void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, Host& host) {
   using T = Element<V>;
   const Weights weights = Weights::of(call.in.weight, call, call.weight, call.y.channels, call.x.channels);
   const Panels<T> panels(weights, pairing_for<T>(weights, false));
@@ -26,7 +26,7 @@ void sample_and_multiply(const ConvolutionCall& call, Host& host) {
 
   const Index pitch = pitch_for<T>(weights.taps() * call.x.channels);
   const Index longest = std::clamp<Index>(kColumnBytes / sizeof(T) / pitch / 6 * 6, kFewestPixels, kSpan);
-  Target y = forward_target(call);
+  Target y = forward_target(call, epilogue);
   y.view = y.view.flattened();
   const Sink<T> sink(host, y, panels.fill_vectors(), longest, panels.width());
   const PerWorker<T> columns(host, longest * pitch);
@@ -74,18 +74,29 @@ void sample_and_multiply(const ConvolutionCall& call, Host& host) {
 }
 
 template <typename T>
-void deformable(const ConvolutionCall& call, Host& host) {
-  if (!call.in.x) return write_empty_sums<T>(host, forward_target(call), call.in.bias);
-  with_group_vector<T>(call, [&]<typename V>() { sample_and_multiply<V>(call, host); });
+void deformable(const ConvolutionCall& call, const Epilogue* epilogue, Host& host) {
+  if (!call.in.x) return write_empty_sums<T>(host, forward_target(call, epilogue), call.in.bias);
+  with_group_vector<T>(call, [&]<typename V>() { sample_and_multiply<V>(call, epilogue, host); });
 }
+
+struct DeformablePlan {
+  ConvolutionParams params;
+  EpiloguePlan epilogue;
+};
 
 }  // namespace
 
-void prepare_deformable(Planner& planner) { planner.keep(ConvolutionParams::read(planner)); }
+void prepare_deformable(Planner& planner) {
+  const auto params = ConvolutionParams::read(planner);
+  planner.keep(DeformablePlan{params, read_epilogue(planner, params)});
+}
 
 void run_deformable(const Call& call, Host& host) {
-  const ConvolutionCall named(call);
-  with_float_type(named.dtype, [&]<typename T>() { deformable<T>(named, host); });
+  const auto& plan = call.state<DeformablePlan>();
+  const ConvolutionCall named(plan.params, call.inputs, call.outputs);
+  with_epilogue(plan.epilogue, call, host, [&](const Epilogue* epilogue) {
+    with_float_type(named.dtype, [&]<typename T>() { deformable<T>(named, epilogue, host); });
+  });
 }
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -50,6 +50,15 @@ void read_deformation(Planner& planner, Signature& signature, ConvolutionParams&
   signature.saved_argument("mask", samples, p.dtype, kOptional);
 }
 
+// The kernel that takes the epilogue checks their sizes.
+void name_epilogue_operands(Planner& planner, Signature& signature) {
+  const Param names = planner.params["epilogue"]["operands"];
+  for (Index i = 0; i < names.count() && planner.ok(); ++i) {
+    const Tensor& tensor = planner.inputs[names[i].text()];
+    signature.input(names[i].text(), tensor.elements, tensor.dtype, kRequired);
+  }
+}
+
 }  // namespace
 
 ConvolutionParams ConvolutionParams::read(Planner& planner) {
@@ -83,6 +92,7 @@ ConvolutionParams ConvolutionParams::read(Planner& planner) {
   signature.result(results, sums);
   if (p.backward) signature.input("y", results, sums, has_activation ? kRequired : kOptional);
   if (planner.id.starts_with("deformable")) read_deformation(planner, signature, p);
+  if (planner.id.ends_with("@2")) name_epilogue_operands(planner, signature);
   signature.finish();
   return p;
 }

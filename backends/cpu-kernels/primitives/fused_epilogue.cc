@@ -1,0 +1,111 @@
+#include "fused_epilogue.h"
+
+#include "../gemm/gemm.h"
+#include "interpreter.h"
+
+namespace visionops::VISIONOPS_ISA {
+namespace {
+
+template <typename T>
+class FusedEpilogue final : public Epilogue {
+ public:
+  FusedEpilogue(const EpiloguePlan& plan, const Call& call, Host& host)
+      : plan_(plan),
+        length_(plan.channels + kWidest),
+        memory_(host, plan.schedule, {plan.schedule, kPixels * kWidest, 1}),
+        operands_(host, std::ssize(plan.operands) * length_),
+        results_(host, kPixels * kWidest) {
+    parallel(host, !plan.operands.empty(), [&](Index, int) {
+      std::fill_n(operands_.data(), plan.operands.size() * length_, T{});
+      for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+        const Tensor& tensor = call.inputs[plan.operands[i]];
+        load_matrix({tensor.data, tensor.dtype, 0, tensor.elements > 1, 0}, {1, plan.channels, length_},
+                    operands_.data() + i * length_);
+      }
+    });
+  }
+
+  void write(const void* tile, Index pitch, const Target& to, Index first_channel,
+             int worker) const override {
+    assert(pitch <= kWidest && pitch % kLanes<T> == 0);
+    Interpreter<T> interpreter(memory_, worker);
+    interpreter.run_rows(plan_.schedule.passes[0], 1);
+    Matrix sources[kMaxOperands];
+    sources[0] = {const_cast<void*>(tile), kDomain<T>, 0, 1, pitch};
+    for (std::size_t i = 0; i < plan_.operands.size(); ++i)
+      sources[i + 1] = {operands_.data() + i * length_, kDomain<T>, first_channel, 1, 0};
+
+    const bool has_whole_rows = to.view.rows.stride == to.view.columns.size * to.view.columns.stride;
+    const ImageView all = has_whole_rows ? to.view.flattened() : to.view;
+    const Index pixels = kWidest / pitch * kPixels;
+    for (Index n = 0; n < all.batch.size; ++n) {
+      for (Index row = 0; row < all.rows.size; ++row) {
+        for (Index first = 0; first < all.columns.size; first += pixels) {
+          const Range columns = Range{first, first + pixels}.clipped(all.columns.size);
+          const ImageView y = all.crop({{n, n + 1}, {row, row + 1}, columns, {0, all.channels.size}});
+          write_run(interpreter, sources, y, to.residual, results_[worker]);
+          sources[0].offset += columns.size() * pitch;
+        }
+      }
+    }
+  }
+
+ private:
+  // A GEMM's widest panel, and as many of its pixels as a planar store transposes at once.
+  static constexpr Index kWidest = kMaxNrVectors * kLanes<T>, kPixels = 16;
+
+  void write_run(Interpreter<T>& interpreter, const Matrix* sources, const ImageView& y, const void* residual,
+                 T* spare) const {
+    const Index pitch = sources[0].row_step;
+    const TileShape shape{y.columns.size, pitch, pitch};
+    if (residual) {
+      ImageView added = y;
+      added.data = const_cast<void*>(residual);
+      read_tile(added, spare, pitch);
+      T* sums = static_cast<T*>(sources[0].data) + sources[0].offset;
+      compute<T>(Op::kAdd, {sums, 1, pitch}, {spare, 1, pitch}, {sums, 1, pitch}, sums, shape.length());
+    }
+    if (y.channels.size == pitch && y.channels.stride == 1)
+      return interpreter.run_last(sources, shape, {y.data, y.dtype, y.origin, 1, y.columns.stride}, false);
+    interpreter.run_last(sources, shape, {spare, kDomain<T>, 0, 1, pitch}, false);
+    write_tile(spare, pitch, {y});
+  }
+
+  const EpiloguePlan& plan_;
+  // Each operand has a value for every channel, and for the lanes past the last.
+  Index length_;
+  typename Interpreter<T>::Memory memory_;
+  Scratch<T> operands_;
+  PerWorker<T> results_;
+};
+
+}  // namespace
+
+EpiloguePlan EpiloguePlan::read(Planner& planner, DType dtype, Index channels) {
+  if (!planner.id.ends_with("@2")) return {};
+  const Param param = planner.params["epilogue"];
+  const Index count = param["operands"].count();
+  const Program program = Program::read(planner, param["program"], count + 1, 0);
+  param.require(is_float(dtype) && program.domain == domain_of(dtype), "has the wrong domain");
+  param.require(!program.has_reductions, "has a reduction");
+  const std::span<Index> operands = planner.array<Index>(count);
+  for (Index i = 0; i < std::ssize(operands); ++i) {
+    const Tensor& tensor = require_tensor(planner, planner.inputs, param["operands"][i].text());
+    require_dtype(planner, tensor, is_float(tensor.dtype));
+    const bool has_size = tensor.elements == 1 || tensor.elements == channels;
+    planner.require(has_size && tensor.is_dense(), tensor.name, "is not one value, or one for each channel");
+    operands[i] = tensor.position;
+  }
+  return {Schedule::of(planner, program, true), program.domain, channels, operands};
+}
+
+void with_epilogue(const EpiloguePlan& plan, const Call& call, Host& host,
+                   void (*body)(const void*, const Epilogue*), const void* context) {
+  if (!plan.is_present()) return body(context, nullptr);
+  with_float_type(plan.domain, [&]<typename T>() {
+    const FusedEpilogue<T> epilogue(plan, call, host);
+    body(context, &epilogue);
+  });
+}
+
+}  // namespace visionops::VISIONOPS_ISA

@@ -1,0 +1,36 @@
+// The map as the epilogue of a convolution or a GEMM: each block of sums passes through a program while it is
+// still in cache.
+#pragma once
+
+#include "../common/tile.h"
+#include "program.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+struct EpiloguePlan {
+  // That of a call without one is absent. Operand 0 is the sum; the others have one value, or one a channel.
+  static EpiloguePlan read(Planner& planner, DType dtype, Index channels);
+
+  bool is_present() const { return !schedule.passes.empty(); }
+
+  Schedule schedule;
+  DType domain;
+  Index channels;
+  // Positions among the call's inputs.
+  std::span<const Index> operands;
+};
+
+// Calls body(context, epilogue) with one that lasts that long.
+void with_epilogue(const EpiloguePlan& plan, const Call& call, Host& host,
+                   void (*body)(const void*, const Epilogue*), const void* context);
+
+// Calls body(epilogue), with null if the call has none.
+template <typename Body>
+void with_epilogue(const EpiloguePlan& plan, const Call& call, Host& host, const Body& body) {
+  const auto run = [](const void* context, const Epilogue* epilogue) {
+    (*static_cast<const Body*>(context))(epilogue);
+  };
+  with_epilogue(plan, call, host, run, &body);
+}
+
+}  // namespace visionops::VISIONOPS_ISA
