@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { expectConformance, KERNELS, kernelsRun, run, standIn } from './support.js';
+import { emulatedDriver, expectConformance, KERNELS, kernelsRun, run } from './support.js';
 
 const timeout = 400_000;
 
 test('a small card passes the generated cases, which run every kernel but those for TF32', {
   timeout,
 }, async ({ skip }) => {
-  const env = await standIn(skip);
+  const env = await emulatedDriver(skip);
   const kernels = await kernelsRun((log) =>
     expectConformance({ ...env, ...log }, '--runs', '0.3', '--match', '^(?!golden|edge|queue)'),
   );
@@ -16,15 +16,19 @@ test('a small card passes the generated cases, which run every kernel but those 
 // With many multiprocessors, the host takes smaller tiles and splits more sums.
 test('a large card conforms, under ASan and UBSan', { timeout }, async ({ skip }) => {
   const env = {
-    ...(await standIn(skip, 'sanitized')),
-    STAND_IN_PROCESSORS: '132',
-    STAND_IN_CAPABILITY: '75',
+    ...(await emulatedDriver(skip, 'sanitized')),
+    EMULATED_PROCESSORS: '132',
+    EMULATED_CAPABILITY: '75',
   };
   await expectConformance(env, '--runs', '0.01', '--seed', '2', '--match', '^(golden|edge|against)');
 });
 
 test('real blocks agree with PyTorch', async ({ skip }) => {
   const vitest = ['vitest', 'run', '--root', '../..', '--typecheck.enabled=false', '--reporter=json'];
-  const { stdout } = await run('npx', [...vitest, 'examples/test/parity', '-t', 'cuda'], await standIn(skip));
+  const { stdout } = await run(
+    'npx',
+    [...vitest, 'examples/test/parity', '-t', 'cuda'],
+    await emulatedDriver(skip),
+  );
   expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 7, numFailedTests: 0 });
 });

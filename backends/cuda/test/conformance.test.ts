@@ -1,10 +1,10 @@
-/** The shipped addon and the kernels' own sources, on the stand-in. */
+/** The shipped addon and the kernels' own sources, on the emulated driver. */
 import { expect, test } from 'vitest';
-import { evaluate, expectConformance, KERNELS, kernelsRun, standIn } from './support.js';
+import { emulatedDriver, evaluate, expectConformance, KERNELS, kernelsRun } from './support.js';
 
 test('a small card passes the stated cases, and a few small generated ones', async ({ skip }) => {
   await expectConformance(
-    await standIn(skip),
+    await emulatedDriver(skip),
     '--runs',
     '0.05',
     '--match',
@@ -29,10 +29,10 @@ const LAYERS = `
 `;
 
 test('the order of threads and blocks changes no bit of a convolution or its gradients', async ({ skip }) => {
-  const env = await standIn(skip);
+  const env = await emulatedDriver(skip);
   const body = `${LAYERS} return (await results(cuda())).map((values) => Buffer.from(values.buffer).toString('hex').slice(0, 8192));`;
   const [forward, backward] = await Promise.all(
-    ['forward', 'backward'].map((order) => evaluate({ ...env, STAND_IN_ORDER: order }, body)),
+    ['forward', 'backward'].map((order) => evaluate({ ...env, EMULATED_ORDER: order }, body)),
   );
   expect(forward).toHaveLength(12);
   expect(backward).toEqual(forward);
@@ -43,7 +43,7 @@ test.for([
   { tf32: true, capability: '75', used: false },
   { tf32: undefined, capability: '90', used: false },
 ])('tf32: $tf32 on compute capability $capability', async ({ tf32, capability, used }, { skip }) => {
-  const env = { ...(await standIn(skip)), STAND_IN_CAPABILITY: capability };
+  const env = { ...(await emulatedDriver(skip)), EMULATED_CAPABILITY: capability };
   const body = `${LAYERS}
     const [got, wanted] = [await results(cuda({ tf32: ${tf32} })), await results(reference())];
     const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);

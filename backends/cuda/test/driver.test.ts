@@ -1,9 +1,9 @@
-/** Opening a card, and everything that the driver can refuse. The stand-in also complains of any leak. */
+/** Opening a card, and everything that the driver can refuse. The emulated driver also complains of any leak. */
 import { readFileSync } from 'node:fs';
 import { createDevice, reference } from '@visionops/core';
 import { describe, expect, test } from 'vitest';
 import { cuda } from '../dist/index.js';
-import { built, evaluate, standIn } from './support.js';
+import { built, emulatedDriver, evaluate } from './support.js';
 
 test.each([{ ordinal: -1 }, { ordinal: 0.5 }, { tf32: 1 }, { tf23: true }])(
   '%o is refused at once',
@@ -24,13 +24,13 @@ test('with no driver, the error says so and the next plugin starts', async ({ sk
 });
 
 test.for([
-  [{ STAND_IN_CARDS: '0' }, 0, 'finds no card'],
-  [{ STAND_IN_CARDS: '2' }, 2, 'no card of ordinal 2: the driver finds 2'],
-  [{ STAND_IN_DRIVER: '11080' }, 0, 'supports CUDA 11.8'],
-  [{ STAND_IN_CAPABILITY: '70' }, 0, 'compute capability 7.0, and 7.5'],
+  [{ EMULATED_CARDS: '0' }, 0, 'finds no card'],
+  [{ EMULATED_CARDS: '2' }, 2, 'no card of ordinal 2: the driver finds 2'],
+  [{ EMULATED_VERSION: '11080' }, 0, 'supports CUDA 11.8'],
+  [{ EMULATED_CAPABILITY: '70' }, 0, 'compute capability 7.0, and 7.5'],
 ] as const)('%o is unavailable', async ([machine, ordinal, cause], { skip }) => {
   const result = await evaluate(
-    { ...(await standIn(skip)), ...machine },
+    { ...(await emulatedDriver(skip)), ...machine },
     `return outcome(createDevice(cuda({ ordinal: ${ordinal} })));`,
   );
   expect(result).toMatch(/^BACKEND_UNAVAILABLE /);
@@ -44,9 +44,9 @@ test('ordinal chooses the card, and devices come and go on it', async ({ skip })
     const y = conv2d(second.tensor([3], [1, 1, 1, 1]), second.tensor([5], [1, 1, 1, 1]));
     return [second.info, ...(await y.read())];`;
   expect(
-    await evaluate({ ...(await standIn(skip)), STAND_IN_CARDS: '2', STAND_IN_CAPABILITY: '86' }, body),
+    await evaluate({ ...(await emulatedDriver(skip)), EMULATED_CARDS: '2', EMULATED_CAPABILITY: '86' }, body),
   ).toEqual([
-    { adapter: 'stand-in 1 (a CPU, and no GPU)', capability: 8.6, multiprocessors: 2, tf32: 0 },
+    { adapter: 'emulated card 1 (a CPU, and no GPU)', capability: 8.6, multiprocessors: 2, tf32: 0 },
     15,
   ]);
 });
@@ -72,10 +72,10 @@ describe('every result of the driver is checked', () => {
     })());`;
 
   test('with none failing', async ({ skip }) =>
-    expect(await evaluate(await standIn(skip), body)).toBe('fine'));
+    expect(await evaluate(await emulatedDriver(skip), body)).toBe('fine'));
 
   test.for(functions)('%s', async (name, { skip }) => {
-    const env = { ...(await standIn(skip)), VISIONOPS_CUDA_GUARD: '', STAND_IN_FAIL: name };
+    const env = { ...(await emulatedDriver(skip)), VISIONOPS_CUDA_GUARD: '', EMULATED_FAIL: name };
     expect(await evaluate(env, body)).toMatch(
       new RegExp(
         `^(BACKEND_UNAVAILABLE|DEVICE_LOST) .*${name}(_v2)? failed \\(CUDA_ERROR_ILLEGAL_ADDRESS`,
@@ -95,13 +95,13 @@ test('after a sticky error, everything is DEVICE_LOST, and a new device works', 
     await device.close();
     results.push(await outcome(noise(await createDevice(cuda()), 2).read()));
     return results.map((result) => result.split(' ')[0]);`;
-  const results = await evaluate({ ...(await standIn(skip)), STAND_IN_FAIL: 'cuLaunchKernel' }, body);
+  const results = await evaluate({ ...(await emulatedDriver(skip)), EMULATED_FAIL: 'cuLaunchKernel' }, body);
   expect(results).toEqual(['fine', ...Array(4).fill('DEVICE_LOST'), 'fine']);
 });
 
 test.for([
-  ['the card is full', { STAND_IN_MEMORY: String(1 << 20) }, 600],
-  ['a launch lacks memory', { STAND_IN_FAIL: 'cuLaunchKernel', STAND_IN_FAIL_WITH: '2' }, 2],
+  ['the card is full', { EMULATED_MEMORY: String(1 << 20) }, 600],
+  ['a launch lacks memory', { EMULATED_FAIL: 'cuLaunchKernel', EMULATED_FAIL_WITH: '2' }, 2],
 ] as const)('when %s, only that call fails', async ([, machine, size], { skip }) => {
   const body = `
     const device = await createDevice(cuda());
@@ -109,7 +109,7 @@ test.for([
     const failed = await outcome(conv2d(x, weight, { padding: ${size} }).read());
     const idle = [await outcome(device.idle()), await outcome(device.idle())];
     return [...[failed, ...idle].map((result) => result.split(' ')[0]), ...(await conv2d(x, weight).read())];`;
-  expect(await evaluate({ ...(await standIn(skip)), ...machine }, body)).toEqual([
+  expect(await evaluate({ ...(await emulatedDriver(skip)), ...machine }, body)).toEqual([
     'OUT_OF_MEMORY',
     'OUT_OF_MEMORY',
     'fine',
@@ -127,11 +127,9 @@ test('cached memory is given up before an allocation fails', async ({ skip }) =>
       tensor.dispose();
     }
     return results;`;
-  expect(await evaluate({ ...(await standIn(skip)), STAND_IN_MEMORY: String(1 << 20) }, body)).toEqual([
-    'fine',
-    'fine',
-    'fine',
-  ]);
+  expect(await evaluate({ ...(await emulatedDriver(skip)), EMULATED_MEMORY: String(1 << 20) }, body)).toEqual(
+    ['fine', 'fine', 'fine'],
+  );
 });
 
 test("the card's unused blocks age out under light traffic", async ({ skip }) => {
@@ -146,7 +144,7 @@ test("the card's unused blocks age out under light traffic", async ({ skip }) =>
       await new Promise((resolve) => setTimeout(resolve, 200));
     } while (cached.at(-1) > 4);
     return [cached[0], cached.at(-1)];`;
-  expect(await evaluate(await standIn(skip), body)).toEqual([(4 << 20) + 4, 4]);
+  expect(await evaluate(await emulatedDriver(skip), body)).toEqual([(4 << 20) + 4, 4]);
 });
 
 test('tensors larger than the pinned ring travel whole, among small ones', async ({ skip }) => {
@@ -155,7 +153,7 @@ test('tensors larger than the pinned ring travel whole, among small ones', async
     const arrays = [5, 3000001, 7, 524288, 1, 2, 3, 2097153].map((length) => Int32Array.from({ length }, (_, i) => i + length));
     const read = await Promise.all(arrays.map((array) => device.tensor(array, [array.length])).map((tensor) => tensor.read()));
     return arrays.map((array, i) => Buffer.from(array.buffer).equals(Buffer.from(read[i].buffer)));`;
-  expect(await evaluate(await standIn(skip), body)).toEqual(Array(8).fill(true));
+  expect(await evaluate(await emulatedDriver(skip), body)).toEqual(Array(8).fill(true));
 });
 
 test('the event loop turns while a read waits for the card', async ({ skip }) => {
@@ -165,5 +163,5 @@ test('the event loop turns while a read waits for the card', async ({ skip }) =>
     conv2d(device.zeros([1, 64, 64, 64]), device.zeros([64, 64, 3, 3])).read().then(() => { waiting = false; });
     for (; waiting; turns++) await new Promise(setImmediate);
     return turns;`;
-  expect(await evaluate(await standIn(skip), body)).toBeGreaterThan(10);
+  expect(await evaluate(await emulatedDriver(skip), body)).toBeGreaterThan(10);
 });

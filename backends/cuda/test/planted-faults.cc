@@ -1,10 +1,10 @@
-// Makes the one mistake that its argument names, to show that the stand-in notices. It prints the first
-// failure's code and the first result, which should be 1.
+// Makes the one mistake that its argument names, to show that the emulated driver notices. It prints the
+// first failure's code and the first result, which should be 1.
 #include <cstdio>
 #include <string_view>
 #include <thread>
 
-#include "stand-in/builtins.h"
+#include "emulated-driver/builtins.h"
 
 using namespace visionops::cuda;
 
@@ -34,7 +34,7 @@ void swap_halves(const void* arguments) {
 
 int main(int, char** words) {
   mistake = words[1];
-  stand_in::kernels()["swap_halves"] = {swap_halves, sizeof(CUdeviceptr), 64};
+  emulated::kernels()["swap_halves"] = {swap_halves, sizeof(CUdeviceptr), 64};
   constexpr std::size_t kBytes = 256 * sizeof(float);
   const unsigned fatbin = 0xba55ed50;
   CUcontext context;

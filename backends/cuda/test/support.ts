@@ -23,11 +23,11 @@ export function built(skip: Skip, path: string) {
   );
 }
 
-/** The environment in which a child process finds the stand-in for NVIDIA's driver. */
-export async function standIn(skip: Skip, kind: 'plain' | 'sanitized' = 'plain') {
+/** The environment in which a child process finds the emulated NVIDIA driver. */
+export async function emulatedDriver(skip: Skip, kind: 'plain' | 'sanitized' = 'plain') {
   built(skip, 'dist/visionops.node');
   const env = {
-    LD_LIBRARY_PATH: dirname(built(skip, `build/stand-in/${kind}/libcuda.so.1`)),
+    LD_LIBRARY_PATH: dirname(built(skip, `build/emulated-driver/${kind}/libcuda.so.1`)),
     VISIONOPS_CUDA_GUARD: '1',
   };
   if (kind === 'plain') return env;
@@ -59,7 +59,7 @@ export async function expectConformance(env: object, ...flags: string[]) {
   ];
   const { status, stdout, stderr } = await run(process.execPath, command, env);
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-  expect(stdout).toMatch(/stand-in.*\ncuda: [1-9]\d+ passed, 0 failed/);
+  expect(stdout).toMatch(/emulated card.*\ncuda: [1-9]\d+ passed, 0 failed/);
 }
 
 const PRELUDE = `
@@ -83,11 +83,11 @@ export async function evaluate(env: object, body: string) {
 export const KERNELS =
   readFileSync(join(PACKAGE, 'native/interface/kernels.inc'), 'utf8').match(/(?<=^KERNEL\()\w+/gm) ?? [];
 
-/** The kernels that the stand-in ran for the processes that `body` starts with these further variables. */
+/** The kernels that the emulated driver ran for the processes that `body` starts with these further variables. */
 export async function kernelsRun(body: (env: object) => Promise<unknown>) {
   const folder = mkdtempSync(join(tmpdir(), 'visionops-'));
   try {
-    await body({ STAND_IN_LOG: join(folder, 'log') });
+    await body({ EMULATED_LOG: join(folder, 'log') });
     return [...new Set(readFileSync(join(folder, 'log'), 'utf8').trim().split('\n'))].sort();
   } finally {
     rmSync(folder, { recursive: true });

@@ -1,15 +1,15 @@
-/** The archive, unpacked outside the checkout and run on the stand-in driver with no Node on the PATH. */
+/** The archive, unpacked outside the checkout and run on the emulated driver with no Node on the PATH. */
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { run, standIn } from '../../../backends/cuda/test/support.js';
+import { emulatedDriver, run } from '../../../backends/cuda/test/support.js';
 
 const TOOLS = ['bash', 'env', 'dirname', 'mkdir', 'timeout', 'tee', 'grep', 'tail', 'sed', 'nproc'];
 
 test('it is under 60 MiB, runs its parts, and fails when one does', async ({ skip }) => {
-  const driver = await standIn(skip);
+  const driver = await emulatedDriver(skip);
   const folder = mkdtempSync(join(tmpdir(), 'visionops-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const [archive, bin] = [join(folder, 'visionops-gpu-check.tar.gz'), join(folder, 'bin')];
@@ -36,9 +36,9 @@ test('it is under 60 MiB, runs its parts, and fails when one does', async ({ ski
   expect(status, stdout).toBe(0);
   const steps = ['cuda', 'memcheck', 'racecheck', 'synccheck', 'bench-float32', 'bench-float16'];
   expect(stdout.match(/^\S+(?=: passed)/gm)).toEqual(expect.arrayContaining(steps));
-  expect(readFileSync(join(folder, 'float16.md'), 'utf8')).toMatch(/stand-in.*mobilenet-project-80/s);
+  expect(readFileSync(join(folder, 'float16.md'), 'utf8')).toMatch(/emulated card.*mobilenet-project-80/s);
 
-  const broken = await check(['cuda'], { STAND_IN_FAIL: 'cuLaunchKernel' });
+  const broken = await check(['cuda'], { EMULATED_FAIL: 'cuLaunchKernel' });
   expect(broken).toMatchObject({ status: 1, stdout: expect.stringContaining('cuda: FAILED') });
   expect((await check(['cudnn'])).status).toBe(2);
 });

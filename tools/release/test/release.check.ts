@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { standIn } from '../../../backends/cuda/test/support.js';
+import { emulatedDriver } from '../../../backends/cuda/test/support.js';
 import { fromConda } from '../src/conda.js';
 import { compareVersions, needsOf } from '../src/elf.js';
 import { GLIBC_FLOOR, oldLibraries } from '../src/sysroot.js';
@@ -121,8 +121,8 @@ describe('the tarballs', () => {
     await expectJobToRun(other, await arm64Node());
   });
 
-  test('cuda conforms on the stand-in driver', async ({ skip }) => {
-    await expectConformance(project, 'cuda', 0.02, [process.execPath], await standIn(skip));
+  test('cuda conforms on the emulated driver', async ({ skip }) => {
+    await expectConformance(project, 'cuda', 0.02, [process.execPath], await emulatedDriver(skip));
   });
 
   test.for(['nodejs=20.19', 'nodejs'])('they run, and load through require(), on %s', async (spec) => {
@@ -144,7 +144,7 @@ describe('the tarballs', () => {
   test('and so it does cuda', async ({ skip }) => {
     rmSync(join(project, 'node_modules/@visionops/cuda-linux-x64'), { recursive: true });
     await run(project, 'sh', ['-c', await remedyOf(project, '@visionops/cuda', 'cuda')]);
-    await expectConformance(project, 'cuda', 0.02, [process.execPath], await standIn(skip));
+    await expectConformance(project, 'cuda', 0.02, [process.execPath], await emulatedDriver(skip));
   });
 });
 

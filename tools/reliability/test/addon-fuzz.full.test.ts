@@ -1,6 +1,6 @@
 /** The addons' own entry points, called with anything. */
 import { expect, test } from 'vitest';
-import { built, standIn } from '../../../backends/cuda/test/support.js';
+import { built, emulatedDriver } from '../../../backends/cuda/test/support.js';
 import { launch, sanitized } from './programs/launch.js';
 
 const isLong = Number(process.env.CONFORMANCE_RUNS) > 1;
@@ -19,7 +19,11 @@ test('cpu-native survives hostile calls, under ASan and UBSan', async ({ skip })
   await fuzz(env, file, 1);
 });
 
-// The stand-in is slow to open a device, and more so when it is sanitized.
-test('cuda survives hostile calls, on the stand-in driver', async ({ skip }) => {
-  await fuzz(await standIn(skip, isLong ? 'sanitized' : 'plain'), built(skip, 'dist/visionops.node'), 0.05);
+// The emulated driver is slow to open a device, and more so when it is sanitized.
+test('cuda survives hostile calls, on the emulated driver', async ({ skip }) => {
+  await fuzz(
+    await emulatedDriver(skip, isLong ? 'sanitized' : 'plain'),
+    built(skip, 'dist/visionops.node'),
+    0.05,
+  );
 });

@@ -1,6 +1,6 @@
 /** The GPU backends' part of `npm run fuzz`. The brief form is in their own conformance tests. */
 import { expect, test } from 'vitest';
-import { lacking, standIn } from '../../../backends/cuda/test/support.js';
+import { emulatedDriver, lacking } from '../../../backends/cuda/test/support.js';
 import { unavailable } from '../../../backends/webgpu/test/support.js';
 import { launch } from './programs/launch.js';
 
@@ -12,7 +12,7 @@ test.runIf(runs > 1).for([
   ['webgpu', 0.05],
 ])('%s passes hostile shapes and values', async ([backend, share], { skip }) => {
   if (backend === 'webgpu' && unavailable) lacking(skip, unavailable);
-  const env = backend === 'cuda' ? await standIn(skip, 'sanitized') : {};
+  const env = backend === 'cuda' ? await emulatedDriver(skip, 'sanitized') : {};
   const flags = { backend, match: '^hostile', runs: runs * share, seed: process.env.CONFORMANCE_SEED || 1 };
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
   const { status, stderr } = await launch(env, '../../../conformance/src/run.ts', ...args);

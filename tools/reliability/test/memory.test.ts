@@ -13,7 +13,7 @@ describe('forgotten tensors', () => {
 
 describe('under a memory cap', () => {
   if (process.platform === 'linux') describeScenarios('capped', 'cpu-native', { dataLimit: 600 * 1024 });
-  describeScenarios('capped', 'cuda', { env: { STAND_IN_MEMORY: String(80 * MiB) } });
+  describeScenarios('capped', 'cuda', { env: { EMULATED_MEMORY: String(80 * MiB) } });
 
   test("a device leaves a part of its container's memory to the rest of the process", () => {
     const cap = vi.spyOn(process, 'constrainedMemory').mockReturnValue(512 * MiB);

@@ -1,6 +1,6 @@
 /** Devices, worker threads and the end of the process. programs/life.js has the scenarios. */
 import { describe, expect, test } from 'vitest';
-import { lacking, standIn } from '../../../backends/cuda/test/support.js';
+import { emulatedDriver, lacking } from '../../../backends/cuda/test/support.js';
 import { unavailable } from '../../../backends/webgpu/test/support.js';
 import { PLUGINS } from '../../conformance/src/plugins.js';
 import { launch } from './programs/launch.js';
@@ -8,7 +8,7 @@ import { launch } from './programs/launch.js';
 describe.for(Object.keys(PLUGINS))('%s', (backend) => {
   async function play(skip, scenario: string, expected: number) {
     if (backend === 'webgpu' && unavailable) lacking(skip, unavailable);
-    const env = backend === 'cuda' ? await standIn(skip) : {};
+    const env = backend === 'cuda' ? await emulatedDriver(skip) : {};
     const { status, stderr } = await launch(env, 'life.js', backend, scenario);
     expect(status, stderr).toBe(expected);
     return stderr;

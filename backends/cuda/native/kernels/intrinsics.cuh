@@ -1,4 +1,4 @@
-// What only a GPU has, beyond CUDA's built-in functions. The tests' stand-in driver has a twin of each.
+// What only a GPU has, beyond CUDA's built-in functions. The tests' emulated driver has a twin of each.
 #pragma once
 
 #ifdef __CUDACC__

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { lacking, run, standIn } from '../../../../backends/cuda/test/support.js';
+import { emulatedDriver, lacking, run } from '../../../../backends/cuda/test/support.js';
 import { unavailable } from '../../../../backends/webgpu/test/support.js';
 import { TOPICS } from './index.js';
 
@@ -10,7 +10,7 @@ export interface Conditions {
   readonly dataLimit?: number;
 }
 
-/** The JSON that a script prints in a process of its own, where cuda finds the stand-in driver. */
+/** The JSON that a script prints in a process of its own, where cuda finds the emulated driver. */
 export async function outputOf(
   skip,
   backend: string,
@@ -18,7 +18,7 @@ export async function outputOf(
   conditions?: Conditions,
 ) {
   if (backend === 'webgpu' && unavailable) lacking(skip, unavailable);
-  const driver = backend === 'cuda' && { ...(await standIn(skip)), VISIONOPS_CUDA_GUARD: '0' };
+  const driver = backend === 'cuda' && { ...(await emulatedDriver(skip)), VISIONOPS_CUDA_GUARD: '0' };
   const node = [process.execPath, '--import', 'tsx', fileURLToPath(script), ...args];
   const limit = conditions?.dataLimit;
   const [command, ...rest] = limit ? ['sh', '-c', `ulimit -d ${limit} && exec "$@"`, 'sh', ...node] : node;

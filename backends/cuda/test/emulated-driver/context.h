@@ -22,7 +22,7 @@ struct CUevent_st {
 
 struct CUfunc_st {
   std::string name;
-  const stand_in::Kernel& kernel;
+  const emulated::Kernel& kernel;
   int most_shared_bytes = 48 << 10;
   bool has_run = false;
 };
@@ -36,7 +36,7 @@ struct CUctx_st {
   // Once a kernel has failed, so does every call.
   CUresult sticky = CUDA_SUCCESS;
   // The tag makes an address that x86-64 refuses.
-  stand_in::Space memory{0xd3ceull << 48}, pinned{0};
+  emulated::Space memory{0xd3ceull << 48}, pinned{0};
   std::list<CUstream_st> streams;
   std::list<CUevent_st> events;
   std::list<CUmod_st> modules;
@@ -53,7 +53,7 @@ struct CUctx_st {
   }
 };
 
-namespace stand_in {
+namespace emulated {
 
 template <typename Handle>
 bool holds(const std::list<Handle>& handles, const Handle* handle) {
@@ -66,4 +66,4 @@ CUresult destroy(std::list<Handle>& handles, const Handle* handle) {
   return found ? CUDA_SUCCESS : complain(CUDA_ERROR_INVALID_HANDLE, "an unknown handle was destroyed");
 }
 
-}  // namespace stand_in
+}  // namespace emulated

@@ -11,7 +11,7 @@
 #include "context.h"
 #include "settings.h"
 
-namespace stand_in {
+namespace emulated {
 namespace {
 
 // Never destroyed, since a process may exit while another thread is in a call.
@@ -48,7 +48,7 @@ CUresult on_card(const char* function, CUdevice card, const Body& body) {
   });
 }
 
-// For giving things back, which a spoilt context still allows here so that leaks can be told.
+// For giving things back, which an invalid context still allows here so that leaks can be told.
 template <typename Body>
 CUresult in_any_context(const char* function, const Body& body) {
   return initialised(function, [&] {
@@ -114,9 +114,9 @@ CUresult give(Value* to, std::type_identity_t<Value> value) {
 }
 
 }  // namespace
-}  // namespace stand_in
+}  // namespace emulated
 
-using namespace stand_in;
+using namespace emulated;
 
 CUresult cuGetErrorName(CUresult result, const char** name) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) return give(name, "CUDA_ERROR_OUT_OF_MEMORY");
@@ -124,7 +124,9 @@ CUresult cuGetErrorName(CUresult result, const char** name) {
   return *name = nullptr, CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorString(CUresult, const char** meaning) { return give(meaning, "says the stand-in"); }
+CUresult cuGetErrorString(CUresult, const char** meaning) {
+  return give(meaning, "says the emulated driver");
+}
 CUresult cuDriverGetVersion(int* version) { return give(version, machine.settings.driver); }
 
 CUresult cuInit(unsigned flags) {
@@ -144,7 +146,7 @@ CUresult cuDeviceGet(CUdevice* card, int ordinal) {
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice card) {
   return on_card(__func__, card, [&](CUctx_st&) {
-    return std::snprintf(name, length, "stand-in %d (a CPU, and no GPU)", card), CUDA_SUCCESS;
+    return std::snprintf(name, length, "emulated card %d (a CPU, and no GPU)", card), CUDA_SUCCESS;
   });
 }
 

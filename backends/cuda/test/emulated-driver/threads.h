@@ -11,7 +11,7 @@
 
 inline uint3 threadIdx, blockIdx, blockDim;
 
-namespace stand_in {
+namespace emulated {
 
 struct Kernel {
   void (*run)(const void* arguments);
@@ -43,10 +43,10 @@ void await_warp();
 // Swaps values with another lane of the warp.
 std::uint64_t exchange(std::uint64_t value, unsigned lane);
 
-// An asynchronous copy spoils its target at once, and fills it as late as it may. Without `from`, it gives
-// zeros.
+// An asynchronous copy fills its target with NaN at once, and with the values as late as it may. Without
+// `from`, it gives zeros.
 void start_copy(void* to, const void* from);
 void commit_copies();
 void await_copies(int pending);
 
-}  // namespace stand_in
+}  // namespace emulated

@@ -1,9 +1,9 @@
-/** The stand-in notices the mistakes that it is there to find. */
+/** The emulated driver notices the mistakes that it is there to find. */
 import { expect, test } from 'vitest';
 import { built, run } from './support.js';
 
 const plant = (skip: (reason: string) => never, mistake: string, order = 'forward') =>
-  run(built(skip, 'build/stand-in/planted-faults'), [mistake], { STAND_IN_ORDER: order });
+  run(built(skip, 'build/emulated-driver/planted-faults'), [mistake], { EMULATED_ORDER: order });
 
 test.for(['forward', 'backward'])(
   'a right program gets its result, with threads running %s',

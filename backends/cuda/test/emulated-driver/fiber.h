@@ -28,7 +28,7 @@ stand_in_switch:
   .popsection
 )");
 
-namespace stand_in {
+namespace emulated {
 
 class Fiber {
  public:
@@ -67,4 +67,4 @@ class Fiber {
   Fiber* caller_ = nullptr;
 };
 
-}  // namespace stand_in
+}  // namespace emulated

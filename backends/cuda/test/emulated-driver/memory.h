@@ -10,11 +10,11 @@
 #include <memory>
 #include <span>
 
-namespace stand_in {
+namespace emulated {
 
 // The real driver gives only the code.
 inline CUresult complain(CUresult result, const char* cause) {
-  std::fprintf(stderr, "stand-in: %s\n", cause);
+  std::fprintf(stderr, "emulated driver: %s\n", cause);
   return result;
 }
 
@@ -89,4 +89,4 @@ class Space {
   std::size_t used_ = 0;
 };
 
-}  // namespace stand_in
+}  // namespace emulated

@@ -1,4 +1,4 @@
-// The machine that the stand-in pretends to be, from STAND_IN_* variables. See README.md.
+// The machine that the emulated driver pretends to be, from EMULATED_* variables. See README.md.
 #pragma once
 
 #include <cstdlib>
@@ -6,10 +6,10 @@
 
 #include "threads.h"
 
-namespace stand_in {
+namespace emulated {
 
 inline std::string text(const std::string& name) {
-  const char* value = std::getenv(("STAND_IN_" + name).c_str());
+  const char* value = std::getenv(("EMULATED_" + name).c_str());
   return value ? value : "";
 }
 
@@ -37,4 +37,4 @@ struct Settings {
   }
 };
 
-}  // namespace stand_in
+}  // namespace emulated

@@ -18,18 +18,18 @@
 #define UNROLLED
 #define ROLLED
 
-inline void __syncthreads() { stand_in::await_block(); }
-inline void __syncwarp() { stand_in::await_warp(); }
-inline void __trap() { stand_in::fault(CUDA_ERROR_LAUNCH_FAILED, "a kernel trapped"); }
+inline void __syncthreads() { emulated::await_block(); }
+inline void __syncwarp() { emulated::await_warp(); }
+inline void __trap() { emulated::fault(CUDA_ERROR_LAUNCH_FAILED, "a kernel trapped"); }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline double __dmul_rn(double a, double b) { return a * b; }
 
 template <typename T>
 T __shfl_xor_sync(unsigned lanes, T value, unsigned flip) {
-  if (lanes != ~0u) stand_in::fault(CUDA_ERROR_NOT_SUPPORTED, "only whole warps shuffle");
+  if (lanes != ~0u) emulated::fault(CUDA_ERROR_NOT_SUPPORTED, "only whole warps shuffle");
   std::uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof value);
-  bits = stand_in::exchange(bits, threadIdx.x % 32 ^ flip);
+  bits = emulated::exchange(bits, threadIdx.x % 32 ^ flip);
   std::memcpy(&value, &bits, sizeof value);
   return value;
 }
@@ -43,22 +43,22 @@ namespace visionops::cuda {
 
 constexpr bool kHasTf32 = true;
 
-using stand_in::commit_copies;
-using stand_in::shared_memory;
+using emulated::commit_copies;
+using emulated::shared_memory;
 
 inline void expect_aligned(const void* address, int bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes)
-    stand_in::fault(CUDA_ERROR_MISALIGNED_ADDRESS, "an access is misaligned");
+    emulated::fault(CUDA_ERROR_MISALIGNED_ADDRESS, "an access is misaligned");
 }
 
 inline void copy_async(void* to, const void* from, bool wanted) {
   expect_aligned(to, 16), expect_aligned(from, 16);
-  stand_in::start_copy(to, wanted ? from : nullptr);
+  emulated::start_copy(to, wanted ? from : nullptr);
 }
 
 template <int Pending>
 void await_copies() {
-  stand_in::await_copies(Pending);
+  emulated::await_copies(Pending);
 }
 
 template <typename T, int N>

@@ -1,4 +1,4 @@
-/** Builds the tests' stand-in for NVIDIA's driver. See test/stand-in/README.md. */
+/** Builds the tests' emulated NVIDIA driver. See test/emulated-driver/README.md. */
 import { Compiler, exitOnFailure } from '../../addon/scripts/compile.js';
 import { findToolkit, PACKAGE } from './toolkit.js';
 
@@ -7,11 +7,11 @@ const SANITIZERS = ['-O1', '-g1', '-fsanitize=address,undefined', '-fno-sanitize
 async function main(): Promise<void> {
   const toolkit = process.platform === 'linux' && process.arch === 'x64' && (await findToolkit());
   if (!toolkit)
-    return console.log("Skipping the stand-in for NVIDIA's driver: it needs nvcc, on Linux and x86-64.");
+    return console.log('Skipping the emulated NVIDIA driver: it needs nvcc, on Linux and x86-64.');
   const compiler = await Compiler.cxx(PACKAGE);
-  const units = compiler.sourcesIn('test/stand-in');
+  const units = compiler.sourcesIn('test/emulated-driver');
   const isSanitized = process.argv.includes('--sanitized');
-  const objects = `build/stand-in/${isSanitized ? 'sanitized' : 'plain'}`;
+  const objects = `build/emulated-driver/${isSanitized ? 'sanitized' : 'plain'}`;
   // Kernels read as a vector what they wrote as single values, which nvcc allows.
   const flags = [...toolkit.includes, '-fno-strict-aliasing', ...(isSanitized ? SANITIZERS : [])];
   await compiler.build({ flags, objects, units, linkFlags: ['-shared'], output: `${objects}/libcuda.so.1` });
@@ -20,7 +20,7 @@ async function main(): Promise<void> {
     ...units.filter(({ source }) => !source.endsWith('module.cc')),
     { source: 'test/planted-faults.cc' },
   ];
-  await compiler.build({ flags, objects, units: faulty, output: 'build/stand-in/planted-faults' });
+  await compiler.build({ flags, objects, units: faulty, output: 'build/emulated-driver/planted-faults' });
 }
 
 await main().catch(exitOnFailure);

@@ -8,7 +8,7 @@
 #include "fiber.h"
 #include "memory.h"
 
-namespace stand_in {
+namespace emulated {
 namespace {
 
 constexpr unsigned kWarp = 32, kCopyBytes = 16;
@@ -148,4 +148,4 @@ void await_copies(int pending) {
   });
 }
 
-}  // namespace stand_in
+}  // namespace emulated

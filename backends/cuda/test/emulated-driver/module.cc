@@ -7,11 +7,11 @@ namespace visionops::cuda {
 namespace {
 
 template <typename K, void (*Entry)(typename K::Arguments)>
-constexpr stand_in::Kernel kDescription{
+constexpr emulated::Kernel kDescription{
     [](const void* arguments) { Entry(*static_cast<const K::Arguments*>(arguments)); },
     sizeof(typename K::Arguments), K::kThreads};
 
-[[maybe_unused]] const auto& kModule = stand_in::kernels() = {
+[[maybe_unused]] const auto& kModule = emulated::kernels() = {
 #define KERNEL(symbol, ...) {#symbol, kDescription<__VA_ARGS__, symbol>},
 #include "../../native/interface/kernels.inc"
 };
