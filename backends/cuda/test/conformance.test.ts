@@ -28,13 +28,45 @@ const LAYERS = `
   }
 `;
 
-test('the order of threads and blocks changes no bit of a convolution or its gradients', async ({ skip }) => {
+/** The other results that are promised to repeat: all but the gradient of x, where that is scattered. */
+const OTHER_OPERATORS = `
+  async function otherResults() {
+    const { conv2dTranspose, conv2dTransposeBackward } = await import('@visionops/conv2d-transpose');
+    const { deformableConv2d, deformableConv2dBackward } = await import('@visionops/deformable-conv');
+    const { roiAlign, roiPool } = await import('@visionops/roi-pooling');
+    const device = await createDevice(cuda());
+    const [x, weight] = [noise(device, 2, 16, 13, 13), noise(device, 16, 16, 3, 3)];
+    const [offset, mask] = [noise(device, 2, 18, 11, 11), noise(device, 2, 9, 11, 11)];
+    const rois = device.tensor([0, 1, 2, 9, 11, 1, 0.5, 0, 12, 7], [2, 5]);
+    const [up, deformed] = [conv2dTranspose(x, weight, { stride: 2 }), deformableConv2d(x, offset, weight, { mask })];
+    const fresh = (...names) => Object.fromEntries(names.map((name) => [name, 'new']));
+    const tensors = [
+      up,
+      ...Object.values(conv2dTransposeBackward({ dy: up, x, weight }, fresh('x', 'weight', 'bias'), { stride: 2 })),
+      deformed,
+      ...Object.values(deformableConv2dBackward({ dy: deformed, x, offset, weight }, fresh('offset', 'mask', 'weight', 'bias'), { mask })),
+      roiPool(x, rois, { outputSize: 3 }),
+      roiAlign(x, rois, { outputSize: 3 }),
+      // One tile and a long K, which goes by split-K; and a direct convolution with several outputs.
+      conv2d(noise(device, 1, 256, 5, 5), noise(device, 24, 256, 3, 3)),
+      conv2d(x, noise(device, 3, 16, 3, 3)),
+    ];
+    const all = await Promise.all(tensors.map((tensor) => tensor.read()));
+    await device.close();
+    return all;
+  }
+`;
+
+test('the order of threads and blocks changes no bit of any repeatable result', async ({ skip }) => {
   const env = await emulatedDriver(skip);
-  const body = `${LAYERS} return (await results(cuda())).map((values) => Buffer.from(values.buffer).toString('hex').slice(0, 8192));`;
+  const body = `${LAYERS} ${OTHER_OPERATORS}
+    const { createHash } = await import('node:crypto');
+    const all = [...(await results(cuda())), ...(await otherResults())];
+    return all.map((values) => [values.some(Boolean), createHash('sha256').update(values).digest('hex')]);`;
   const [forward, backward] = await Promise.all(
     ['forward', 'backward'].map((order) => evaluate({ ...env, EMULATED_ORDER: order }, body)),
   );
-  expect(forward).toHaveLength(12);
+  expect(forward).toEqual(Array(25).fill([true, expect.any(String)]));
   expect(backward).toEqual(forward);
 });
 

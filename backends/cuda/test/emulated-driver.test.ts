@@ -17,6 +17,7 @@ test.for([
   ['overrun', 700],
   ['shared-overrun', 700],
   ['divergent-barrier', 719],
+  ['false-assumption', 710],
   ['other-thread', 201],
   ['pageable', 1],
   ['early-free', 1],

@@ -22,6 +22,7 @@ void swap_halves(const void* arguments) {
   float* values = *static_cast<float* const*>(arguments);
   auto* shared = static_cast<float*>(shared_memory());
   const unsigned mine = 4 * threadIdx.x;
+  DEBUG_ASSERT(mistake != "false-assumption");
   copy_async(shared + mine, values + mine + (mistake == "misaligned"), true);
   commit_copies();
   if (mistake != "no-wait") await_copies<0>();

@@ -37,54 +37,56 @@ struct Target : View {
   void* residual = nullptr;
   void* bias = nullptr;
   Nonlinearity activation = {};
+
+  constexpr bool has_epilogue() const { return residual || bias || activation.kind != Activation::kNone; }
 };
 
-// A grid of items by members, such as pixels by quads of channels. Neighbouring threads form a team: they
-// have one item, and neighbouring members. The team's size thus says along which of the two a warp's accesses
-// run.
-struct Teams {
-  static constexpr Count kThreads = 256;
+// A grid of items by members, such as pixels by quads of channels. Neighbouring threads form a thread group:
+// they have one item, and neighbouring members. The group's size thus says along which of the two a warp's
+// accesses run.
+struct ThreadGroups {
+  static constexpr Count kThreads = kBlockThreads;
 
   Count items, members;
   Count log_size;
   Divisor blocks_across;
 
   constexpr Count size() const { return 1u << log_size; }
-  constexpr Count in_block() const { return kThreads >> log_size; }
-  constexpr Index blocks() const { return Index{ceil_div(items, in_block())} * blocks_across; }
+  constexpr Count groups_per_block() const { return kThreads >> log_size; }
+  constexpr Index blocks() const { return Index{ceil_div(items, groups_per_block())} * blocks_across; }
 };
 
 // Changes layout, dtype and padding. Channels come in segments, each cut short or filled up with zeros.
-struct Rearranging {
+struct RearrangeArguments {
   Source from;
-  // `from` holds this many batches, which are added up in order.
-  Count parts;
+  // `from` holds this many batches of partial sums, which are added up in order.
+  Count splits;
   Target to;
   Count from_segment, to_segment;
   Divisor segment_quads;
   // Pixels by quads.
-  Teams teams;
+  ThreadGroups threads;
 };
 
 template <typename Sum>
-struct Rearrange : Kernel<Rearranging> {};
+struct Rearrange : Kernel<RearrangeArguments> {};
 
-// Each block adds up a run of pixels, for one pixel of `parts`.
-struct Summing {
+// Each block adds up a run of pixels, for one pixel of `partials`.
+struct SumPixelsArguments {
   Source from;
   Count pixels, run;
-  Target parts;
+  Target partials;
   // Its members are quads.
-  Teams teams;
+  ThreadGroups threads;
 };
 
 template <typename Sum>
-struct SumPixels : Kernel<Summing> {
-  static constexpr int kSharedBytes = 4 * Teams::kThreads * sizeof(Sum);
+struct SumPixels : Kernel<SumPixelsArguments> {
+  static constexpr int kSharedBytes = 4 * ThreadGroups::kThreads * sizeof(Sum);
 };
 
 // Moves weights between a tensor and a packed form, in which segments of inputs are padded.
-struct Repacking {
+struct PackArguments {
   void *tensor, *packed;
   DType tensor_dtype, packed_dtype;
   Count count;
@@ -95,16 +97,16 @@ struct Repacking {
     Count output, group, input, column, row;
   } in_tensor;
   struct {
-    std::size_t output, group, input, tap, part;
+    std::size_t output, group, input, tap, split;
   } in_packed;
   // For unpacking: the packed forms that are added up, in order.
-  Count parts = 1;
+  Count splits = 1;
   bool accumulate = false;
 };
 
 template <typename Sum>
-struct Pack : Kernel<Repacking> {};
+struct Pack : Kernel<PackArguments> {};
 template <typename Sum>
-struct Unpack : Kernel<Repacking> {};
+struct Unpack : Kernel<PackArguments> {};
 
 }  // namespace visionops::cuda

@@ -49,7 +49,8 @@ struct Digits {
 
   constexpr Count take(const Divisor& size) {
     const auto [quotient, remainder] = size.divide(rest);
-    return rest = quotient, remainder;
+    rest = quotient;
+    return remainder;
   }
 };
 
@@ -77,8 +78,11 @@ constexpr int kVectorBytes = 16;
 template <typename T>
 constexpr int kLanes = kVectorBytes / sizeof(T);
 
+// Eight warps: the usual block for a kernel that is bound by memory. Not tuned on a card.
+constexpr int kBlockThreads = 256;
+
 // A kernel is named by a type that derives from this. It takes one struct, and has a grid of one dimension.
-template <typename ItsArguments, int Threads = 256>
+template <typename ItsArguments, int Threads = kBlockThreads>
 struct Kernel {
   using Arguments = ItsArguments;
   static constexpr int kThreads = Threads;

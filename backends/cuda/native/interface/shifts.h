@@ -6,7 +6,8 @@
 namespace visionops::cuda {
 
 // A run passes once through all channels: it is a frame in NCHW, and a pixel in NHWC.
-struct Shifting {
+struct ShiftArguments {
+  // So that a thread has several loads in flight. The usual figure, not tuned on a card.
   static constexpr Count kUnitsPerThread = 4;
 
   const void* from;
@@ -18,10 +19,10 @@ struct Shifting {
 };
 
 template <int Bytes>
-struct Shift : Kernel<Shifting> {};
+struct Shift : Kernel<ShiftArguments> {};
 
 // The start of each run is swapped with the cache.
-struct Stepping {
+struct StepArguments {
   const void *x, *cache;
   void *y, *next_cache;
   Count units;
@@ -30,6 +31,6 @@ struct Stepping {
 };
 
 template <int Bytes>
-struct Step : Kernel<Stepping> {};
+struct Step : Kernel<StepArguments> {};
 
 }  // namespace visionops::cuda

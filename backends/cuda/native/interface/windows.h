@@ -1,4 +1,4 @@
-// Where the windows of a convolution lie, and the kernels that slide them without the matrix core.
+// Where the windows of a convolution lie, and the kernels that slide them without a GEMM.
 #pragma once
 
 #include "images.h"
@@ -9,7 +9,7 @@ namespace visionops::cuda {
 // so no inserted zero is ever multiplied. Any other axis has one phase.
 struct Axis {
   Count inputs, outputs;
-  Count kernel, stride, dilation, before;
+  Count kernel, stride, dilation, padding;
   bool transposed;
   Divisor phases;
   // The outputs of the longest phase.
@@ -17,7 +17,7 @@ struct Axis {
   // From one tap of a phase to the next: in taps, and in inputs.
   Count tap_step, gap;
   // A phase has one of these two numbers of taps.
-  Divisor most_taps, fewer_taps;
+  Divisor max_taps, fewer_taps;
 };
 
 struct Sliding {
@@ -35,8 +35,9 @@ struct Deformation {
   Divisor field_vectors;
 };
 
-// Depthwise layers, and others with few outputs to a group. A thread makes a column of pixels.
-struct NarrowProduct {
+// Direct convolution, for depthwise layers and others with few outputs to a group. A thread makes a strip of
+// pixels, one below the other.
+struct DirectArguments {
   Sliding windows;
   // [tap][input][group][output], with the outputs padded to whole chunks.
   const void* weights;
@@ -45,16 +46,18 @@ struct NarrowProduct {
   Divisor strips;
   Target target;
   // Strips of pixels by chunks of outputs.
-  Teams teams;
+  ThreadGroups threads;
 };
 
 template <typename T, int Outputs>
-struct ConvolveNarrow : Kernel<NarrowProduct> {
-  static constexpr int kRows = Outputs == 1 ? 8 : 4;
+struct DirectConvolution : Kernel<DirectArguments> {
+  // 8 or 16 sums a thread, which keeps it near 64 registers. Not tuned on a card.
+  static constexpr int kStripPixels = Outputs == 1 ? 8 : 4;
 };
 
-// Their weights' gradient. A thread adds up a patch of taps of one pair of channels, over a run of pixels.
-struct NarrowCorrelation {
+// Its weight gradient. A thread adds up a patch of taps of one pair of channels, over a run of pixels.
+struct DirectGradientArguments {
+  // The side of a patch: the commonest kernel then takes one pass over the pixels.
   static constexpr Count kPatch = 3;
 
   Sliding windows;
@@ -64,18 +67,19 @@ struct NarrowCorrelation {
   Divisor patches_across, patches_down;
   Count run;
   // [run][tap][input][group][output]
-  void* parts;
+  void* partials;
   // Its members are pairs of channels.
-  Teams teams;
+  ThreadGroups threads;
 };
 
 template <typename T>
-struct CorrelateNarrow : Kernel<NarrowCorrelation> {
+struct DirectWeightGradient : Kernel<DirectGradientArguments> {
   static constexpr int kSharedBytes = Arguments::kPatch * Arguments::kPatch * kThreads * sizeof(SumOf<T>);
 };
 
-// From the gradients of some pixels' samples to those of x, the offsets and the mask, each where it has data.
-struct Unsampling {
+// From the column matrix's gradient, for some pixels, to those of x, the offsets and the mask, each where it
+// has data.
+struct Col2imArguments {
   Sliding windows;
   Deformation deformation;
   // [pixel][group][tap][channel]
@@ -85,11 +89,11 @@ struct Unsampling {
   // Like the input, and added to.
   void* dx;
   Target doffset, dmask;
-  // Its items are samples. One team takes all their vectors.
-  Teams teams;
+  // Its items are samples. One thread group takes all their vectors.
+  ThreadGroups threads;
 };
 
 template <typename T>
-struct Unsample : Kernel<Unsampling> {};
+struct Col2im : Kernel<Col2imArguments> {};
 
 }  // namespace visionops::cuda

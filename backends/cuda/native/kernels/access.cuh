@@ -10,7 +10,8 @@ namespace visionops::cuda {
 template <int N>
 struct Spot {
   std::size_t offset;
-  Count step = 1, count = N;
+  Count step = 1;
+  Count count = N;
 
   DEVICE bool is_one_access() const { return count == N && (N == 1 || (step == 1 && offset % N == 0)); }
   DEVICE std::size_t operator[](int i) const { return offset + std::size_t{step} * i; }
@@ -19,7 +20,7 @@ struct Spot {
 // The channels from `channel` on, of which there are `available`.
 template <int N>
 DEVICE Spot<N> spot_in(const View& view, Count pixel, Count channel, Count available = N) {
-  return {view.offset(pixel, channel), view.plane, least(available, N)};
+  return {view.offset(pixel, channel), view.plane, minimum(available, N)};
 }
 
 // Calls `body` with `data` as a pointer to what it holds: T, or the narrower dtype that is computed as T.
@@ -30,6 +31,7 @@ DEVICE void with_stored(void* data, DType dtype, const Body& body) {
   } else if constexpr (std::is_same_v<T, std::uint32_t>) {
     if (dtype == DType::kInt8) return body(static_cast<std::int8_t*>(data));
   }
+  DEBUG_ASSERT(size_of(dtype) == sizeof(T));
   body(static_cast<T*>(data));
 }
 
@@ -74,7 +76,7 @@ template <typename T>
 DEVICE T activate(const Nonlinearity& f, T sum) {
   if (f.kind == Activation::kSigmoid) return 1 / (1 + exp(-sum));
   if (f.kind == Activation::kLeakyRelu) return sum < 0 ? sum * f.slope.as<T>() : sum;
-  return least(most(sum, f.low.as<T>()), f.high.as<T>());
+  return minimum(maximum(sum, f.low.as<T>()), f.high.as<T>());
 }
 
 template <typename T>

@@ -2,72 +2,88 @@
 #pragma once
 
 #include "access.cuh"
-#include "teams.cuh"
+#include "thread_groups.cuh"
 
 namespace visionops::cuda {
 
 template <typename Sum>
-DEVICE void run(Rearrange<Sum>, const Rearranging& a) {
-  const Seat seat(a.teams);
-  if (!seat.is_taken) return;
-  const auto [segment, quad] = a.segment_quads.divide(seat.member);
+DEVICE void run(Rearrange<Sum>, const RearrangeArguments& args) {
+  DEBUG_ASSERT(args.segment_quads == ceil_div(args.to_segment, 4));
+  DEBUG_ASSERT(args.threads.members / args.segment_quads * args.to_segment == args.to.channels);
+  // Only the first batch would be taken back through an activation.
+  DEBUG_ASSERT(args.splits <= 1 || args.from.activation.kind == Activation::kNone);
+  const ThreadIndex thread(args.threads);
+  if (!thread.is_active) return;
+  const auto [segment, quad] = args.segment_quads.divide(thread.member);
   const Count first = 4 * quad;
 
   Quad<Sum> sums{};
-  if (first < a.from_segment && a.parts > 0) {
-    Spot<4> spot = spot_in<4>(a.from, seat.item, segment * a.from_segment + first, a.from_segment - first);
-    sums = read<Sum>(a.from, spot);
-    for (Count part = 1; part < a.parts; ++part) {
-      spot.offset += std::size_t{a.teams.items} * a.from.channels;
-      sums += load<Sum>(a.from.data, a.from.dtype, spot);
+  if (first < args.from_segment && args.splits > 0) {
+    Spot<4> spot =
+        spot_in<4>(args.from, thread.item, segment * args.from_segment + first, args.from_segment - first);
+    sums = read<Sum>(args.from, spot);
+    for (Count split = 1; split < args.splits; ++split) {
+      spot.offset += std::size_t{args.threads.items} * args.from.channels;
+      sums += load<Sum>(args.from.data, args.from.dtype, spot);
     }
   }
-  write(a.to, seat.item, segment * a.to_segment + first, a.to_segment - first, sums);
+  write(args.to, thread.item, segment * args.to_segment + first, args.to_segment - first, sums);
 }
 
 template <typename Sum>
-DEVICE void run(SumPixels<Sum>, const Summing& a) {
-  const Seat seat(a.teams);
-  const Count channel = 4 * seat.member, available = a.from.channels - channel;
-  const Count first = seat.block_row * a.run, end = seat.is_taken ? least(first + a.run, a.pixels) : 0;
+DEVICE void run(SumPixels<Sum>, const SumPixelsArguments& args) {
+  DEBUG_ASSERT(args.threads.members == ceil_div(args.from.channels, 4));
+  DEBUG_ASSERT(runs_cover(args.threads, args.run, args.pixels));
+  const ThreadIndex thread(args.threads);
+  const Count channel = 4 * thread.member;
+  const Count available = args.from.channels - channel;
+  const Count first = thread.block_row * args.run;
+  const Count end = thread.is_active ? minimum(first + args.run, args.pixels) : 0;
   Quad<Sum> sums{};
-  for (Count pixel = first + seat.team; pixel < end; pixel += a.teams.in_block()) {
-    sums += read<Sum>(a.from, spot_in<4>(a.from, pixel, channel, available));
+  for (Count pixel = first + thread.group_in_block; pixel < end; pixel += args.threads.groups_per_block()) {
+    sums += read<Sum>(args.from, spot_in<4>(args.from, pixel, channel, available));
   }
-  sum_over_teams(a.teams, sums.lanes);
-  if (seat.is_taken && seat.team == 0) write(a.parts, seat.block_row, channel, available, sums);
+  reduce_across_groups(args.threads, sums.lanes);
+  if (thread.is_active && thread.group_in_block == 0)
+    write(args.partials, thread.block_row, channel, available, sums);
 }
 
 // Calls `body` with this thread's weight: where it lies in the tensor, and in the packed form.
 template <typename Body>
-DEVICE void with_weight(const Repacking& a, const Body& body) {
+DEVICE void with_weight(const PackArguments& args, const Body& body) {
+  DEBUG_ASSERT(args.inputs % args.segment == 0 && args.segment <= args.padded_segment);
   Digits index{blockIdx.x * blockDim.x + threadIdx.x};
-  if (index.rest >= a.count) return;
-  const Count output = index.take(a.outputs), group = index.take(a.groups), input = index.take(a.inputs);
-  const Count tap = index.rest, column = index.take(a.columns), row = index.rest;
-  const auto [segment, within] = a.segment.divide(input);
-  const auto& t = a.in_tensor;
-  const auto& p = a.in_packed;
+  if (index.rest >= args.count) return;
+  const Count output = index.take(args.outputs);
+  const Count group = index.take(args.groups);
+  const Count input = index.take(args.inputs);
+  const Count tap = index.rest;
+  const Count column = index.take(args.columns);
+  const Count row = index.rest;
+  const auto [segment, within] = args.segment.divide(input);
+  const Count padded_input = segment * args.padded_segment + within;
+  const auto& t = args.in_tensor;
+  const auto& p = args.in_packed;
   body(Spot<1>{output * t.output + group * t.group + input * t.input + column * t.column + row * t.row},
-       Spot<1>{output * p.output + group * p.group + (segment * a.padded_segment + within) * p.input +
-               tap * p.tap});
+       Spot<1>{output * p.output + group * p.group + padded_input * p.input + tap * p.tap});
 }
 
 template <typename Sum>
-DEVICE void run(Pack<Sum>, const Repacking& a) {
-  with_weight(a, [&](Spot<1> in_tensor, Spot<1> in_packed) {
-    store(a.packed, a.packed_dtype, in_packed, load<Sum>(a.tensor, a.tensor_dtype, in_tensor));
+DEVICE void run(Pack<Sum>, const PackArguments& args) {
+  with_weight(args, [&](Spot<1> in_tensor, Spot<1> in_packed) {
+    store(args.packed, args.packed_dtype, in_packed, load<Sum>(args.tensor, args.tensor_dtype, in_tensor));
   });
 }
 
 template <typename Sum>
-DEVICE void run(Unpack<Sum>, const Repacking& a) {
-  with_weight(a, [&](Spot<1> in_tensor, Spot<1> in_packed) {
-    const Sum* parts = static_cast<const Sum*>(a.packed) + in_packed.offset;
+DEVICE void run(Unpack<Sum>, const PackArguments& args) {
+  DEBUG_ASSERT(size_of(args.packed_dtype) == sizeof(Sum));
+  with_weight(args, [&](Spot<1> in_tensor, Spot<1> in_packed) {
+    const Sum* partials = static_cast<const Sum*>(args.packed) + in_packed.offset;
     Vector<Sum, 1> sum{};
-    for (Count part = 0; part < a.parts; ++part) sum[0] += parts[part * a.in_packed.part];
-    if (a.accumulate) sum += load<Sum>(a.tensor, a.tensor_dtype, in_tensor);
-    store(a.tensor, a.tensor_dtype, in_tensor, sum);
+    for (Count split = 0; split < args.splits; ++split) sum[0] += partials[split * args.in_packed.split];
+    if (args.accumulate) sum += load<Sum>(args.tensor, args.tensor_dtype, in_tensor);
+    store(args.tensor, args.tensor_dtype, in_tensor, sum);
   });
 }
 

@@ -7,6 +7,8 @@
 #define DEVICE __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+// What a kernel takes for granted. The emulated driver checks it; on a card it is only compiled.
+#define DEBUG_ASSERT(...) static_cast<void>(sizeof(static_cast<bool>(__VA_ARGS__)))
 
 namespace visionops::cuda {
 

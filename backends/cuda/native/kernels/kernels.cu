@@ -1,7 +1,7 @@
 // Gives every listed kernel its entry point.
+#include "direct.cuh"
 #include "images.cuh"
-#include "narrow.cuh"
-#include "products.cuh"
+#include "implicit_gemm.cuh"
 #include "roi_align.cuh"
 #include "roi_pool.cuh"
 #include "shifts.cuh"
@@ -10,6 +10,7 @@ namespace visionops::cuda {
 
 template <typename K>
 DEVICE void enter(const typename K::Arguments& arguments) {
+  DEBUG_ASSERT(blockDim.x == K::kThreads);
   // The host never launches TF32 on a card that lacks it.
   if constexpr (!kHasTf32 && requires { requires std::is_same_v<typename K::Math, TensorCores<float>>; }) {
     __trap();

@@ -50,12 +50,12 @@ DEVICE auto& vector_at(T* first) {
 }
 
 template <typename T>
-DEVICE T least(T a, std::type_identity_t<T> b) {
+DEVICE T minimum(T a, std::type_identity_t<T> b) {
   return b < a ? b : a;
 }
 
 template <typename T>
-DEVICE T most(T a, std::type_identity_t<T> b) {
+DEVICE T maximum(T a, std::type_identity_t<T> b) {
   return b > a ? b : a;
 }
 

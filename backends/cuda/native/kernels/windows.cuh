@@ -9,16 +9,21 @@
 
 namespace visionops::cuda {
 
-// One phase of an axis: a plain convolution, whose place p meets the input at start(p) + t * gap with its tap
-// t.
+DEVICE bool is_plain(const Sliding& sliding) {
+  return !sliding.rows.transposed && !sliding.columns.transposed;
+}
+
+// One phase of an axis: a plain convolution, whose place p meets the input at start(p) + t * gap with
+// its tap t.
 class Phase {
  public:
-  DEVICE Phase(const Axis& axis, Count phase) : taps(axis.most_taps), axis_(axis), phase_(phase) {
+  DEVICE Phase(const Axis& axis, Count phase) : taps(axis.max_taps), axis_(axis), phase_(phase) {
     if (!axis.transposed) {
-      origin_ = -axis.before;
+      origin_ = -axis.padding;
       return;
     }
-    const Count reach = phase + axis.before, candidates = least(axis.kernel, axis.tap_step);
+    const Count reach = phase + axis.padding;
+    const Count candidates = minimum(axis.kernel, axis.tap_step);
     Count tap = 0;
     while (tap < candidates && tap * axis.dilation % axis.stride != reach % axis.stride) ++tap;
     if (tap == candidates) {
@@ -68,16 +73,18 @@ struct Windows {
 
   // For axes that are not transposed.
   DEVICE explicit Windows(const Sliding& sliding)
-      : all(sliding), columns(sliding.columns, 0), rows(sliding.rows, 0) {}
+      : all(sliding), columns(sliding.columns, 0), rows(sliding.rows, 0) {
+    DEBUG_ASSERT(is_plain(sliding));
+  }
 
   DEVICE Count taps() const { return rows.taps * columns.taps; }
 
   DEVICE Origin window(Count place) const {
     Digits digits{place};
-    const Count column = digits.take(all.columns.places), row = digits.take(all.rows.places);
-    return {place,           row,
-            column,          digits.rest * all.rows.inputs * all.columns.inputs,
-            rows.start(row), columns.start(column)};
+    const Count column = digits.take(all.columns.places);
+    const Count row = digits.take(all.rows.places);
+    const Count image = digits.rest * all.rows.inputs * all.columns.inputs;
+    return {place, row, column, image, rows.start(row), columns.start(column)};
   }
 
   DEVICE Term term(Count tap, Count vector) const {
@@ -93,7 +100,8 @@ struct Windows {
   // Calls `body` with the output pixel at a place of this phase, if there is one.
   template <typename Body>
   DEVICE void with_output(Count image, Count row_place, Count column_place, const Body& body) const {
-    const Count row = rows.output(row_place), column = columns.output(column_place);
+    const Count row = rows.output(row_place);
+    const Count column = columns.output(column_place);
     if (row_place < all.rows.places && row < all.rows.outputs && column < all.columns.outputs) {
       body((image * all.rows.outputs + row) * all.columns.outputs + column);
     }
@@ -102,7 +110,8 @@ struct Windows {
   // The number of a vector in an input that is channels-last, and padded to vectors of T.
   template <typename T>
   DEVICE Count vector_index(const Origin& window, Count row, Count column, Count vector) const {
-    return (window.image + row * all.columns.inputs + column) * (all.input.channels / kLanes<T>)+vector;
+    const Count pixel_vectors = all.input.channels / kLanes<T>;
+    return (window.image + row * all.columns.inputs + column) * pixel_vectors + vector;
   }
 
   const Sliding& all;

@@ -17,6 +17,8 @@
 #define DEVICE inline
 #define UNROLLED
 #define ROLLED
+#define DEBUG_ASSERT(...) \
+  ((__VA_ARGS__) ? void() : emulated::fault(CUDA_ERROR_ASSERT, __FILE__ ": assertion failed: " #__VA_ARGS__))
 
 inline void __syncthreads() { emulated::await_block(); }
 inline void __syncwarp() { emulated::await_warp(); }
@@ -52,7 +54,8 @@ inline void expect_aligned(const void* address, int bytes) {
 }
 
 inline void copy_async(void* to, const void* from, bool wanted) {
-  expect_aligned(to, 16), expect_aligned(from, 16);
+  expect_aligned(to, 16);
+  expect_aligned(from, 16);
   emulated::start_copy(to, wanted ? from : nullptr);
 }
 

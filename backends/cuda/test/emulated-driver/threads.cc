@@ -84,7 +84,9 @@ void run_block() {
   const std::span threads(running.threads, blockDim.x);
   for (Thread& thread : threads) {
     thread.fiber.restart(run_thread);
-    thread.state = State::kReady, thread.batches = 0, thread.copies.clear();
+    thread.state = State::kReady;
+    thread.batches = 0;
+    thread.copies.clear();
   }
   std::memset(running.shared.data(), 0xff, running.shared.size());
   const unsigned warps = (blockDim.x + kWarp - 1) / kWarp;
@@ -100,7 +102,9 @@ void run_block() {
 
 CUresult run_grid(const Kernel& kernel, const void* arguments, const Launch& launch) {
   const Block shared(launch.shared_bytes);
-  running.kernel = &kernel, running.arguments = arguments, running.shared = shared.bytes();
+  running.kernel = &kernel;
+  running.arguments = arguments;
+  running.shared = shared.bytes();
   running.result = CUDA_SUCCESS;
   blockDim = {launch.threads, 1, 1};
   for (unsigned turn = 0; turn < launch.blocks && !running.result; ++turn) {
@@ -143,8 +147,12 @@ void commit_copies() { ++self().batches; }
 void await_copies(int pending) {
   std::erase_if(self().copies, [&](const Copy& copy) {
     if (copy.batch >= self().batches - pending) return false;
-    return copy.from ? std::memcpy(copy.to, copy.from, kCopyBytes) : std::memset(copy.to, 0, kCopyBytes),
-           true;
+    if (copy.from) {
+      std::memcpy(copy.to, copy.from, kCopyBytes);
+    } else {
+      std::memset(copy.to, 0, kCopyBytes);
+    }
+    return true;
   });
 }
 

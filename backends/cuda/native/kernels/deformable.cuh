@@ -1,8 +1,8 @@
-// A deformable convolution's bilinear samples, and their gradients.
+// A deformable convolution's bilinear samples, and col2im, which takes their gradients back.
 #pragma once
 
 #include "access.cuh"
-#include "teams.cuh"
+#include "thread_groups.cuh"
 #include "windows.cuh"
 
 namespace visionops::cuda {
@@ -12,16 +12,19 @@ template <typename T>
 struct Position {
   // `along` is how far the tap lies from the start of the window at `place`.
   DEVICE Position(const Axis& axis, Count place, Count along, T offset) {
-    constexpr T kNear = 1 << 30, kFar = Index{1} << 40;
+    // The first fits an int, and the second lies beyond any window's reach.
+    constexpr T kNear = 1 << 30;
+    constexpr T kFar = Index{1} << 40;
     const T whole = floor(offset);
-    Index position = Index{place} * axis.stride + along - axis.before;
+    Index position = Index{place} * axis.stride + along - axis.padding;
     // Most cards are slow to convert to 64 bits. fmax drops NaN.
     if (fabs(whole) < kNear) [[likely]] {
       position += static_cast<int>(whole);
     } else {
       position += static_cast<Index>(fmin(fmax(whole, -kFar), +kFar));
     }
-    first = static_cast<Count>(position), fraction = offset - whole;
+    first = static_cast<Count>(position);
+    fraction = offset - whole;
     is_inside = position < axis.inputs && (position >= 0 || (position == -1 && fraction > 0));
   }
 
@@ -43,9 +46,11 @@ class Sample {
     const Position<T> row(all.rows, window.down, term.down, offsets[0]);
     const Position<T> column(all.columns, window.across, term.across, offsets[1]);
     is_inside = row.is_inside && column.is_inside;
-    down = is_inside ? row.fraction : 0, right = is_inside ? column.fraction : 0;
+    down = is_inside ? row.fraction : 0;
+    right = is_inside ? column.fraction : 0;
     UNROLLED for (int corner = 0; corner < 4; ++corner) {
-      const Count i = row.first + corner / 2, j = column.first + corner % 2;
+      const Count i = row.first + corner / 2;
+      const Count j = column.first + corner % 2;
       has_[corner] = is_inside && windows.is_inside(i, j);
       first_vectors_[corner] = windows.vector_index<T>(window, i, j, 0);
     }
@@ -80,44 +85,50 @@ class Sample {
 };
 
 template <typename T>
-DEVICE void run(Unsample<T>, const Unsampling& a) {
-  const Seat seat(a.teams);
-  const Windows windows(a.windows);
-  const auto [field, pixel] = a.pixels.divide(least(seat.item, a.teams.items - 1));
-  const Count taps = windows.taps(), tap = field % taps, field_vectors = a.deformation.field_vectors;
-  const Origin window = windows.window(a.first_pixel + pixel);
-  const Sample<T> sample(windows, a.deformation, window, windows.term(tap, 0), field);
-  const auto* samples = static_cast<const Vector<T>*>(a.samples) +
-                        std::size_t{pixel} * taps * (a.windows.input.channels / kLanes<T>);
+DEVICE void run(Col2im<T>, const Col2imArguments& args) {
+  DEBUG_ASSERT(args.windows.input.channels_last() && size_of(args.windows.input.dtype) == sizeof(T));
+  DEBUG_ASSERT(args.windows.input.channels % (args.deformation.field_vectors * kLanes<T>) == 0);
+  DEBUG_ASSERT(args.windows.input.channels % (args.group_vectors * kLanes<T>) == 0);
+  DEBUG_ASSERT(args.first_pixel + args.pixels <= args.windows.places);
+  const ThreadIndex thread(args.threads);
+  const Windows windows(args.windows);
+  const auto [field, pixel] = args.pixels.divide(minimum(thread.item, args.threads.items - 1));
+  const Count taps = windows.taps();
+  const Count tap = field % taps;
+  const Count field_vectors = args.deformation.field_vectors;
+  const Origin window = windows.window(args.first_pixel + pixel);
+  const Sample<T> sample(windows, args.deformation, window, windows.term(tap, 0), field);
+  const auto* samples = static_cast<const Vector<T>*>(args.samples) +
+                        std::size_t{pixel} * taps * (args.windows.input.channels / kLanes<T>);
 
   // Every gradient but x's is a blend of these: each corner's values times the sample's gradient.
   T dots[4] = {};
-  const bool needs_dots = a.doffset.data || a.dmask.data;
+  const bool needs_dots = args.doffset.data || args.dmask.data;
   const Count first = field / taps * field_vectors;
-  const Count end = seat.is_taken && sample.is_inside ? first + field_vectors : 0;
-  for (Count vector = first + seat.member; vector < end; vector += a.teams.size()) {
-    const auto [group, within] = a.group_vectors.divide(vector);
-    const Vector<T> gradient = samples[(group * taps + tap) * a.group_vectors + within];
+  const Count end = thread.is_active && sample.is_inside ? first + field_vectors : 0;
+  for (Count vector = first + thread.member; vector < end; vector += args.threads.size()) {
+    const auto [group, within] = args.group_vectors.divide(vector);
+    const Vector<T> gradient = samples[(group * taps + tap) * args.group_vectors + within];
     UNROLLED for (int corner = 0; corner < 4; ++corner) {
-      if (needs_dots) dots[corner] += gradient.dot(sample.read(a.windows.input.data, corner, vector));
+      if (needs_dots) dots[corner] += gradient.dot(sample.read(args.windows.input.data, corner, vector));
     }
     UNROLLED for (int corner = 0; corner < 4; ++corner) {
-      if (a.dx) sample.add(a.dx, corner, vector, gradient * (sample.share(corner) * sample.mask));
+      if (args.dx) sample.add(args.dx, corner, vector, gradient * (sample.share(corner) * sample.mask));
     }
   }
   if (!needs_dots) return;
 
   Vector<T, 1> dmask{};
   UNROLLED for (int corner = 0; corner < 4; ++corner) {
-    dots[corner] = sum_over_members(a.teams, dots[corner]);
+    dots[corner] = reduce_within_group(args.threads, dots[corner]);
     dmask[0] += sample.share(corner) * dots[corner];
   }
-  if (!seat.is_taken || seat.member > 0) return;
+  if (!thread.is_active || thread.member > 0) return;
   const Vector<T, 2> slopes{(1 - sample.right) * (dots[2] - dots[0]) + sample.right * (dots[3] - dots[1]),
                             (1 - sample.down) * (dots[1] - dots[0]) + sample.down * (dots[3] - dots[2])};
-  if (a.doffset.data)
-    write(a.doffset, window.place, 2 * field, 2, slopes * (sample.is_inside ? sample.mask : 0));
-  if (a.dmask.data) write(a.dmask, window.place, field, 1, dmask);
+  if (args.doffset.data)
+    write(args.doffset, window.place, 2 * field, 2, slopes * (sample.is_inside ? sample.mask : 0));
+  if (args.dmask.data) write(args.dmask, window.place, field, 1, dmask);
 }
 
 }  // namespace visionops::cuda

@@ -1,46 +1,46 @@
-// A warp's share of a tile, in registers. `add` multiplies one slab; `spill` gives out one piece of the sums.
+// The GEMM's microkernels: a warp's share of a tile, in registers. `accumulate` adds the product of one K
+// tile, and `store` gives out one piece of the sums.
 #pragma once
 
-#include "../interface/products.h"
+#include "../interface/gemm.h"
 #include "vector.cuh"
 
 namespace visionops::cuda {
 
 template <typename K, typename Math = typename K::Math>
-class Accumulator;
+class Microkernel;
 
 // A thread has 4 rows and 8 columns of each piece.
 template <typename K, typename T>
-class Accumulator<K, Scalar<T>> {
-  static_assert(K::kWarpColumns == kWarp);
-  static constexpr int kPieces = K::kWarpRows / kWarp;
+class Microkernel<K, Simt<T>> {
+  static_assert(K::kWarpN == kWarp);
+  static constexpr int kPieces = K::kWarpM / kWarp;
 
  public:
-  DEVICE void add(const K::Stage& stage, int top, int left) {
-    Vector<T> along_depth[kPieces][4];
-    UNROLLED for (int k = 0; k < K::kDepth; ++k) {
-      const Quad<T> right[2] = {vector_at<4>(&stage.right[k][left + column(0)]),
-                                vector_at<4>(&stage.right[k][left + column(1)])};
+  DEVICE void accumulate(const K::Stage& stage, int top, int left) {
+    Vector<T> along_k[kPieces][4];
+    UNROLLED for (int k = 0; k < K::kK; ++k) {
+      const Quad<T> b[2] = {vector_at<4>(&stage.b[k][left + column(0)]),
+                            vector_at<4>(&stage.b[k][left + column(1)])};
       UNROLLED for (int piece = 0; piece < kPieces; ++piece) {
         const int first = top + piece * kWarp;
-        Quad<T> factors;
-        if constexpr (K::kTransposed) {
-          factors = vector_at<4>(&stage.left[k][first + row(0)]);
+        Quad<T> a;
+        if constexpr (K::kTransposedA) {
+          a = vector_at<4>(&stage.a[k][first + row(0)]);
         } else {
           UNROLLED for (int i = 0; i < 4; ++i) {
-            if (k % kLanes<T> == 0)
-              along_depth[piece][i] = vector_at<kLanes<T>>(&stage.left[first + row(i)][k]);
-            factors[i] = along_depth[piece][i][k % kLanes<T>];
+            if (k % kLanes<T> == 0) along_k[piece][i] = vector_at<kLanes<T>>(&stage.a[first + row(i)][k]);
+            a[i] = along_k[piece][i][k % kLanes<T>];
           }
         }
         UNROLLED for (int i = 0; i < 4; ++i) {
-          UNROLLED for (int j = 0; j < 2; ++j) sums_[piece][i][j].add(factors[i], right[j]);
+          UNROLLED for (int j = 0; j < 2; ++j) sums_[piece][i][j].add(a[i], b[j]);
         }
       }
     }
   }
 
-  DEVICE void spill(int down, int /*across*/, K::Piece& piece) const {
+  DEVICE void store(int down, int /*across*/, K::Piece& piece) const {
     UNROLLED for (int i = 0; i < 4; ++i) {
       UNROLLED for (int j = 0; j < 2; ++j) vector_at<4>(&piece[row(i)][column(j)]) = sums_[down][i][j];
     }
@@ -50,7 +50,7 @@ class Accumulator<K, Scalar<T>> {
   // Lanes zigzag, so that of four neighbours two share each load from either matrix.
   DEVICE static int row(int i) {
     const int lane_row = threadIdx.x % kWarp / 8 * 2 + threadIdx.x % 2;
-    return K::kTransposed ? 4 * lane_row + i : lane_row + 8 * i;
+    return K::kTransposedA ? 4 * lane_row + i : lane_row + 8 * i;
   }
   DEVICE static int column(int j) { return threadIdx.x / 2 % 4 * 4 + 16 * j; }
 
@@ -62,7 +62,7 @@ namespace wmma = nvcuda::wmma;
 template <typename T>
 struct Fragments {
   using Precision = T;
-  static constexpr int kDepth = 16;
+  static constexpr int kK = 16;
 
   template <typename Fragment>
   DEVICE static void round(Fragment&) {}
@@ -72,47 +72,50 @@ struct Fragments {
 template <>
 struct Fragments<float> {
   using Precision = wmma::precision::tf32;
-  static constexpr int kDepth = 8;
+  static constexpr int kK = 8;
 
   // The cores would truncate.
   template <typename Fragment>
   DEVICE static void round(Fragment& fragment) {
-    UNROLLED for (int i = 0; i < Fragment::num_elements; ++i) fragment.x[i] =
-        wmma::__float_to_tf32(fragment.x[i]);
+    UNROLLED for (int i = 0; i < Fragment::num_elements; ++i) {
+      fragment.x[i] = wmma::__float_to_tf32(fragment.x[i]);
+    }
   }
 };
 #endif
 
 template <typename K, typename T>
-class Accumulator<K, TensorCores<T>> {
-  static constexpr int kSide = 16, kStep = Fragments<T>::kDepth;
-  static constexpr int kDown = K::kWarpRows / kSide, kAcross = K::kWarpColumns / kSide;
+class Microkernel<K, TensorCores<T>> {
+  static constexpr int kSide = 16, kStep = Fragments<T>::kK;
+  static constexpr int kDown = K::kWarpM / kSide, kAcross = K::kWarpN / kSide;
 
   template <typename Use, typename Order>
   using Factor = wmma::fragment<Use, kSide, kSide, kStep, typename Fragments<T>::Precision, Order>;
-  using Left = Factor<wmma::matrix_a, std::conditional_t<K::kTransposed, wmma::col_major, wmma::row_major>>;
-  using Right = Factor<wmma::matrix_b, wmma::row_major>;
+  using FragmentA =
+      Factor<wmma::matrix_a, std::conditional_t<K::kTransposedA, wmma::col_major, wmma::row_major>>;
+  using FragmentB = Factor<wmma::matrix_b, wmma::row_major>;
 
  public:
-  DEVICE Accumulator() {
-    UNROLLED for (int i = 0; i < kDown * kAcross; ++i)
-        wmma::fill_fragment(sums_[i / kAcross][i % kAcross], 0.f);
+  DEVICE Microkernel() {
+    UNROLLED for (int i = 0; i < kDown * kAcross; ++i) {
+      wmma::fill_fragment(sums_[i / kAcross][i % kAcross], 0.f);
+    }
   }
 
-  DEVICE void add(const K::Stage& stage, int top, int left) {
-    UNROLLED for (int k = 0; k < K::kDepth; k += kStep) {
-      Right right[kAcross];
-      UNROLLED for (int j = 0; j < kAcross; ++j) load(right[j], stage.right, k, left + j * kSide);
+  DEVICE void accumulate(const K::Stage& stage, int top, int left) {
+    UNROLLED for (int k = 0; k < K::kK; k += kStep) {
+      FragmentB b[kAcross];
+      UNROLLED for (int j = 0; j < kAcross; ++j) load(b[j], stage.b, k, left + j * kSide);
       UNROLLED for (int i = 0; i < kDown; ++i) {
         const int row = top + i * kSide;
-        Left factor;
-        load(factor, stage.left, K::kTransposed ? k : row, K::kTransposed ? row : k);
-        UNROLLED for (int j = 0; j < kAcross; ++j) wmma::mma_sync(sums_[i][j], factor, right[j], sums_[i][j]);
+        FragmentA a;
+        load(a, stage.a, K::kTransposedA ? k : row, K::kTransposedA ? row : k);
+        UNROLLED for (int j = 0; j < kAcross; ++j) wmma::mma_sync(sums_[i][j], a, b[j], sums_[i][j]);
       }
     }
   }
 
-  DEVICE void spill(int down, int across, K::Piece& piece) const {
+  DEVICE void store(int down, int across, K::Piece& piece) const {
     UNROLLED for (int i = 0; i < 2; ++i) {
       UNROLLED for (int j = 0; j < 2; ++j) {
         wmma::store_matrix_sync(&piece[i * kSide][j * kSide], sums_[2 * down + i][2 * across + j],

@@ -6,7 +6,7 @@
 namespace visionops::cuda {
 
 // A backward kernel reads `y`, and adds to `x`.
-struct Regions {
+struct RoiArguments {
   View x;
   Count batch, height, width;
   // A pixel for each box, with five channels.
@@ -18,16 +18,16 @@ struct Regions {
   bool aligned;
   Count sampling_ratio;
   // Bins by quads of channels.
-  Teams teams;
+  ThreadGroups threads;
 };
 
 template <typename T>
-struct RoiPool : Kernel<Regions> {};
+struct RoiPool : Kernel<RoiArguments> {};
 template <typename T>
-struct RoiPoolBackward : Kernel<Regions> {};
+struct RoiPoolBackward : Kernel<RoiArguments> {};
 template <typename T>
-struct RoiAlign : Kernel<Regions> {};
+struct RoiAlign : Kernel<RoiArguments> {};
 template <typename T>
-struct RoiAlignBackward : Kernel<Regions> {};
+struct RoiAlignBackward : Kernel<RoiArguments> {};
 
 }  // namespace visionops::cuda
