@@ -7,38 +7,39 @@ namespace visionops::cuda {
 namespace {
 
 Axis axis_of(const Window& w, Index inputs, Index outputs, bool transposed) {
-  const Index spread = transposed ? w.stride : 1, common = std::gcd(spread, w.dilation);
-  const Index tap_step = spread / common, taps = ceil_div(w.kernel, tap_step);
+  const Index input_dilation = transposed ? w.stride : 1;
+  const Index common = std::gcd(input_dilation, w.dilation);
+  const Index tap_step = input_dilation / common;
+  const Index taps = ceil_div(w.kernel, tap_step);
   return {.inputs = counted(inputs),
           .outputs = counted(outputs),
           .kernel = counted(w.kernel),
           .stride = counted(w.stride),
           .dilation = counted(w.dilation),
-          .before = counted(w.padding),
+          .padding = counted(w.padding),
           .transposed = transposed,
-          .phases = counted(std::min(spread, outputs)),
-          .places = counted(ceil_div(outputs, spread)),
+          .phases = counted(std::min(input_dilation, outputs)),
+          .places = counted(ceil_div(outputs, input_dilation)),
           .tap_step = counted(tap_step),
           .gap = counted(w.dilation / common),
-          .most_taps = counted(taps),
+          .max_taps = counted(taps),
           .fewer_taps = counted(taps - 1)};
 }
 
-Packed dense_form(const Problem& p) {
+Packed gemm_form(const Problem& p) {
   return {Form::of_vectors(p.dtype, p.weights.inputs), Form::of_vectors(p.dtype, p.weights.outputs)};
 }
 
-// The slimmest tile has 32 outputs, and the narrow kernels do a quarter to a third of its work in the same
-// time.
 void convolve(Job& job, const Problem& p, const Target& target) {
-  if (p.weights.outputs <= 8) return convolve_narrow(job, p, target);
-  convolve_dense(job, p, dense_form(p), {}, target);
+  if (p.weights.outputs <= kMaxDirectOutputs) return direct_convolution(job, p, target);
+  gemm_convolution(job, p, gemm_form(p), {}, target);
 }
 
-void correlate(Job& job, const Problem& p, Picture& dy) {
-  if (p.weights.outputs <= 4 || p.weights.inputs * p.weights.outputs <= 32)
-    return correlate_narrow(job, p, dy);
-  correlate_dense(job, p, dense_form(p), {}, dy);
+void weight_gradient(Job& job, const Problem& p, StagedInput& dy) {
+  if (p.weights.outputs <= kMaxDirectGradientOutputs ||
+      p.weights.inputs * p.weights.outputs <= kMaxDirectGradientPairs)
+    return direct_weight_gradient(job, p, dy);
+  gemm_weight_gradient(job, p, gemm_form(p), {}, dy);
 }
 
 // float16 would round a gradient that has been scaled, and that may be done only once, at the end.
@@ -63,7 +64,7 @@ void run_convolution(const Call& given, Job& job) {
   const bool has_terms = !is_empty(call.x) && !is_empty(call.y);
   const DType dtype = element_of(call);
   const Weights weights = Weights::of(call, call.in.weight);
-  Picture x(job, call.in.x, call.x);
+  StagedInput x(job, call.in.x, call.x);
   if (call.out.y) {
     if (!has_terms) return write_zeros(job, forward_target(call), pixels_of(call.y));
     return convolve(job, {x, sliding(call, call.x, call.y, transposed), weights, dtype},
@@ -71,17 +72,21 @@ void run_convolution(const Call& given, Job& job) {
   }
 
   differentiate_epilogue(job, call);
-  if (!has_terms)
-    return job.clear_unless_accumulating(call.out.x), job.clear_unless_accumulating(call.out.weight);
-  Picture dy(job, sum_gradient(call), call.y);
+  if (!has_terms) {
+    job.clear_unless_accumulating(call.out.x);
+    job.clear_unless_accumulating(call.out.weight);
+    return;
+  }
+  StagedInput dy(job, sum_gradient(call), call.y);
   if (call.out.x) {
     convolve(job, {dy, sliding(call, call.y, call.x, !transposed), weights.transposed(), dtype},
              target_of(call.out.x, call.x));
   }
   if (!call.out.weight) return;
   const Weights gradient = Weights::of(call, call.out.weight);
-  if (transposed) return correlate(job, {dy, sliding(call, call.y, call.x), gradient.transposed(), dtype}, x);
-  correlate(job, {x, sliding(call, call.x, call.y), gradient, dtype}, dy);
+  if (transposed)
+    return weight_gradient(job, {dy, sliding(call, call.y, call.x), gradient.transposed(), dtype}, x);
+  weight_gradient(job, {x, sliding(call, call.x, call.y), gradient, dtype}, dy);
 }
 
 }  // namespace visionops::cuda

@@ -1,14 +1,12 @@
-// Deformable convolution. y and the weights' gradient sample inside the matrix core's loader. The other
-// gradients come from those of the samples, which are made and used up a slab of pixels at a time.
+// Deformable convolution. y and the weight gradient sample inside the GEMM's im2col loader. The other
+// gradients come by col2im from that of the column matrix, which is made and used up a slab of pixels at a
+// time.
 #include <numeric>
 
 #include "problems.h"
 
 namespace visionops::cuda {
 namespace {
-
-// About what L2 holds on a large card.
-constexpr Index kSlabBytes = 32 << 20;
 
 // Shaped like y, with `each` channels for every sample of a pixel.
 Image per_sample(const ConvolutionCall& call, Index each) {
@@ -30,45 +28,48 @@ class Deformed {
                     counted(field / form_.input.segment * form_.input.padded / lanes_of(dtype_))};
   }
 
-  void forward() { convolve_dense(job_, problem(weights_), form_, deformation_, forward_target(call_)); }
+  void forward() { gemm_convolution(job_, problem(weights_), form_, deformation_, forward_target(call_)); }
 
   void backward() {
-    Picture dy(job_, sum_gradient(call_), call_.y);
+    StagedInput dy(job_, sum_gradient(call_), call_.y);
     if (call_.out.weight)
-      correlate_dense(job_, problem(Weights::of(call_, call_.out.weight)), form_, deformation_, dy);
-    if (call_.out.x || call_.out.offset || call_.out.mask) unsample(dy.in(form_.output));
+      gemm_weight_gradient(job_, problem(Weights::of(call_, call_.out.weight)), form_, deformation_, dy);
+    if (call_.out.x || call_.out.offset || call_.out.mask) col2im(dy.in(form_.output));
   }
 
  private:
   Problem problem(const Weights& weights) { return {x_, sliding(call_, call_.x, call_.y), weights, dtype_}; }
 
-  // The gradients of the samples of some pixels: to the matrix core, a 1x1 convolution of as many images.
-  void differentiate_samples(View dy, Index first, Index count, const View& samples) {
-    const Count lanes = lanes_of(dtype_), outputs = samples.channels / weights_.groups;
+  // The column matrix's gradient for some pixels: to the GEMM, a 1x1 convolution of as many images.
+  void column_gradient(View dy, Index first, Index count, const View& samples) {
+    const Count lanes = lanes_of(dtype_);
+    const Count outputs = samples.channels / weights_.groups;
     ConvolutionParams pointwise{};
-    pointwise.rows = pointwise.columns = {1, 1, 1, 0};
+    pointwise.rows = {1, 1, 1, 0};
+    pointwise.columns = pointwise.rows;
     const Image pixels{count, 0, 1, 1, true};
     Sliding windows = sliding(pointwise, pixels, pixels);
     dy.data = static_cast<std::byte*>(dy.data) + first * dy.channels * size_of(dtype_);
     windows.input = dy;
-    multiply(job_, {windows,
-                    {},
-                    pack(job_, weights_, {form_.input, form_.output, true}),
-                    counted(weights_.groups),
-                    form_.output.padded / lanes,
-                    outputs,
-                    outputs / lanes,
-                    {samples},
-                    0});
+    launch_gemm(job_, {windows,
+                       {},
+                       pack(job_, weights_, {form_.input, form_.output, true}),
+                       counted(weights_.groups),
+                       form_.output.padded / lanes,
+                       outputs,
+                       outputs / lanes,
+                       {samples},
+                       0});
   }
 
-  void unsample(const View& dy) {
-    const Index pixels = pixels_of(call_.y), fields = per_sample(call_, 1).channels;
+  void col2im(const View& dy) {
+    const Index pixels = pixels_of(call_.y);
+    const Index fields = per_sample(call_, 1).channels;
     Sliding windows = sliding(call_, call_.x, call_.y);
     windows.input = x_.in(form_.input);
     const Count channels = counted(weights_.taps() * windows.input.channels);
     const Index slab =
-        std::clamp<Index>(kSlabBytes / size_of(dtype_) / channels, 1,
+        std::clamp<Index>(kColumnBytes / size_of(dtype_) / channels, 1,
                           std::min(call_.images_per_pass, call_.y.batch) * call_.y.height * call_.y.width);
     const View samples{job_.scratch(slab * channels * size_of(dtype_)), dtype_, channels, 1};
     View dx = windows.input;
@@ -76,23 +77,24 @@ class Deformed {
 
     for (Index first = 0; first < pixels; first += slab) {
       const Count count = std::min(slab, pixels - first);
-      differentiate_samples(dy, first, count, samples);
-      const Teams teams =
-          teams_of(count * fields, std::bit_floor(std::min<Count>(deformation_.field_vectors, 8)), 8);
-      launch<Unsample>(job_, dtype_, teams.blocks(),
-                       Unsampling{windows, deformation_, samples.data, counted(first), count,
-                                  counted(form_.inputs(weights_) / lanes_of(dtype_)), dx.data,
-                                  target_of(call_.out.offset, per_sample(call_, 2)),
-                                  target_of(call_.out.mask, per_sample(call_, 1)), teams});
+      column_gradient(dy, first, count, samples);
+      const Count group_size = std::bit_floor(std::min<Count>(deformation_.field_vectors, kCol2imGroupSize));
+      const ThreadGroups threads = thread_groups_of(count * fields, group_size, group_size);
+      launch<Col2im>(job_, dtype_, threads.blocks(),
+                     Col2imArguments{windows, deformation_, samples.data, counted(first), count,
+                                     counted(form_.inputs(weights_) / lanes_of(dtype_)), dx.data,
+                                     target_of(call_.out.offset, per_sample(call_, 2)),
+                                     target_of(call_.out.mask, per_sample(call_, 1)), threads});
     }
-    if (dx.data) total(job_, {dx}, 1, target_of(call_.out.x, call_.x), pixels_of(call_.x), form_.input);
+    if (dx.data)
+      reduce_splits(job_, {dx}, 1, target_of(call_.out.x, call_.x), pixels_of(call_.x), form_.input);
   }
 
   Job& job_;
   const ConvolutionCall& call_;
   // Samples of float16 are not rounded again, so they stay off the tensor cores.
   const DType dtype_ = sums_of(call_.dtype);
-  Picture x_;
+  StagedInput x_;
   const Weights weights_;
   Packed form_;
   Deformation deformation_;

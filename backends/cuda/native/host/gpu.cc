@@ -66,7 +66,8 @@ void Gpu::open(int ordinal) {
   };
   const int major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   const int minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  card_.name = name, card_.capability = 10 * major + minor;
+  card_.name = name;
+  card_.capability = 10 * major + minor;
   card_.processors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   expect(card_.capability >= kOldestCapability,
          card_.name + " has compute capability " + dotted(major, minor) + ", and 7.5 (Turing) is needed");

@@ -5,8 +5,8 @@
 #include <optional>
 #include <unordered_map>
 
-#include "../interface/products.h"
-#include "../interface/regions.h"
+#include "../interface/gemm.h"
+#include "../interface/rois.h"
 #include "../interface/shifts.h"
 #include "addon/native/pool.h"
 #include "driver.h"

@@ -4,6 +4,7 @@
 
 #include "addon/native/engine.h"
 #include "gpu.h"
+#include "tuning.h"
 
 namespace visionops::cuda {
 

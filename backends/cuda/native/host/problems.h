@@ -15,23 +15,23 @@ constexpr Index outputs_of(const Sliding& s) { return Index{s.batch} * s.rows.ou
 
 // A convolution of `input`, computed on elements of `dtype`.
 struct Problem {
-  Picture& input;
+  StagedInput& input;
   Sliding windows;
   Weights weights;
   DType dtype;
 };
 
-// Each pair gives the result, and the weights' gradient from the result's.
-void convolve_narrow(Job& job, const Problem& problem, const Target& target);
-void correlate_narrow(Job& job, const Problem& problem, Picture& dy);
+// Each pair gives the result, and the weight gradient from the result's.
+void direct_convolution(Job& job, const Problem& problem, const Target& target);
+void direct_weight_gradient(Job& job, const Problem& problem, StagedInput& dy);
 
 // `form` says how both sides are padded.
-void convolve_dense(Job& job, const Problem& problem, const Packed& form, const Deformation& deformation,
-                    const Target& target);
-void correlate_dense(Job& job, const Problem& problem, const Packed& form, const Deformation& deformation,
-                     Picture& dy);
+void gemm_convolution(Job& job, const Problem& problem, const Packed& form, const Deformation& deformation,
+                      const Target& target);
+void gemm_weight_gradient(Job& job, const Problem& problem, const Packed& form,
+                          const Deformation& deformation, StagedInput& dy);
 
-// Runs the matrix core. A product is deformed if its offsets have data.
-void multiply(Job& job, Product product);
+// Runs an implicit GEMM, which is deformable if its offsets have data.
+void launch_gemm(Job& job, GemmArguments args);
 
 }  // namespace visionops::cuda

@@ -1,6 +1,6 @@
 // The temporal shift, in the widest units that never straddle two kinds of channel.
 #include "addon/native/operators/shift.h"
-#include "pictures.h"
+#include "images.h"
 
 namespace visionops::cuda {
 namespace {
@@ -33,17 +33,18 @@ void run_shift_step(const Call& given, Job& job) {
 
 void run_shift(const Call& given, Job& job) {
   const ShiftCall call(given);
-  const Tensor &from = call.in.x ? call.in.x : call.in.dy, &to = call.out.y ? call.out.y : call.out.x;
+  const Tensor& from = call.in.x ? call.in.x : call.in.dy;
+  const Tensor& to = call.out.y ? call.out.y : call.out.x;
   void* shifted = to.accumulate ? job.scratch(to.bytes()) : to.data;
   with_unit(call, {call.first_end, call.second_end}, [&]<int Bytes>(const auto& units) {
     const Count all = counted(to.bytes() / Bytes);
     job.gpu.launch<Shift<Bytes>>(
-        ceil_div(all, Shifting::kUnitsPerThread * Shift<Bytes>::kThreads),
+        ceil_div(all, ShiftArguments::kUnitsPerThread * Shift<Bytes>::kThreads),
         {from.data, shifted, all, units(call.x.channels), counted(all / call.x.batch), counted(call.segments),
          units(call.first_end), units(call.second_end), static_cast<int>(call.direction)});
   });
   if (to.accumulate)
-    total(job, {view_of(shifted, to.dtype, call.x)}, 1, target_of(to, call.x), pixels_of(call.x));
+    reduce_splits(job, {view_of(shifted, to.dtype, call.x)}, 1, target_of(to, call.x), pixels_of(call.x));
 }
 
 }  // namespace visionops::cuda

@@ -17,6 +17,8 @@ class Transfers {
   void download(const Allocation& from, const Allocation& to);
 
  private:
+  // Pieces large enough to hide a copy's latency, and enough of them to overlap the host's copy with the
+  // card's. Not tuned on a card.
   static constexpr Index kSlots = 4, kSlotBytes = 2 << 20;
 
   // Pieces are numbered through all transfers, and take the slots in turn.

@@ -1,7 +1,7 @@
 // Weights, and the packed forms in which kernels read them and write their gradients.
 #pragma once
 
-#include "pictures.h"
+#include "images.h"
 
 namespace visionops::cuda {
 
@@ -35,6 +35,6 @@ struct Packed {
 const void* pack(Job& job, const Weights& weights, const Packed& form);
 
 // Adds up `count` packed gradients, into the tensor.
-void unpack(Job& job, void* parts, Count count, const Packed& form, const Weights& gradient);
+void unpack(Job& job, void* partials, Count count, const Packed& form, const Weights& gradient);
 
 }  // namespace visionops::cuda

@@ -96,7 +96,8 @@ CUresult run(CUctx_st& context, CUfunc_st& function, std::vector<CUdeviceptr> wo
   std::vector<const Block*> used;
   for (CUdeviceptr& word : words) {
     if (const Block* block = context.memory.find(word, 0)) {
-      used.push_back(block), word = reinterpret_cast<CUdeviceptr>(context.memory.on_host(word));
+      used.push_back(block);
+      word = reinterpret_cast<CUdeviceptr>(context.memory.on_host(word));
     }
   }
   if (!std::exchange(function.has_run, true) && !machine.settings.log.empty()) {
@@ -146,7 +147,8 @@ CUresult cuDeviceGet(CUdevice* card, int ordinal) {
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice card) {
   return on_card(__func__, card, [&](CUctx_st&) {
-    return std::snprintf(name, length, "emulated card %d (a CPU, and no GPU)", card), CUDA_SUCCESS;
+    std::snprintf(name, length, "emulated card %d (a CPU, and no GPU)", card);
+    return CUDA_SUCCESS;
   });
 }
 
@@ -184,8 +186,10 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 }
 
 CUresult cuCtxPopCurrent(CUcontext* popped) {
-  return in_any_context(__func__,
-                        [&](CUctx_st& context) { return current.pop_back(), give(popped, &context); });
+  return in_any_context(__func__, [&](CUctx_st& context) {
+    current.pop_back();
+    return give(popped, &context);
+  });
 }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
@@ -304,7 +308,8 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUst
   return in_stream(__func__, stream, [&](CUctx_st& context) {
     return enqueue(context, stream, [=, &memory = context.memory] {
       if (!memory.find(to, bytes)) return invalid("a fill left its memory");
-      return std::memset(memory.on_host(to), value, bytes), CUDA_SUCCESS;
+      std::memset(memory.on_host(to), value, bytes);
+      return CUDA_SUCCESS;
     });
   });
 }

@@ -34,8 +34,10 @@ class Fiber {
  public:
   // `entry` must call `arrive` first, and never return.
   void restart(void (*entry)()) {
-    if (!stack_)
-      stack_ = mmap(nullptr, bytes_ = 68 << 10, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!stack_) {
+      bytes_ = 68 << 10;
+      stack_ = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
     void** top = static_cast<void**>(stack_) + bytes_ / sizeof(void*);
 #ifdef __SANITIZE_ADDRESS__
     // The frames of the last run were never left.

@@ -18,7 +18,7 @@ inline long long number(const std::string& name, long long otherwise) {
 }
 
 struct Settings {
-  int driver = number("DRIVER", CUDA_VERSION), cards = number("CARDS", 1);
+  int driver = number("VERSION", CUDA_VERSION), cards = number("CARDS", 1);
   int capability = number("CAPABILITY", 90), processors = number("PROCESSORS", 2);
   std::size_t memory = number("MEMORY", 4ll << 30);
   Order order = text("ORDER") == "forward"    ? Order::kForward

@@ -22,10 +22,10 @@ Target target_of(const Tensor& tensor, const Image& image);
 Target forward_target(const ConvolutionCall& call);
 Source sum_gradient(const ConvolutionCall& call);
 
-// Teams of `size` threads, or of fewer if there are fewer members. `size` is a power of two.
-Teams teams_of(Index items, Index members, Count size);
-// The size of a team that makes a warp's accesses to both views adjacent, when members are quads of channels.
-Count team_size(const View& a, const View& b);
+// Groups of `size` threads, or of fewer if there are fewer members. `size` is a power of two.
+ThreadGroups thread_groups_of(Index items, Index members, Count size);
+// The size of a thread group that makes a warp's accesses to both views adjacent, when members are quads.
+Count thread_group_size(const View& a, const View& b);
 
 // How a kernel wants an image. Its channels come in segments, each of which is filled up to `padded` with
 // zeros.
@@ -42,11 +42,12 @@ struct Form {
 };
 
 // An input of a call. It is copied only for a form that it does not have, and once for uses in a row.
-class Picture {
+class StagedInput {
  public:
-  Picture(Job& job, const Source& source, const Image& image) : image(image), job_(job), source_(source) {}
-  Picture(Job& job, const Tensor& tensor, const Image& image)
-      : Picture(job, {view_of(tensor, image)}, image) {}
+  StagedInput(Job& job, const Source& source, const Image& image)
+      : image(image), job_(job), source_(source) {}
+  StagedInput(Job& job, const Tensor& tensor, const Image& image)
+      : StagedInput(job, {view_of(tensor, image)}, image) {}
 
   View in(const Form& form);
 
@@ -59,10 +60,10 @@ class Picture {
   View copy_{};
 };
 
-// Gives `to` the sum of the `parts` batches in `from`, which may be none. `padding` describes `from`.
-void total(Job& job, const Source& from, Count parts, const Target& to, Index pixels,
-           const Form& padding = {});
-inline void write_zeros(Job& job, const Target& to, Index pixels) { total(job, {to}, 0, to, pixels); }
+// Gives `to` the sum of the `splits` batches in `from`, which may be none. `padding` describes `from`.
+void reduce_splits(Job& job, const Source& from, Count splits, const Target& to, Index pixels,
+                   const Form& padding = {});
+inline void write_zeros(Job& job, const Target& to, Index pixels) { reduce_splits(job, {to}, 0, to, pixels); }
 
 // How many runs to cut a sum over pixels into, when each run is to have `blocks` blocks of its own.
 Count runs_for(const Job& job, Index pixels, Index blocks, Index shortest_run);

@@ -1,17 +1,22 @@
-#include "pictures.h"
+#include "images.h"
 
 namespace visionops::cuda {
 namespace {
 
 Nonlinearity nonlinearity_of(const Activation& f) { return {f.kind, f.low, f.high, f.slope}; }
 
-void rearrange(Job& job, const Source& from, Count parts, Count from_segment, const Target& to,
+void rearrange(Job& job, const Source& from, Count splits, Count from_segment, const Target& to,
                Count to_segment, Index pixels) {
-  if (from_segment == to_segment) from_segment = to_segment = to.channels;
+  // With no padding to add or drop, quads may run across segments.
+  if (from_segment == to_segment) {
+    from_segment = to.channels;
+    to_segment = to.channels;
+  }
   const Count quads = ceil_div(to_segment, 4);
-  const Teams teams = teams_of(pixels, Index{quads} * (to.channels / to_segment), team_size(from, to));
-  launch<Rearrange>(job, sums_of(to.dtype), teams.blocks(),
-                    Rearranging{from, parts, to, from_segment, to_segment, quads, teams});
+  const ThreadGroups threads =
+      thread_groups_of(pixels, Index{quads} * (to.channels / to_segment), thread_group_size(from, to));
+  launch<Rearrange>(job, sums_of(to.dtype), threads.blocks(),
+                    RearrangeArguments{from, splits, to, from_segment, to_segment, quads, threads});
 }
 
 void differentiate_bias(Job& job, const ConvolutionCall& call) {
@@ -19,13 +24,15 @@ void differentiate_bias(Job& job, const ConvolutionCall& call) {
   const Source dy = sum_gradient(call);
   const DType sums = sums_of(call.dtype);
   const Index pixels = pixels_of(call.y);
-  Teams teams = teams_of(0, ceil_div(dy.channels, 4), team_size(dy, dy));
-  const Count runs = runs_for(job, pixels, teams.blocks_across, 16 * teams.in_block());
-  teams.items = runs * teams.in_block();
-  const View parts{job.scratch(Index{runs} * dy.channels * size_of(sums)), sums, dy.channels, 1};
-  launch<SumPixels>(job, sums, teams.blocks(),
-                    Summing{dy, counted(pixels), counted(ceil_div(pixels, runs)), {parts}, teams});
-  total(job, {parts}, runs, target_of(call.out.bias, {1, call.y.channels, 1, 1, true}), 1);
+  ThreadGroups threads = thread_groups_of(0, ceil_div(dy.channels, 4), thread_group_size(dy, dy));
+  const Count runs =
+      runs_for(job, pixels, threads.blocks_across, kMinPixelsPerThread * threads.groups_per_block());
+  threads.items = runs * threads.groups_per_block();
+  const View partials{job.scratch(Index{runs} * dy.channels * size_of(sums)), sums, dy.channels, 1};
+  launch<SumPixels>(
+      job, sums, threads.blocks(),
+      SumPixelsArguments{dy, counted(pixels), counted(ceil_div(pixels, runs)), {partials}, threads});
+  reduce_splits(job, {partials}, runs, target_of(call.out.bias, {1, call.y.channels, 1, 1, true}), 1);
 }
 
 }  // namespace
@@ -48,15 +55,17 @@ Source sum_gradient(const ConvolutionCall& call) {
   return {view_of(call.in.dy, call.y), nonlinearity_of(call.activation), call.in.y.data};
 }
 
-Teams teams_of(Index items, Index members, Count size) {
+ThreadGroups thread_groups_of(Index items, Index members, Count size) {
   size = std::min(size, std::bit_ceil(counted(members)));
   return {counted(items), counted(members), static_cast<Count>(std::countr_zero(size)),
           counted(ceil_div(members, size))};
 }
 
-// Between layouts, a warp has 8 pixels by 16 channels: whole sectors on both sides.
-Count team_size(const View& a, const View& b) {
-  return a.channels_last() != b.channels_last() ? 4 : a.channels_last() ? 8 : 1;
+// Between layouts, a warp has 8 pixels by 16 channels: whole sectors on both sides. In NHWC alone, 8
+// quads are a cache line.
+Count thread_group_size(const View& a, const View& b) {
+  if (a.channels_last() != b.channels_last()) return 4;
+  return a.channels_last() ? 8 : 1;
 }
 
 Form Form::of_vectors(DType dtype, Index segment) {
@@ -67,7 +76,7 @@ Image Form::of(const Image& image) const {
   return {image.batch, image.channels / segment * padded, image.height, image.width, channels_last};
 }
 
-View Picture::in(const Form& form) {
+View StagedInput::in(const Form& form) {
   View wanted = view_of(source_.data, form.dtype, form.of(image));
   // One channel lies alike in both layouts.
   const bool same_order = wanted.plane == source_.plane || wanted.channels == 1;
@@ -78,27 +87,28 @@ View Picture::in(const Form& form) {
   if (copied_form_ != form) {
     wanted.data = job_.scratch(form.bytes(image));
     rearrange(job_, source_, 1, form.segment, {wanted}, form.padded, pixels_of(image));
-    copied_form_ = form, copy_ = wanted;
+    copied_form_ = form;
+    copy_ = wanted;
   }
   return copy_;
 }
 
-void total(Job& job, const Source& from, Count parts, const Target& to, Index pixels, const Form& padding) {
-  rearrange(job, from, parts, padding.padded, to, padding.segment, pixels);
+void reduce_splits(Job& job, const Source& from, Count splits, const Target& to, Index pixels,
+                   const Form& padding) {
+  rearrange(job, from, splits, padding.padded, to, padding.segment, pixels);
 }
 
 // Enough to fill the card. Long sums are cut in any case, since their rounding errors grow with them.
 Count runs_for(const Job& job, Index pixels, Index blocks, Index shortest_run) {
-  constexpr Index kBlocksEach = 6, kLongestRun = 1 << 15, kMostBlocks = 1 << 12;
-  const Index filling = std::min(kBlocksEach * job.gpu.card().processors / blocks, pixels / shortest_run);
-  const Index accurate = std::min(ceil_div(pixels, kLongestRun), kMostBlocks / blocks);
+  const Index filling = std::min(kSumBlocksEach * job.gpu.card().processors / blocks, pixels / shortest_run);
+  const Index accurate = std::min(ceil_div(pixels, kMaxRunPixels), kMaxSumBlocks / blocks);
   return std::max({filling, accurate, Index{1}});
 }
 
 void differentiate_epilogue(Job& job, const ConvolutionCall& call) {
   if (call.out.bias) differentiate_bias(job, call);
   if (call.out.residual)
-    total(job, sum_gradient(call), 1, target_of(call.out.residual, call.y), pixels_of(call.y));
+    reduce_splits(job, sum_gradient(call), 1, target_of(call.out.residual, call.y), pixels_of(call.y));
 }
 
 }  // namespace visionops::cuda

@@ -1,33 +1,31 @@
 // The ROI operators.
 #include "addon/native/operators/roi.h"
-#include "pictures.h"
+#include "images.h"
 
 namespace visionops::cuda {
 namespace {
-
-// A kernel reads a plane's scattered values for about this many times the cost of copying one.
-constexpr Index kGatherCost = 16;
 
 bool is_worth_transposing(const RoiCall& call) { return kGatherCost * pixels_of(call.y) > pixels_of(call.x); }
 
 template <template <typename> typename Family>
 void launch_on(Job& job, const RoiCall& call, const View& x, const Tensor& bins, void* argmax) {
   const View y = view_of(bins, call.y);
-  const Teams teams = teams_of(pixels_of(call.y), ceil_div(y.channels, 4), team_size(x, y));
+  const ThreadGroups threads =
+      thread_groups_of(pixels_of(call.y), ceil_div(y.channels, 4), thread_group_size(x, y));
   // In an empty x, all boxes are void.
   const Count batch = is_empty(call.x) ? 0 : counted(call.x.batch);
-  launch<Family>(job, sums_of(call.dtype), teams.blocks(),
-                 Regions{x, batch, counted(call.x.height), counted(call.x.width),
-                         view_of(call.in.rois, {call.y.batch, 5, 1, 1, true}), call.spatial_scale, y,
-                         counted(call.y.width), counted(call.y.height), argmax, call.aligned,
-                         counted(call.sampling_ratio), teams});
+  launch<Family>(job, sums_of(call.dtype), threads.blocks(),
+                 RoiArguments{x, batch, counted(call.x.height), counted(call.x.width),
+                              view_of(call.in.rois, {call.y.batch, 5, 1, 1, true}), call.spatial_scale, y,
+                              counted(call.y.width), counted(call.y.height), argmax, call.aligned,
+                              counted(call.sampling_ratio), threads});
 }
 
 template <template <typename> typename Family>
 void forward(Job& job, const RoiCall& call) {
   const bool channels_last = call.x.channels_last || (!is_empty(call.x) && is_worth_transposing(call));
-  launch_on<Family>(job, call, Picture(job, call.in.x, call.x).in({call.dtype, channels_last}), call.out.y,
-                    call.out.argmax.data);
+  launch_on<Family>(job, call, StagedInput(job, call.in.x, call.x).in({call.dtype, channels_last}),
+                    call.out.y, call.out.argmax.data);
 }
 
 template <template <typename> typename Family>
@@ -43,7 +41,7 @@ void backward(Job& job, const RoiCall& call, bool channels_last) {
   }
   const View sums = view_of(job.zeros(form.bytes(call.x)), form.dtype, form.of(call.x));
   launch_on<Family>(job, call, sums, call.in.dy, call.in.argmax.data);
-  total(job, {sums}, 1, target_of(call.out.x, call.x), pixels_of(call.x));
+  reduce_splits(job, {sums}, 1, target_of(call.out.x, call.x), pixels_of(call.x));
 }
 
 }  // namespace
