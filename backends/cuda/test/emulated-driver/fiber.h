@@ -9,12 +9,12 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
-extern "C" void stand_in_switch(void** from, void* to);
+extern "C" void emulated_switch(void** from, void* to);
 asm(R"(
   .pushsection .text
-  .hidden stand_in_switch
-  .globl stand_in_switch
-stand_in_switch:
+  .hidden emulated_switch
+  .globl emulated_switch
+emulated_switch:
   .irp kept, rbp, rbx, r12, r13, r14, r15
   push %\kept
   .endr
@@ -53,7 +53,7 @@ class Fiber {
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_start_switch_fiber(nullptr, next.stack_, next.bytes_);
 #endif
-    stand_in_switch(&resume_, next.resume_);
+    emulated_switch(&resume_, next.resume_);
     arrive();
   }
 
