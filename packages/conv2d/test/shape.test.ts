@@ -38,7 +38,7 @@ test('infers every gradient', () => {
 const POSITIVE = 'must be an integer from 1 to 2147483647, got';
 const ACTIVATION =
   "activation must be 'relu', 'relu6', 'sigmoid', 'tanh', 'silu', 'gelu', 'geluTanh', 'hardSwish', 'hardSigmoid', 'selu', " +
-  '{ leakyRelu: slope } or { clamp: [low, high] } or { prelu: tensor }, got';
+  '{ leakyRelu: slope }, { clamp: [low, high] } or { prelu: tensor }, got';
 
 test.each<[object, string]>([
   [{ strides: 2 }, "unknown option 'strides'; did you mean 'stride'?"],

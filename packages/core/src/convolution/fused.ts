@@ -10,8 +10,6 @@ import { checkKeys } from '../operator/options.js';
 import { expectDType, expectShape, FLOAT_DTYPES } from '../operator/specs.js';
 import { channelOf } from './epilogue.js';
 import {
-  ACTIVATION_FORMS,
-  ACTIVATION_WORDS,
   type ActivationParams,
   type ConvolutionOptions,
   type ConvolutionSettings,
@@ -54,21 +52,15 @@ export function activationOption(value: unknown, name: string): Parsed {
   if (value === undefined) return { kind: 'none' };
   const kind = expressionNamed(value);
   if (kind) return { kind };
-  if (Object(value).prelu === undefined)
-    return parseActivation(
-      value,
-      name,
-      [...ACTIVATION_WORDS, ...Object.keys(ACTIVATIONS)],
-      [...ACTIVATION_FORMS, '{ prelu: tensor }'],
-    );
+  if (Object(value).prelu === undefined) return parseActivation(value, name);
   checkKeys('INVALID_OPTION', name, value, ['prelu']);
   return { kind: 'prelu' };
 }
 
 export function unfuse(settings: Settings): Unfused | undefined {
   const { kind } = settings.activation;
-  if (kind !== 'prelu' && !(kind in ACTIVATIONS)) return undefined;
-  const expression = kind === 'prelu' ? leaky : ACTIVATIONS[kind as Name];
+  const expression: Unfused['expression'] | undefined = { ...ACTIVATIONS, prelu: leaky }[kind as Name];
+  if (!expression) return undefined;
   const plain = { ...settings, activation: { kind: 'none' } };
   return { settings: plain, expression, channelAxis: settings.layout.indexOf('C') };
 }
@@ -88,7 +80,7 @@ export function withEpilogue<Inputs, Outputs, Options, Params>(
       const resolved = plain.resolve(inputs, parts?.settings ?? settings);
       if (!parts) return resolved;
       const { y } = resolved.outputs;
-      expectDType(`x, for the activation ${settings.activation.kind},`, inputs.x, FLOAT_DTYPES);
+      expectDType('x, under an activation,', inputs.x, FLOAT_DTYPES);
       expectDType('activation.prelu', slope, [y.dtype]);
       if (slope?.shape.some((size, axis) => size !== 1 || axis > 0))
         expectShape(

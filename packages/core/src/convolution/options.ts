@@ -114,9 +114,6 @@ export interface ConvolutionSettings {
   readonly kernelSize: Both | undefined;
 }
 
-export const ACTIVATION_WORDS: readonly string[] = ['relu', 'relu6', 'sigmoid'];
-export const ACTIVATION_FORMS: readonly string[] = ['{ leakyRelu: slope }', '{ clamp: [low, high] }'];
-
 const SIDES = ['top', 'bottom', 'left', 'right'];
 const NO_PADS = [
   [0, 0],
@@ -162,13 +159,8 @@ const parseWeightLayout: Parser<string> = (value, name) =>
     ? value.toUpperCase()
     : refuseOption(name, "the letters O, I, H and W in some order, such as 'OIHW'", value);
 
-/** The activations that a convolution's own kernel has. `words` and `forms` are all that a refusal lists. */
-export function parseActivation(
-  value: unknown,
-  name: string,
-  words: readonly string[] = ACTIVATION_WORDS,
-  forms: readonly string[] = ACTIVATION_FORMS,
-): ActivationParams {
+/** The activations that a convolution's own kernel has. fused.ts parses the others first. */
+export function parseActivation(value: unknown, name: string): ActivationParams {
   const word = typeof value === 'string' && value.toLowerCase();
   if (word === 'relu') return { kind: 'relu', low: 0, high: Number.POSITIVE_INFINITY };
   if (word === 'relu6') return { kind: 'clamp', low: 0, high: 6 };
@@ -184,7 +176,13 @@ export function parseActivation(
       refuseOption(`${name}.clamp`, '[low, high] with low <= high', clamp);
     }
   }
-  return refuseOption(name, `${words.map((known) => `'${known}'`).join(', ')}, ${forms.join(' or ')}`, value);
+  const words =
+    "'relu', 'relu6', 'sigmoid', 'tanh', 'silu', 'gelu', 'geluTanh', 'hardSwish', 'hardSigmoid', 'selu'";
+  return refuseOption(
+    name,
+    `${words}, { leakyRelu: slope }, { clamp: [low, high] } or { prelu: tensor }`,
+    value,
+  );
 }
 
 /** The parsers of `ConvolutionOptions`, given the operator's default weight layout. */

@@ -4,7 +4,7 @@ import type { AnyOperator } from './definition.js';
 
 /** The name of the list that a tensor belongs to, or else its own. */
 export function listOf(name: string): string {
-  return name.replace(/\.\d+$/, '');
+  return name.includes('.') ? name.replace(/\.\d+$/, '') : name;
 }
 
 export function flattenLists<T>(grouped: Readonly<Record<string, T | readonly T[]>>): Record<string, T> {
@@ -20,7 +20,7 @@ export function flattenLists<T>(grouped: Readonly<Record<string, T | readonly T[
 export function groupLists<Grouped>(flat: Readonly<Record<string, unknown>>): Grouped {
   const grouped: Record<string, unknown> = {};
   for (const name in flat) {
-    const list = name.includes('.') ? listOf(name) : name;
+    const list = listOf(name);
     if (list === name) {
       grouped[name] = flat[name];
       continue;

@@ -63,7 +63,7 @@ function dispatch(
   }
   const parsed = parseOptions(operator.options, options, namesOf(operator, 'option', 'unused'));
   const settings = Object.assign(parsed as object, numbers);
-  const [first = Object.values(numbers)[0]] = Object.values(inputs);
+  const [first] = Object.values(inputs);
   return groupLists(
     checkTensor('an input', first).device[DISPATCH]({ operator, inputs, settings, requests }),
   );

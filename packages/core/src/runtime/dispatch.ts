@@ -84,12 +84,11 @@ export class Dispatcher {
     }
   }
 
-  #makePlan({ inputs: tensors, settings, requests, ...call }: Call): Plan {
-    const operator = call.operator as AnyOperator;
+  #makePlan({ operator, inputs: tensors, settings, requests }: Call): Plan {
     // Plain specs, so that a cached plan keeps no tensor alive.
     const inputs: Record<string, TensorSpec> = {};
     for (const [name, { shape, dtype }] of Object.entries(tensors)) inputs[name] = { shape, dtype };
-    const resolved = operator.resolve(groupLists(inputs), settings);
+    const resolved = (operator as AnyOperator).resolve(groupLists(inputs), settings);
     const offered = flattenLists<TensorSpec>(resolved.outputs);
 
     const outputs: Record<string, OutputSpec> = {};
@@ -105,7 +104,7 @@ export class Dispatcher {
     const { params, kernelId: id, lowering } = resolved;
     const run = lowering
       ? lowering({ inputs, outputs }, this.#findRunner.bind(this), this.#device.driver)
-      : this.#findRunner(id ? { ...operator, id } : operator, params, { inputs, outputs });
+      : this.#findRunner((id ? { ...operator, id } : operator) as AnyOperator, params, { inputs, outputs });
     const hasWork = Object.values(outputs).some(({ shape }) => elementCount(shape) > 0);
     return { outputs, run: hasWork ? run : () => {} };
   }
