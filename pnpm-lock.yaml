@@ -256,6 +256,64 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/onnx:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@visionops/compile':
+        specifier: workspace:^
+        version: link:../compile
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../conv2d
+      '@visionops/conv2d-transpose':
+        specifier: workspace:^
+        version: link:../conv2d-transpose
+      '@visionops/deformable-conv':
+        specifier: workspace:^
+        version: link:../deformable-conv
+      '@visionops/elementwise':
+        specifier: workspace:^
+        version: link:../elementwise
+      '@visionops/matmul':
+        specifier: workspace:^
+        version: link:../matmul
+      '@visionops/nms':
+        specifier: workspace:^
+        version: link:../nms
+      '@visionops/normalization':
+        specifier: workspace:^
+        version: link:../normalization
+      '@visionops/pooling':
+        specifier: workspace:^
+        version: link:../pooling
+      '@visionops/rearrange':
+        specifier: workspace:^
+        version: link:../rearrange
+      '@visionops/reduce':
+        specifier: workspace:^
+        version: link:../reduce
+      '@visionops/resample':
+        specifier: workspace:^
+        version: link:../resample
+      '@visionops/roi-pooling':
+        specifier: workspace:^
+        version: link:../roi-pooling
+      '@visionops/temporal-shift':
+        specifier: workspace:^
+        version: link:../temporal-shift
+    devDependencies:
+      '@visionops/autograd':
+        specifier: workspace:^
+        version: link:../autograd
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+      fast-check:
+        specifier: 4.11.1
+        version: 4.11.1
+
   packages/pooling:
     devDependencies:
       '@visionops/core':
@@ -571,6 +629,9 @@ packages:
     engines: {node: '>=14.21.3'}
     cpu: [x64]
     os: [win32]
+
+  '@bufbuild/protobuf@2.17.0':
+    resolution: {integrity: sha512-hcPkSz6D7MiTU/5VBBhK+kxaYDoOdQ6yJRFJ3kS8Nydp+VZXfg1vrpABKPNod8bXMufsVCmiUJVIKFzCzta4uw==}
 
   '@changesets/apply-release-plan@7.1.1':
     resolution: {integrity: sha512-9qPCm/rLx/xoOFXIHGB229+4GOL76S4MC+7tyOuTsR6+1jYlfFDQORdvwR5hDA6y4FL2BPt3qpbcQIS+dW85LA==}
@@ -2676,6 +2737,8 @@ snapshots:
 
   '@biomejs/cli-win32-x64@2.6.11':
     optional: true
+
+  '@bufbuild/protobuf@2.17.0': {}
 
   '@changesets/apply-release-plan@7.1.1':
     dependencies:

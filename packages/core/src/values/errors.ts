@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'DISPOSED'
   | 'ALIASED'
   | 'NO_KERNEL'
+  | 'UNSUPPORTED'
   | 'TOO_LARGE'
   | 'OUT_OF_MEMORY'
   | 'BACKEND_UNAVAILABLE'

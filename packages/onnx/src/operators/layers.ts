@@ -1,0 +1,120 @@
+/** Matrix products and normalisations. */
+import type { Tensor } from '@visionops/core';
+import { axisIn, indices } from '@visionops/core/primitives';
+import { add, mul, rsqrt, square, sub } from '@visionops/elementwise';
+import { matmul } from '@visionops/matmul';
+import { batchNorm, groupNorm, instanceNorm, layerNorm, logSoftmax, softmax } from '@visionops/normalization';
+import { expand } from '@visionops/rearrange';
+import { mean } from '@visionops/reduce';
+import { elementCount } from '../values.js';
+import { converted } from './elementwise.js';
+import type { Node, Translator, Translators } from './node.js';
+
+type Floats = Tensor<'float32'>;
+
+const EPSILON = 1e-5;
+
+function scaled(x: Floats, factor: number): Floats {
+  return factor === 1 ? x : mul(x, factor);
+}
+
+function gemm(node: Node): Tensor {
+  const [alpha, beta] = [node.float('alpha', 1), node.float('beta', 1)];
+  const options = { transposeA: node.flag('transA'), transposeB: node.flag('transB') };
+  const bias = node.given(2) && beta !== 0 ? scaled(node.tensor(2), beta) : undefined;
+  if (alpha === 1) return matmul(node.tensor(0), node.tensor(1), { ...options, bias });
+  const product = mul(matmul(node.tensor(0), node.tensor(1), options), alpha);
+  return bias ? add(product, bias) : product;
+}
+
+/** A normalisation's weight or statistic, which ONNX lets have a dtype of its own. */
+function parameter(node: Node, index: number): Floats {
+  const { dtype } = node.input(0);
+  return converted(node.tensor(index), dtype === 'float16' ? 'float32' : dtype);
+}
+
+function batchNormalization(node: Node): Tensor {
+  const x = node.tensor(0);
+  const [weight, bias, centre, variance] = [1, 2, 3, 4].map((index) => {
+    const values = parameter(node, index);
+    return values.shape.length === 1 ? values : values.reshape([-1]);
+  });
+  const options = { weight, bias, eps: node.float('epsilon', EPSILON) };
+  if (node.flag('spatial', true) && x.shape.length > 1) return batchNorm(x, centre, variance, options);
+  // Each element of an image has statistics of its own.
+  return batchNorm(
+    x.reshape([x.shape[0], elementCount(x.shape.slice(1))]),
+    centre,
+    variance,
+    options,
+  ).reshape(x.shape);
+}
+
+function groupNormalization(node: Node): Tensor {
+  const x = node.tensor(0);
+  const groups = node.int('num_groups');
+  const [weight, bias] = [1, 2].map((index) => {
+    const values = parameter(node, index);
+    if (values.shape[0] === x.shape[1]) return values;
+    // Before opset 21 there is one for each group.
+    return expand(values.reshape([groups, 1]), { shape: [groups, x.shape[1] / groups] }).reshape([-1]);
+  });
+  return groupNorm(x, { groups, weight, bias, eps: node.float('epsilon', EPSILON) });
+}
+
+function axesFrom(node: Node, fallback: number): number[] {
+  const rank = node.input(0).shape.length;
+  return indices(rank).slice(axisIn(rank, node.int('axis', fallback)));
+}
+
+function layerNormalization(node: Node): Tensor[] {
+  const x = node.tensor(0);
+  const axis = axesFrom(node, -1);
+  const eps = node.float('epsilon', EPSILON);
+  const normalized = String(x.shape.slice(axis[0]));
+  const affine = node.given(2) ? [1, 2] : [1];
+  let y: Floats;
+  if (affine.every((index) => String(node.input(index).shape) === normalized)) {
+    const [weight, bias] = affine.map((index) => parameter(node, index));
+    y = layerNorm(x, { axis, eps, weight, bias });
+  } else {
+    const weighted = mul(layerNorm(x, { axis, eps }), node.tensor(1));
+    y = node.given(2) ? add(weighted, node.tensor(2)) : weighted;
+  }
+  if (node.outputCount === 1) return [y];
+  const wide = converted(x, 'float32');
+  const centre = mean(wide, { axis, keepDims: true });
+  const variance = mean(square(sub(wide, centre)), { axis, keepDims: true });
+  return [y, centre, rsqrt(add(variance, eps))];
+}
+
+/** Before opset 13, all the axes from `axis` on are one. */
+function probabilities(apply: typeof softmax): Translator {
+  return {
+    run: (node) =>
+      apply(node.tensor(0), { axis: node.opset < 13 ? axesFrom(node, 1) : node.int('axis', -1) }),
+  };
+}
+
+export const LAYERS: Translators = {
+  Gemm: { inputs: 2, run: gemm },
+  MatMul: { inputs: 2, run: (node) => matmul(node.tensor(0), node.tensor(1)) },
+  BatchNormalization: {
+    inputs: 5,
+    lacks: (node) => [node.flag('training_mode') && 'training_mode'],
+    run: batchNormalization,
+  },
+  GroupNormalization: { inputs: 3, run: groupNormalization },
+  InstanceNormalization: {
+    inputs: 3,
+    run: (node) =>
+      instanceNorm(node.tensor(0), {
+        weight: parameter(node, 1),
+        bias: parameter(node, 2),
+        eps: node.float('epsilon', EPSILON),
+      }),
+  },
+  LayerNormalization: { inputs: 2, outputs: 3, run: layerNormalization },
+  LogSoftmax: probabilities(logSoftmax),
+  Softmax: probabilities(softmax),
+};
