@@ -1,6 +1,8 @@
 // What the runtime lends to the kernels: memory and threads.
 #pragma once
 
+#include <cassert>
+
 #include "addon/native/planner.h"
 
 namespace visionops {

@@ -126,7 +126,8 @@ void Device::relieve(const Fault& fault) try {
     for (const auto& buffer : buffers) {
       if (buffer && buffer->contents) buffer->contents->packed.clear();
     }
-    engine_->pool().trim(), engine_->host_pool().trim();
+    engine_->pool().trim();
+    engine_->host_pool().trim();
   });
 } catch (const std::bad_alloc&) {
   // The fault itself must still be reported.

@@ -26,7 +26,8 @@ class Signal {
   void raise() {
     if (sleepers_ == 0) return;
     // A sleeper that has tested its condition holds the mutex until it sleeps.
-    mutex_.lock(), mutex_.unlock();
+    mutex_.lock();
+    mutex_.unlock();
     raised_.notify_all();
   }
 

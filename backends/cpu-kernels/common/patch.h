@@ -54,6 +54,9 @@ class Source {
   }
 
  private:
+  // A staged image leaves the cache and is read back, which is taken to cost as much as three copies.
+  static constexpr double kMostCopies = 3;
+
   // A few channels stay packed, so that a row of taps is one run.
   static Index pitch(Index channels) { return channels < kLanes<T> ? channels : pitch_for<T>(channels); }
 
@@ -61,7 +64,7 @@ class Source {
   static bool worth_staging(const ImageView& view, const Block& largest, Index fetches) {
     if (view.is_tile<T>() || view.empty()) return false;
     const double copied = static_cast<double>(fetches) * largest.pixels() * largest.channels.size();
-    return copied > 3.0 * view.pixels() * view.channels.size;
+    return copied > kMostCopies * view.pixels() * view.channels.size;
   }
 
   ImageView view_;

@@ -230,7 +230,8 @@ ALWAYS_INLINE void swap_blocks(V& a, V& b) {
   constexpr auto low = [](int i) { return i & Span ? N + i - Span : i; };
   constexpr auto high = [](int i) { return i & Span ? N + i : i + Span; };
   const V first = shuffle<low>(a, b);
-  b = shuffle<high>(a, b), a = first;
+  b = shuffle<high>(a, b);
+  a = first;
 }
 
 template <int Span, typename V, int N>
@@ -251,7 +252,8 @@ ALWAYS_INLINE V sum_each(V* vectors) {
     return vectors[0];
   } else {
     UNROLLED for (int i = 0; i < Count; i += 2) {
-      V a = vectors[i], b = vectors[std::min(i + 1, Count - 1)];
+      V a = vectors[i];
+      V b = vectors[std::min(i + 1, Count - 1)];
       swap_blocks<Span>(a, b);
       vectors[i / 2] = a + b;
     }
@@ -353,6 +355,7 @@ ALWAYS_INLINE void store(Stored* to, V values) {
 // Stores the first `count` lanes, or all if there are fewer.
 template <typename Stored, typename V>
 ALWAYS_INLINE void store(Stored* to, V values, Index count) {
+  assert(count >= 0);
   if (count >= kLanesOf<V>) return store(to, values);
   const auto stored = as_stored<Stored>(values);
 #if defined(__AVX512F__)
@@ -367,7 +370,8 @@ ALWAYS_INLINE void store(Stored* to, V values, Index count) {
   UNROLLED for (int piece = kLanesOf<V> / 2; piece > 0; piece /= 2) {
     if (!(count & piece)) continue;
     std::memcpy(to, from, piece * sizeof(Stored));
-    to += piece, from += piece;
+    to += piece;
+    from += piece;
   }
 }
 

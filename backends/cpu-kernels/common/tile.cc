@@ -14,15 +14,19 @@ struct Run {
 // Runs are as long as the strides allow, so that small planes still fill vectors.
 template <typename Body>
 ALWAYS_INLINE void for_each_run(const ImageView& view, const Body& body) {
-  Extent inner = view.columns, outer[] = {view.rows, view.batch};
+  Extent inner = view.columns;
+  Extent outer[] = {view.rows, view.batch};
   for (Extent& next : outer) {
     if (inner.size == 1) inner.stride = next.stride;
     if (next.size > 1 && next.stride != inner.size * inner.stride) break;
-    inner.size *= std::exchange(next.size, 1);
+    inner.size *= next.size;
+    next.size = 1;
   }
-  for (Index n = 0, pixel = 0; n < outer[1].size; ++n) {
-    for (Index row = 0; row < outer[0].size; ++row, pixel += inner.size) {
+  Index pixel = 0;
+  for (Index n = 0; n < outer[1].size; ++n) {
+    for (Index row = 0; row < outer[0].size; ++row) {
       body(Run{view.origin + n * outer[1].stride + row * outer[0].stride, pixel, inner});
+      pixel += inner.size;
     }
   }
 }
@@ -44,7 +48,8 @@ template <typename T, typename Stored>
 void read_run(const Stored* from, Extent pixels, Extent channels, T* tile, Index pitch) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
-  const Index padded = round_up(channels.size, N), filled = padded <= pitch ? padded : channels.size;
+  const Index padded = round_up(channels.size, N);
+  const Index filled = padded <= pitch ? padded : channels.size;
   if (channels.stride == 1) {
     for (Index p = 0; p < pixels.size; ++p, from += pixels.stride, tile += pitch) {
       Index c = 0;
@@ -140,7 +145,10 @@ void prefetch(const ImageView& view) {
   for_each_run(view, [&](const Run& run) {
     auto [along, across] = view.channels.stride == 1 ? std::pair(view.channels, run.pixels)
                                                      : std::pair(run.pixels, view.channels);
-    if (across.stride == along.size) along.size *= std::exchange(across.size, 1);
+    if (across.stride == along.size) {
+      along.size *= across.size;
+      across.size = 1;
+    }
     for (Index i = 0; i < across.size; ++i) {
       const auto start =
           reinterpret_cast<std::uintptr_t>(view.data) + (run.offset + i * across.stride) * size;
@@ -154,6 +162,7 @@ void prefetch(const ImageView& view) {
 template <typename T>
 void read_tile(const ImageView& from, T* tile, Index pitch) {
   if (from.empty()) return;
+  assert(from.data && (pitch >= from.channels.size || from.pixels() == 1));
   with_stored<T>(from.data, from.dtype, [&](const auto* data) {
     for_each_run(from, [&](const Run& run) {
       read_run(data + run.offset, run.pixels, from.channels, tile + run.first_pixel * pitch, pitch);
@@ -164,6 +173,7 @@ void read_tile(const ImageView& from, T* tile, Index pitch) {
 template <typename T>
 void write_tile(const T* tile, Index pitch, const Target& to) {
   using V = Vec<T>;
+  assert(to.view.empty() || to.view.data);
   const auto write = [&](const auto& put) {
     for_each_run(to.view, [&](const Run& run) { write_run(tile, pitch, run, to.view.channels, put); });
   };
@@ -182,11 +192,15 @@ void write_tile(const T* tile, Index pitch, const Target& to) {
 
 template <typename T>
 void stage(Host& host, const ImageView& from, const ImageView& to) {
-  const Split rows = Split::at_most(from.rows.size, 256 / from.columns.size);
+  // Enough to pay for a task, and few enough that small images still have several.
+  constexpr Index kTaskPixels = 256;
+  assert(to.is_tile<T>() && to.pixels() == from.pixels());
+  const Split rows = Split::at_most(from.rows.size, kTaskPixels / from.columns.size);
   const bool dense = to.rows.stride == to.columns.size * to.columns.stride;
   parallel(host, from.batch.size * rows.parts, [&](Index task, int) {
     const Range part = rows[task % rows.parts];
-    const Index n = task / rows.parts, together = dense ? part.size() : 1;
+    const Index n = task / rows.parts;
+    const Index together = dense ? part.size() : 1;
     for (Index row = part.begin; row < part.end; row += together) {
       const Block block{{n, n + 1}, {row, row + together}, {0, from.columns.size}, {0, from.channels.size}};
       read_tile(from.crop(block), static_cast<T*>(to.data) + to.crop(block).origin, to.columns.stride);

@@ -66,8 +66,10 @@ struct ImageView {
       view.origin += range.begin * extent.stride;
       extent.size = range.size();
     };
-    narrow(view.batch, block.batch), narrow(view.rows, block.rows);
-    narrow(view.columns, block.columns), narrow(view.channels, block.channels);
+    narrow(view.batch, block.batch);
+    narrow(view.rows, block.rows);
+    narrow(view.columns, block.columns);
+    narrow(view.channels, block.channels);
     return view;
   }
 
@@ -96,8 +98,9 @@ ImageView tile_view(T* tile, Index batch, Index height, Index width, Index chann
 // The pitch of a tile with whole vectors, off the multiples of 512 bytes that crowd a few cache sets.
 template <typename T>
 constexpr Index pitch_for(Index channels) {
+  constexpr Index kCrowdingBytes = 512;
   const Index pitch = round_up(channels, kLanes<T>);
-  return pitch * sizeof(T) % 512 == 0 ? pitch + kCacheLine / sizeof(T) : pitch;
+  return pitch * sizeof(T) % kCrowdingBytes == 0 ? pitch + kCacheLine / sizeof(T) : pitch;
 }
 
 template <typename T>

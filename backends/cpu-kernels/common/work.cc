@@ -4,9 +4,18 @@
 
 namespace visionops::VISIONOPS_ISA {
 
+namespace {
+
+// Narrower strips would waste cache lines of a planar image.
+constexpr Index kNarrowestStrip = 256;
+// Far more work than a task costs to start.
+constexpr Index kClearedBytes = 256 << 10;
+
+}  // namespace
+
 Grid Grid::of(Index batch, Index height, Index width, Index channels, Index pixels, Index min_rows) {
-  // Narrower strips would waste cache lines of a planar image.
-  const Index min_columns = std::min<Index>(256, pixels);
+  assert(height > 0 && width > 0 && min_rows > 0);
+  const Index min_columns = std::min(kNarrowestStrip, pixels);
   const Split columns = Split::at_most(width, std::max(pixels / std::min(min_rows, height), min_columns));
   const Split rows = Split::at_most(height, pixels / columns.longest());
   return {Split::at_most(batch, pixels / (height * width)), rows, columns, {channels}};
@@ -33,8 +42,9 @@ void Grid::balance(int threads, double pixel_overhead, double channel_overhead) 
 }
 
 void clear_unless_accumulating(Host& host, const Tensor& output) {
+  assert(output.is_dense());
   if (!output || output.accumulate) return;
-  const Split bytes = Split::at_most(output.bytes(), 1 << 18);
+  const Split bytes = Split::at_most(output.bytes(), kClearedBytes);
   parallel(host, bytes.parts, [&](Index part, int) {
     std::memset(static_cast<std::byte*>(output.data) + bytes[part].begin, 0, bytes[part].size());
   });

@@ -55,9 +55,13 @@ struct Grid {
 
   Index blocks() const { return batch.parts * rows.parts * columns.parts; }
   Index tasks() const { return blocks() * channels.parts; }
-  Index most_pixels() const { return batch.longest() * rows.longest() * columns.longest(); }
+  Block largest_block() const {
+    return {{0, batch.longest()}, {0, rows.longest()}, {0, columns.longest()}, {0, channels.longest()}};
+  }
+  Index most_pixels() const { return largest_block().pixels(); }
   Block operator[](Index task) const {
-    const Index strip = task / columns.parts, image = strip / rows.parts;
+    const Index strip = task / columns.parts;
+    const Index image = strip / rows.parts;
     return {batch[image % batch.parts], rows[strip % rows.parts], columns[task % columns.parts],
             channels[image / batch.parts]};
   }

@@ -11,7 +11,8 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A slab should stay in L3, and be long enough to pay for a pass over the weights and their gradient.
-constexpr Index kSlabBytes = 4 << 20, kShortestSlab = 4 * kSpan;
+constexpr Index kSlabBytes = 4 << 20;
+constexpr Index kShortestSlab = 4 * kSpan;
 
 // The weights' gradient in the compute type while slabs are added to it, as one tile of all channels.
 template <typename T>
@@ -27,9 +28,12 @@ class WeightSums {
   Weights weights() const {
     const Weights::Slice order = gradient_.slice({0, 1}, all_inputs_);
     Weights sums = gradient_;
-    sums.data = values_.data(), sums.dtype = kDType<T>;
-    sums.groups.stride = sums.outputs.size, sums.outputs.stride = 1;
-    sums.inputs.stride = order.input_step * pitch_, sums.columns.stride = order.tap_step * pitch_;
+    sums.data = values_.data();
+    sums.dtype = kDType<T>;
+    sums.groups.stride = sums.outputs.size;
+    sums.outputs.stride = 1;
+    sums.inputs.stride = order.input_step * pitch_;
+    sums.columns.stride = order.tap_step * pitch_;
     sums.rows.stride = sums.columns.size * sums.columns.stride;
     return sums;
   }
@@ -84,14 +88,17 @@ class DeformableBackward {
       if (wants_samples_) x_.read(x.crop(image));
       for (Index part = 0; part < slabs_.parts; ++part) {
         const Span slab{n, slabs_[part]};
-        const Index length = slab.pixels.size(), height = call_.rows.kernel,
-                    width = call_.columns.kernel * length;
-        const Window down{call_.rows.kernel, 1, 1, 0}, across{call_.columns.kernel, 1, length, 0};
+        const Index length = slab.pixels.size();
+        const Index height = call_.rows.kernel;
+        const Index width = call_.columns.kernel * length;
+        const Window down{call_.rows.kernel, 1, 1, 0};
+        const Window across{call_.columns.kernel, 1, length, 0};
         const ImageView columns = tile_view(columns_.data(), 1, height, width, call_.x.channels, pitch_);
         ImageView dy = dsum.flattened().crop({image.batch, {0, 1}, slab.pixels, {0, call_.y.channels}});
         if (!dy.is_tile<T>()) {
           const ImageView tile = tile_view(dy_tile.data(), 1, 1, length, call_.y.channels, dy_pitch);
-          stage<T>(host_, std::exchange(dy, tile), tile);
+          stage<T>(host_, dy, tile);
+          dy = tile;
         }
 
         if (call_.out.x || wants_fields_) {
@@ -143,7 +150,8 @@ class DeformableBackward {
   // A task owns some channels of dx and takes the pixels in order, so it needs no atomics.
   void col2im(Span slab) const {
     constexpr Index kLine = kCacheLine / sizeof(T);
-    const Index groups = call_.deformable_groups, lines = ceil_div(dx_.channels, kLine);
+    const Index groups = call_.deformable_groups;
+    const Index lines = ceil_div(dx_.channels, kLine);
     const Split by_line{lines, std::min(lines, ceil_div(host_.threads(), groups))};
     const Split spans = Split::at_most(slab.pixels.size(), kSpan);
     parallel(host_, groups * by_line.parts, [&](Index task, int worker) {
@@ -166,16 +174,19 @@ class DeformableBackward {
     spans.parts = std::min(round_up(spans.parts, host_.threads()), spans.size);
     parallel(host_, spans.parts, [&](Index part, int worker) {
       const Span span = part_of(slab, spans[part]);
-      T *d_offset = field_gradients_[worker], *d_mask = d_offset + 2 * taps_ * kSpan;
+      T* d_offset = field_gradients_[worker];
+      T* d_mask = d_offset + 2 * taps_ * kSpan;
       const Index channels = x_.channels;
-      const bool wants_fields = wants_fields_, wants_weight = call_.out.weight.data;
+      const bool wants_fields = wants_fields_;
+      const bool wants_weight = call_.out.weight.data;
       for (Index group = 0; group < call_.deformable_groups; ++group) {
         const Columns columns = columns_of(slab, spans[part], group);
         sampler_.for_each_sample(
             span, x_, 0, group, worker, [=](Index p, Index tap, const Sample<V>& sample) {
               if (wants_fields) {
                 const auto [row, column, mask] = sample.differentiate(channels, columns.at(p, tap));
-                d_offset[2 * tap * kSpan + p] = row, d_offset[(2 * tap + 1) * kSpan + p] = column;
+                d_offset[2 * tap * kSpan + p] = row;
+                d_offset[(2 * tap + 1) * kSpan + p] = column;
                 d_mask[tap * kSpan + p] = mask;
               }
               if (wants_weight) sample.gather(channels, columns.at(p, tap));

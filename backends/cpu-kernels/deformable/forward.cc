@@ -10,7 +10,14 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A span's columns should stay in L2, and be enough to pay for fetching the weights.
-constexpr Index kColumnBytes = 448 << 10, kFewestPixels = 24;
+constexpr Index kColumnBytes = 448 << 10;
+constexpr Index kFewestPixels = 24;
+// The rows of the widest register tile, which a span should fill.
+constexpr Index kMr = kAccumulators / kMaxNrVectors;
+// Rough estimates for Grid::balance: a task fetches its weights in the time of this many pixels, and samples
+// in the time of this many panels.
+constexpr double kWeightOverhead = 8;
+constexpr double kSamplingOverhead = 0.5;
 // Small images share a pass, to give the threads enough spans.
 constexpr Index kPassBytes = 4 << 20;
 
@@ -25,7 +32,7 @@ void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, 
   const Planes<V> planes(host, call, images);
 
   const Index pitch = pitch_for<T>(weights.taps() * call.x.channels);
-  const Index longest = std::clamp<Index>(kColumnBytes / sizeof(T) / pitch / 6 * 6, kFewestPixels, kSpan);
+  const Index longest = std::clamp<Index>(kColumnBytes / sizeof(T) / pitch / kMr * kMr, kFewestPixels, kSpan);
   Target y = forward_target(call, epilogue);
   y.view = y.view.flattened();
   const Sink<T> sink(host, y, panels.fill_vectors(), longest, panels.width());
@@ -41,12 +48,14 @@ void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, 
               {1},
               Split::at_most(y.view.columns.size, longest),
               {panels.count()}};
-    if (grid.tasks() < host.threads()) grid.balance(host.threads(), 8, 0.5);
+    if (grid.tasks() < host.threads()) grid.balance(host.threads(), kWeightOverhead, kSamplingOverhead);
 
     parallel(host, grid.tasks(), [&](Index task, int worker) {
       Block block = grid[task];
       const Range own_panels = block.channels;
-      const Index image = block.batch.begin, n = first + image;
+      const Index image = block.batch.begin;
+      const Index n = first + image;
+      assert(block.columns.size() <= kSpan);
       block.batch = {n, n + 1};
       for (Index group = 0; group < call.deformable_groups; ++group) {
         const auto im2col = [pitch, all = call.x.channels, own = planes.channels,
@@ -63,8 +72,10 @@ void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, 
       for (Index panel = own_panels.begin; panel < own_panels.end; ++panel) {
         block.channels = panels.channels(panel);
         const Patch<T> to = sink.open(block, worker);
-        for (Index p = 0; p < all.pixels; ++p)
-          input_offsets[p] = p * pitch, output_offsets[p] = to.offset(n, 0, block.columns.begin + p);
+        for (Index p = 0; p < all.pixels; ++p) {
+          input_offsets[p] = p * pitch;
+          output_offsets[p] = to.offset(n, 0, block.columns.begin + p);
+        }
         const T* inputs = columns[worker] + panels.input_channels({panel, panel + 1}).begin;
         filter.apply(panel, {&all, 1}, inputs, 1, to.data, sink.bounds());
         sink.close(block, worker);

@@ -71,9 +71,12 @@ class Planes {
   // The block of a border row has no rows.
   template <typename Body>
   void for_each_row(const ImageView& images, const Body& body) const {
-    const Split rows = Split::at_most(height_ + 3, 8192 / row_step);
+    // About an L1 of floats.
+    constexpr Index kTaskValues = 8192;
+    const Split rows = Split::at_most(height_ + 3, kTaskValues / row_step);
     parallel(host_, images.batch.size * rows.parts * groups_, [&](Index task, int) {
-      const Index group = task % groups_, n = task / groups_ / rows.parts;
+      const Index group = task % groups_;
+      const Index n = task / groups_ / rows.parts;
       const Range part = rows[task / groups_ % rows.parts];
       for (Index row = part.begin; row < part.end; ++row) {
         body(plane(n, group) + row * row_step, row_step + (row == height_ + 2 ? pitch : 0),

@@ -5,6 +5,7 @@
 
 namespace visionops::VISIONOPS_ISA {
 
+// A multiple of both a cache line of floats and the rows of a register tile.
 constexpr Index kSpan = 96;
 
 // Consecutive pixels of one output image: kSpan at most.
@@ -74,11 +75,14 @@ class Sample {
     Index c = 0;
     for (; c + N <= channels; c += N) add(c, load<V>(gradient + c));
     if (c < channels) add(c, keep_first(load<V>(gradient + c), channels - c));
-    const T down = places_.down[lane_], right = places_.right[lane_], mask = places_.mask[lane_];
+    const T down = places_.down[lane_];
+    const T right = places_.right[lane_];
+    const T mask = places_.mask[lane_];
     const auto between = [](V from, V to, T fraction) {
       return mul_add(fraction, to, (1 - fraction) * from);
     };
-    const V upper = between(dots[0], dots[1], right), lower = between(dots[2], dots[3], right);
+    const V upper = between(dots[0], dots[1], right);
+    const V lower = between(dots[2], dots[3], right);
     return {mask * sum_lanes(lower - upper),
             mask * sum_lanes(between(dots[1] - dots[0], dots[3] - dots[2], down)),
             sum_lanes(between(upper, lower, down))};
@@ -118,9 +122,12 @@ class Sampler {
   template <typename Body>
   [[gnu::noinline]] void for_each_sample(Span span, const Planes<V>& planes, Index image, Index group,
                                          int worker, const Body body) const {
+    assert(span.pixels.size() <= kSpan && group < call_.deformable_groups);
     read_fields(span, group, fields_[worker]);
     T* const plane = planes.plane(image, group);
-    const Index pitch = planes.pitch, row_step = planes.row_step, taps = taps_;
+    const Index pitch = planes.pitch;
+    const Index row_step = planes.row_step;
+    const Index taps = taps_;
     Places<T>* const places = places_[worker];
     for (Index first = 0; first < span.pixels.size(); first += kTogether) {
       place(span.pixels.begin + first, fields_[worker] + first, places);
@@ -147,31 +154,43 @@ class Sampler {
     using D = Vec<double>;
     using Narrow = Vec<T, kLanes<double>>;
     const Window &rows = call_.rows, &columns = call_.columns;
-    const double height = call_.x.height, width = call_.x.width, output_width = call_.y.width;
+    const double height = call_.x.height;
+    const double width = call_.x.width;
+    const double output_width = call_.y.width;
     for (int p = 0; p < kTogether; p += kLanes<double>) {
-      const D pixel = iota<D>() + static_cast<double>(first_pixel + p),
-              output_row = floor(pixel / output_width);
+      const D pixel = iota<D>() + static_cast<double>(first_pixel + p);
+      const D output_row = floor(pixel / output_width);
       const D left = (pixel - output_row * output_width) * static_cast<double>(columns.stride) -
                      static_cast<double>(columns.padding);
-      D row = output_row * static_cast<double>(rows.stride) - static_cast<double>(rows.padding);
-      for (Index i = 0, tap = 0; i < rows.kernel; ++i, row += static_cast<double>(rows.dilation)) {
-        D column = left;
-        for (Index j = 0; j < columns.kernel; ++j, ++tap, column += static_cast<double>(columns.dilation)) {
-          D dy = load<D>(fields + 2 * tap * kSpan + p), dx = load<D>(fields + (2 * tap + 1) * kSpan + p);
+      const D top = output_row * static_cast<double>(rows.stride) - static_cast<double>(rows.padding);
+      for (Index i = 0; i < rows.kernel; ++i) {
+        const D row = top + static_cast<double>(i * rows.dilation);
+        for (Index j = 0; j < columns.kernel; ++j) {
+          const Index tap = i * columns.kernel + j;
+          const D column = left + static_cast<double>(j * columns.dilation);
+          D dy = load<D>(fields + 2 * tap * kSpan + p);
+          D dx = load<D>(fields + (2 * tap + 1) * kSpan + p);
           const auto inside =
               (dy > -1 - row) & (dy < height - row) & (dx > -1 - column) & (dx < width - column);
-          dy = inside ? dy : D{}, dx = inside ? dx : D{};
+          dy = inside ? dy : D{};
+          dx = inside ? dx : D{};
           const D corner = (row + floor(dy) + 2) * (width + 1) + (column + floor(dx) + 1);
           Places<T>& to = places[tap];
           store(to.corner + p, inside ? corner : D{});
 
-          const Narrow down = as_stored<T>(dy - floor(dy)), right = as_stored<T>(dx - floor(dx));
+          const Narrow down = as_stored<T>(dy - floor(dy));
+          const Narrow right = as_stored<T>(dx - floor(dx));
           const Narrow mask =
               call_.in.mask ? load<Narrow>(fields + (2 * taps_ + tap) * kSpan + p) : splat<Narrow>(1);
-          const Narrow upper = mask * (1 - down), lower = mask * down;
-          store(to.down + p, down), store(to.right + p, right), store(to.mask + p, mask);
-          store(to.shares[0] + p, upper * (1 - right)), store(to.shares[1] + p, upper * right);
-          store(to.shares[2] + p, lower * (1 - right)), store(to.shares[3] + p, lower * right);
+          const Narrow upper = mask * (1 - down);
+          const Narrow lower = mask * down;
+          store(to.down + p, down);
+          store(to.right + p, right);
+          store(to.mask + p, mask);
+          store(to.shares[0] + p, upper * (1 - right));
+          store(to.shares[1] + p, upper * right);
+          store(to.shares[2] + p, lower * (1 - right));
+          store(to.shares[3] + p, lower * right);
         }
       }
     }

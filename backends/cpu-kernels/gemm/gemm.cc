@@ -4,14 +4,21 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // Each row takes a pointer register, and x86-64 has few.
-constexpr int max_mr(int vectors) { return std::min(8, kAccumulators / vectors); }
+constexpr int kMaxMr = 8;
+constexpr int max_mr(int vectors) { return std::min(kMaxMr, kAccumulators / vectors); }
 
 // Computes `tiles` register tiles of Mr rows by NrVectors vectors, from row `first` on.
 template <Pairing P, typename T, int Mr, int NrVectors>
 void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetcher) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>, kSums = Mr * NrVectors;
+  static_assert(kSums <= kAccumulators);
   const auto [inner, middle, outer] = p.loops;
+  assert(first + tiles * Mr <= p.rows && p.vectors == NrVectors);
+  // The innermost loop runs at least once.
+  assert(inner.count > 0);
+  assert(P != Pairing::kDot || !p.bounds.active);
+
   auto [next, next_step] = prefetcher;
   for (; tiles > 0; --tiles, first += Mr) {
     const T* a[Mr];
@@ -28,7 +35,8 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
         Index left = inner.count;
         do {
           UNROLLED for (int s = 0; s < kSums; ++s) {
-            const int r = s / NrVectors, v = s % NrVectors;
+            const int r = s / NrVectors;
+            const int v = s % NrVectors;
             const V element = P == Pairing::kBroadcast ? splat<V>(a[r][at])
                               : P == Pairing::kDot     ? load<V>(a[r] + at)
                                                        : load<V>(a[r] + at + v * N);
@@ -38,15 +46,18 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
             __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
             next += next_step;
           }
-          at += inner.a_step, b += inner.b_step;
-        } while (--left > 0);
+          at += inner.a_step;
+          b += inner.b_step;
+          --left;
+        } while (left > 0);
       }
     }
 
     T* c[Mr];
     UNROLLED for (int r = 0; r < Mr; ++r) c[r] = p.c + p.c_rows[first + r];
     if constexpr (P == Pairing::kDot) {
-      T totals[kSums + N], bias[NrVectors] = {};
+      T totals[kSums + N];
+      T bias[NrVectors] = {};
       if (p.bias) std::copy_n(p.bias, NrVectors, bias);
       UNROLLED for (int s = 0; s + N <= kSums; s += N) store(totals + s, sum_each<N>(sums + s));
       if constexpr (kSums % N > 0) store(totals + kSums / N * N, sum_each<kSums % N>(sums + kSums / N * N));
@@ -79,12 +90,12 @@ using Microkernel = void (*)(const Gemm<T>&, Index, Index, Prefetcher&);
 template <Pairing P, typename T>
 constexpr auto kMicrokernels = [] {
   constexpr int kWidest = P == Pairing::kDot ? kMaxDots : kMaxNrVectors;
-  std::array<std::array<Microkernel<T>, max_mr(1)>, std::max(kMaxDots, kMaxNrVectors)> table{};
+  std::array<std::array<Microkernel<T>, kMaxMr>, std::max(kMaxDots, kMaxNrVectors)> table{};
   [&]<int... I>(std::integer_sequence<int, I...>) {
-    constexpr int R = max_mr(1);
+    constexpr int R = kMaxMr;
     ((table[I / R][I % R] = microkernel<P, T, std::min(I % R + 1, max_mr(I / R + 1)), I / R + 1>), ...);
   }
-  (std::make_integer_sequence<int, kWidest * max_mr(1)>{});
+  (std::make_integer_sequence<int, kWidest * kMaxMr>{});
   return table;
 }();
 
@@ -100,7 +111,8 @@ std::array<Loop, 3> joined(const std::array<Loop, 3>& loops) {
     } else if (loop.a_step == last->count * last->a_step && loop.b_step == last->count * last->b_step) {
       last->count *= loop.count;
     } else {
-      *++last = loop;
+      ++last;
+      *last = loop;
     }
   }
   return result;
@@ -110,6 +122,8 @@ std::array<Loop, 3> joined(const std::array<Loop, 3>& loops) {
 
 template <typename T>
 void gemm(Pairing pairing, Gemm<T> problem, Prefetcher& prefetcher) {
+  assert(problem.rows > 0);
+  assert(problem.vectors > 0 && problem.vectors <= (pairing == Pairing::kDot ? kMaxDots : kMaxNrVectors));
   const auto& table = pairing == Pairing::kBroadcast  ? kMicrokernels<Pairing::kBroadcast, T>
                       : pairing == Pairing::kLanewise ? kMicrokernels<Pairing::kLanewise, T>
                                                       : kMicrokernels<Pairing::kDot, T>;
@@ -117,7 +131,8 @@ void gemm(Pairing pairing, Gemm<T> problem, Prefetcher& prefetcher) {
   problem.loops = joined(problem.loops);
   // Tiles of nearly equal height: a last tile of one row would cost half as much as a full one.
   const Index tiles = ceil_div(problem.rows, max_mr(problem.vectors));
-  const Index height = problem.rows / tiles, taller = problem.rows % tiles;
+  const Index height = problem.rows / tiles;
+  const Index taller = problem.rows % tiles;
   if (taller > 0) by_rows[height](problem, 0, taller, prefetcher);
   by_rows[height - 1](problem, taller * (height + 1), tiles - taller, prefetcher);
 }

@@ -16,7 +16,9 @@ enum class Pairing {
 // The microkernel's register tile of mr x nr is kAccumulators vectors at most, which leaves registers for a
 // row of B and an element of A.
 constexpr int kAccumulators = kRegisters * 3 / 4;
+// This makes the widest tile 6 x 4 vectors with 32 registers, and 6 x 2 with 16, as in BLIS.
 constexpr int kMaxNrVectors = kRegisters / 8;
+// Enough for the outputs of an RGBA image.
 constexpr int kMaxDots = 4;
 
 // One level of the sum over K. Windows, channels and pixels are all walked this way, so A is never unrolled

@@ -21,6 +21,7 @@ class SplitK {
   // total.
   template <typename Add, typename Finish>
   void run(const Add& add, const Finish& finish) const {
+    assert(pieces_ > 0 && blocks_.size > 0);
     const bool whole = blocks_.parts == 1;
     parallel(host_, pieces_ * blocks_.parts, [&](Index task, int worker) {
       T* sums = sums_.data() + (whole ? worker : task) * length_;
@@ -32,7 +33,7 @@ class SplitK {
     if (whole) return;
 
     const Index all = pieces_ * length_;
-    const Split vectors = Split::at_most(all / kLanes<T>, 256);
+    const Split vectors = Split::at_most(all / kLanes<T>, kTaskVectors);
     parallel(host_, vectors.parts, [&](Index task, int) {
       for (Index v = vectors[task].begin; v < vectors[task].end; ++v) {
         T* first = sums_.data() + v * kLanes<T>;
@@ -46,9 +47,18 @@ class SplitK {
   }
 
  private:
+  // Rules of thumb. The split may not depend on the threads, so it aims at enough tasks for a large machine,
+  // as long as each has a few blocks.
+  static constexpr Index kFewestTasks = 4;
+  static constexpr Index kMostTasks = 64;
+  static constexpr Index kBlocksPerTask = 4;
+  // Of the final addition.
+  static constexpr Index kTaskVectors = 256;
+
   // Every part costs a pass over the result, so only long sums are split for many threads.
   static Index parts_for(Index pieces, Index blocks) {
-    const Index tasks = std::clamp<Index>(std::bit_floor<std::uint64_t>(pieces * blocks / 4), 4, 64);
+    const Index tasks = std::clamp<Index>(std::bit_floor<std::uint64_t>(pieces * blocks / kBlocksPerTask),
+                                          kFewestTasks, kMostTasks);
     if (pieces >= tasks) return 1;
     return std::min<Index>(std::bit_ceil<std::uint64_t>(ceil_div(tasks, pieces)),
                            std::bit_floor<std::uint64_t>(blocks));

@@ -20,7 +20,7 @@ struct Blend {
   // Forward sets the results. Backward adds their shares to the pixels.
   template <bool Backward>
   void run(std::span<const Tap<T>> taps) const {
-    for (std::size_t done = 0; done == 0 || done < taps.size(); done += 4) {
+    for (std::size_t done = 0; done == 0 || done < taps.size(); done += kTapsAtOnce) {
       switch (taps.size() - done) {
         case 0:
           run<Backward, 0>(taps.data(), false);
@@ -35,23 +35,31 @@ struct Blend {
           run<Backward, 3>(&taps[done], done > 0);
           break;
         default:
-          run<Backward, 4>(&taps[done], done > 0);
+          run<Backward, kTapsAtOnce>(&taps[done], done > 0);
       }
     }
   }
 
  private:
+  // What two samples a side give, which is the usual setting.
+  static constexpr int kTapsAtOnce = 4;
+
   template <bool Backward, int Taps>
   void run(const Tap<T>* taps, bool accumulate) const {
     using V = Vec<T>;
+    // The loop over channels runs at least once.
+    assert(channels > 0);
     std::array<V, Taps> weights;
     std::array<Index, Taps> offsets;
-    UNROLLED for (int t = 0; t < Taps; ++t) weights[t] = splat<V>(taps[t].weight),
-                                            offsets[t] = origin + taps[t].pixel * tap_step;
+    UNROLLED for (int t = 0; t < Taps; ++t) {
+      weights[t] = splat<V>(taps[t].weight);
+      offsets[t] = origin + taps[t].pixel * tap_step;
+    }
     const Blend blend = *this;
     for (Index i = 0; i < blend.count; ++i) {
       Index at = (blend.lines ? blend.lines[i] : i) * blend.line_step;
-      T *result = blend.results + i * blend.result_step, *const end = result + blend.channels;
+      T* result = blend.results + i * blend.result_step;
+      T* const end = result + blend.channels;
       do {
         V value = Backward || accumulate ? load<V>(result) : V{};
         UNROLLED for (int t = 0; t < Taps; ++t) {
@@ -63,7 +71,8 @@ struct Blend {
           }
         }
         if constexpr (!Backward) store(result, value);
-        at += kLanes<T>, result += kLanes<T>;
+        at += kLanes<T>;
+        result += kLanes<T>;
       } while (result < end);
     }
   }

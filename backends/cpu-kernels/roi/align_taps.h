@@ -37,7 +37,9 @@ class AlignSamples {
     Index count = 0;
     const auto add = [&](Index pixel, T weight) {
       for (Index i = count - 1; i >= 0 && i >= count - 2; --i) {
-        if (taps[i].pixel == pixel) return void(taps[i].weight += weight);
+        if (taps[i].pixel != pixel) continue;
+        taps[i].weight += weight;
+        return;
       }
       taps[count++] = {static_cast<std::int32_t>(pixel), weight};
     };
@@ -116,18 +118,23 @@ class AlignTaps {
 
   void fill(Index position, const Roi<T>& box) const {
     auto& [first_tap, taps] = boxes_.data()[position];
-    Tap<T>*const first = taps_.data() + first_tap, *next = first;
+    Tap<T>* const first = taps_.data() + first_tap;
+    Tap<T>* next = first;
     Bin* bins = bins_.data() + position * per_box_;
     for_each_bin(box, [&](const AlignSamples<T>& samples, Index bin) {
       *bins = Bin(next, samples.merge(bin, next));
-      next += bins++->size();
+      next += bins->size();
+      ++bins;
     });
+    assert(next <= taps_.data() + capacity_);
     taps.reach = {{}, reach_of(taps.rows), reach_of(taps.columns), {}};
 
     // Neighbouring bins share rows. One that is missed here is only computed twice.
-    std::int32_t *const lines = lines_.data() + first_tap, *end = lines;
+    constexpr Index kLinesSearched = 4;
+    std::int32_t* const lines = lines_.data() + first_tap;
+    std::int32_t* end = lines;
     for (Tap<T>* tap = first; tap < taps.columns.front().data(); ++tap) {
-      std::int32_t* line = std::find(end - std::min<Index>(4, end - lines), end, tap->pixel);
+      std::int32_t* line = std::find(end - std::min<Index>(kLinesSearched, end - lines), end, tap->pixel);
       if (line == end) *end++ = tap->pixel;
       tap->pixel = line - lines;
     }
@@ -158,7 +165,10 @@ class AlignTaps {
         auto& [first_tap, taps] = boxes_.data()[i];
         const std::span<const Bin> bins(bins_.data() + i * per_box_, per_box_);
         taps = {{}, bins.first(call_.y.height), bins.last(call_.y.width), {}};
-        if (i >= voids) total += std::exchange(first_tap, total);
+        if (i < voids) continue;
+        const Index count = first_tap;
+        first_tap = total;
+        total += count;
       }
     });
     return total;

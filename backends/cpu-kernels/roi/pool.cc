@@ -6,10 +6,12 @@ namespace {
 // The pixels of each bin between two corners. Every operation rounds to T, as trained models expect.
 template <typename T>
 void place_bins(T from, T to, Index limit, std::span<Range> bins) {
-  const Index start = std::llround(from), size = std::max<Index>(std::llround(to) - start + 1, 1);
+  const Index start = std::llround(from);
+  const Index size = std::max<Index>(std::llround(to) - start + 1, 1);
   const T bin = static_cast<T>(size) / static_cast<T>(bins.size());
   for (Index p = 0; p < std::ssize(bins); ++p) {
-    const Index first = std::floor(static_cast<T>(p) * bin), end = std::ceil(static_cast<T>(p + 1) * bin);
+    const Index first = std::floor(static_cast<T>(p) * bin);
+    const Index end = std::ceil(static_cast<T>(p + 1) * bin);
     bins[p] = Range{start + first, start + end}.clipped(limit);
   }
 }
@@ -17,6 +19,7 @@ void place_bins(T from, T to, Index limit, std::span<Range> bins) {
 // Calls body<Vectors>() with the vectors that `channels` take, which are four at most.
 template <typename T, typename Body>
 ALWAYS_INLINE void with_vectors(Index channels, const Body& body) {
+  assert(channels > 0 && channels <= kMostRoiChannels<T>);
   switch (ceil_div(channels, kLanes<T>)) {
     case 1:
       return body.template operator()<1>();
@@ -56,17 +59,20 @@ struct Pooling {
         V best[Vectors];
         Pixels where[Vectors];
         UNROLLED for (int v = 0; v < Vectors; ++v) {
-          best[v] = splat<V>(empty ? 0 : std::numeric_limits<float>::lowest()), where[v] = splat<Pixels>(-1);
+          best[v] = splat<V>(empty ? 0 : std::numeric_limits<float>::lowest());
+          where[v] = splat<Pixels>(-1);
         }
         for (Index row = down.begin; row < down.end; ++row) {
           Index at = box.x.offset(0, row, across.begin);
           Pixels pixel = splat<Pixels>(row * box.image_width + across.begin);
-          for (Index left = across.size(); left > 0; --left, at += box.x.column_step, pixel += 1) {
+          for (Index left = across.size(); left > 0; --left) {
             UNROLLED for (int v = 0; v < Vectors; ++v) {
               const V value = load<V>(box.x.data + at + v * N);
               if constexpr (WithArgmax) where[v] = value > best[v] ? pixel : where[v];
               best[v] = value > best[v] ? value : best[v];
             }
+            at += box.x.column_step;
+            pixel += 1;
           }
         }
         UNROLLED for (int v = 0; v < Vectors; ++v) {
@@ -85,6 +91,7 @@ template <typename T>
 ALWAYS_INLINE void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index channels, Extent pixels,
                                  T* sums) {
   using Offsets = Vec<Index>;
+  assert(channels <= kMostRoiChannels<T> && round_up(channels, kLanes<Index>) <= pixels.stride);
   Index offsets[kMostRoiChannels<T>];
   for (Index c = 0; c < channels; c += kLanes<Index>) {
     const Offsets pixel = load<Offsets>(argmax + c);
@@ -98,7 +105,8 @@ ALWAYS_INLINE void add_at_maxima(const T* dy, const std::uint32_t* argmax, Index
 
 template <typename T>
 void roi_pool(const RoiCall& call, Host& host) {
-  const Index height = call.y.height, width = call.y.width;
+  const Index height = call.y.height;
+  const Index width = call.y.width;
   const Rois<T> boxes(call, host);
   // A void box keeps empty bins.
   const Scratch<Range> bins(host, boxes.count() * (height + width));
@@ -117,7 +125,8 @@ void roi_pool(const RoiCall& call, Host& host) {
                  {columns(i).front().begin, columns(i).back().end},
                  {}};
   });
-  const bool fills_vectors = call.x.channels % kLanes<T> == 0, with_argmax = call.out.argmax.data;
+  const bool fills_vectors = call.x.channels % kLanes<T> == 0;
+  const bool with_argmax = call.out.argmax.data;
   const Sink<T> y(host, Target::of(call.out.y, call.y), fills_vectors, height * width, tasks.width(),
                   tasks.count());
   const Sink<std::uint32_t> argmax(host, Target::of(call.out.argmax, call.y), fills_vectors,
@@ -137,7 +146,8 @@ void roi_pool(const RoiCall& call, Host& host) {
                        {call, call.out.y, block}};
     if (with_argmax) {
       const Patch<std::uint32_t> pixels = argmax.open(block, worker);
-      pooling.argmax = pixels.first(block), pooling.argmax_pitch = pixels.column_step;
+      pooling.argmax = pixels.first(block);
+      pooling.argmax_pitch = pixels.column_step;
       pooling.argmax_prefetcher = {call, call.out.argmax, block};
       with_vectors<T>(channels.size(), [&]<int Vectors>() { pooling.template run<Vectors, true>(); });
       argmax.close(block, worker);
@@ -152,7 +162,8 @@ template <typename T>
 void roi_pool_backward(const RoiCall& call, Host& host) {
   clear_unless_accumulating(host, call.out.rois);
   if (!call.out.x) return;
-  const Index pixels = call.x.height * call.x.width, bins = call.y.height * call.y.width;
+  const Index pixels = call.x.height * call.x.width;
+  const Index bins = call.y.height * call.y.width;
   const Rois<T> boxes(call, host);
   const RoiBackward<T> tasks(call, host, boxes);
   const Index width = tasks.width();
@@ -162,9 +173,11 @@ void roi_pool_backward(const RoiCall& call, Host& host) {
     read_tile(argmax.crop(block), tiles[worker], width);
 
     const std::uint32_t* where = tiles[worker];
-    BinPrefetcher next_dy(call, call.in.dy, next), next_argmax(call, call.in.argmax, next);
+    BinPrefetcher next_dy(call, call.in.dy, next);
+    BinPrefetcher next_argmax(call, call.in.argmax, next);
     for (Index bin = 0; bin < bins; ++bin) {
-      next_dy.advance(1), next_argmax.advance(1);
+      next_dy.advance(1);
+      next_argmax.advance(1);
       add_at_maxima(dy + bin * width, where + bin * width, block.channels.size(), {pixels, width}, sums);
     }
   });

@@ -50,7 +50,9 @@ class Rois {
   // Calls body(position, box) for every box but the void ones, on all threads.
   template <typename Body>
   void for_each(Host& host, const Body& body) const {
-    const Split split = Split::at_most(count_, 32);
+    // One box is too little work to pay for a task.
+    constexpr Index kTaskBoxes = 32;
+    const Split split = Split::at_most(count_, kTaskBoxes);
     parallel(host, split.parts, [&](Index task, int) {
       for (Index i = split[task].begin; i < split[task].end; ++i) {
         if ((*this)[i].image >= 0) body(i, (*this)[i]);
@@ -61,13 +63,15 @@ class Rois {
  private:
   template <typename Stored>
   static Roi<T> read(const RoiCall& call, const Stored* row, Index index) {
+    // Past this, a float no longer holds every whole pixel.
+    constexpr T kFarthestCorner = 1 << 24;
     const T scale = static_cast<T>(call.spatial_scale);
     const double image = load<Vec<T>>(row)[0];
     bool valid = image > -1 && image < call.x.batch;
     T corners[4];
     for (int i = 0; i < 4; ++i) {
       corners[i] = load<Vec<T>>(row + 1 + i)[0] * scale;
-      valid = valid && std::abs(corners[i]) <= 1 << 24;
+      valid = valid && std::abs(corners[i]) <= kFarthestCorner;
     }
     if (!valid) return {-1, index, 0, 0, 0, 0};
     return {static_cast<Index>(image), index, corners[0], corners[1], corners[2], corners[3]};
@@ -77,13 +81,15 @@ class Rois {
   Index count_ = 0;
 };
 
+// As many vectors as a bin's running results can keep in registers.
 template <typename T>
 constexpr Index kMostRoiChannels = 4 * kLanes<T>;
 
 // The channels that a task takes: as many as keep its part of the image in L2.
 template <typename T>
 Index roi_channels(Index channels, Index pixels, int threads) {
-  constexpr Index kImageBytes = 512 << 10, kLine = kCacheLine / sizeof(T);
+  constexpr Index kImageBytes = 512 << 10;
+  constexpr Index kLine = kCacheLine / sizeof(T);
   const Index most = std::min(kMostRoiChannels<T>, std::max(kLine, channels / threads));
   return std::bit_floor<std::uint64_t>(
       std::clamp<Index>(kImageBytes / sizeof(T) / std::max<Index>(pixels, 1), kLine, most));
@@ -133,7 +139,8 @@ class RoiForward {
       : call_(call), host_(host), x_(ImageView::of(call.in.x, call.x)), sets_(host, boxes.count()) {
     parallel(host, 1, [&](Index, int) {
       for (Index first = 0; first < boxes.count();) {
-        const Index image = boxes[first].image, end = boxes.of_image(image).end;
+        const Index image = boxes[first].image;
+        const Index end = boxes.of_image(image).end;
         add_sets({first, end}, image, [&](Index i) { return image < 0 ? Block{} : reach(i); });
         first = end;
       }
@@ -170,10 +177,11 @@ class RoiForward {
   template <typename Reach>
   void add_sets(Range positions, Index image, const Reach& reach) {
     const Range batch = image < 0 ? Range{} : Range{image, image + 1};
-    // A box's rows are short, and cost whole cache lines.
+    // A box's rows are short, and cost whole cache lines: about one and a half of floats more than they use.
+    constexpr Index kRowOverhead = 24;
     double separately = 0;
     for (Index i = positions.begin; i < positions.end; ++i)
-      separately += reach(i).rows.size() * (reach(i).columns.size() + 24);
+      separately += reach(i).rows.size() * (reach(i).columns.size() + kRowOverhead);
     if (x_.is_tile<T>() || separately < call_.x.height * call_.x.width) {
       for (Index i = positions.begin; i < positions.end; ++i)
         add_set({i, i + 1}, {batch, reach(i).rows, reach(i).columns, {}});
@@ -190,7 +198,8 @@ class RoiForward {
   }
 
   void add_set(Range positions, const Block& block) {
-    sets_.data()[count_++] = {positions, block};
+    sets_.data()[count_] = {positions, block};
+    ++count_;
     most_pixels_ = std::max(most_pixels_, block.pixels());
   }
 
@@ -223,8 +232,8 @@ class RoiBackward {
     const ImageView dy = ImageView::of(call_.in.dy, call_.y);
     const Target dx = Target::of(call_.out.x, call_.x);
     const Index length = (call_.x.height * call_.x.width + 1) * width_;
-    const PerWorker<T> sums(host_, length, count()),
-        tiles(host_, dy.empty() ? 0 : call_.y.height * call_.y.width * width_, count());
+    const PerWorker<T> sums(host_, length, count());
+    const PerWorker<T> tiles(host_, dy.empty() ? 0 : call_.y.height * call_.y.width * width_, count());
     parallel(host_, count(), [&](Index task, int worker) {
       Block image = dx.view.whole();
       image.batch = {task / blocks(), task / blocks() + 1};

@@ -5,7 +5,10 @@
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
+// Far more work than a task costs to start.
 constexpr Index kTaskBytes = 128 << 10;
+// Short lines are filled a fold at a time, as many as stay in L1.
+constexpr Index kValuesTogether = 4096;
 
 // A frame as lines that each hold all channels: its pixels if channels come last, and else a single line.
 struct Lines {
@@ -29,9 +32,14 @@ void move(const Stored* from, Index from_pitch, Stored* to, Index to_pitch, Inde
           bool accumulate) {
   using Bytes = Vec<std::uint8_t>;
   static constexpr Stored kZeros[kVectorBytes] = {};
+  assert(count > 0 && count <= to_pitch);
   if (accumulate && !from) return;
-  const Index step = from ? kVectorBytes : 0, bytes = count * sizeof(Stored);
-  if (!from) from = kZeros, from_pitch = 0;
+  const Index step = from ? kVectorBytes : 0;
+  const Index bytes = count * sizeof(Stored);
+  if (!from) {
+    from = kZeros;
+    from_pitch = 0;
+  }
   for (; lines > 0; --lines, from += from_pitch, to += to_pitch) {
     if (accumulate) {
       for (Index i = 0; i < count; i += kLanes<T>)
@@ -52,23 +60,25 @@ template <typename T, typename Folds>
 void assemble(Host& host, const Image& image, Index channels, const Tensor& output, const Folds& folds) {
   if (!output) return;
   const Lines shape(image);
-  const Index length = channels * shape.channel_length, per_task = kTaskBytes / size_of(output.dtype);
+  const Index length = channels * shape.channel_length;
+  const Index per_task = kTaskBytes / size_of(output.dtype);
   const Split lines = Split::at_most(shape.per_frame, per_task / length);
-  const Index pieces = ceil_div(length, per_task), per_frame = lines.parts * pieces;
+  const Index pieces = ceil_div(length, per_task);
+  const Index per_frame = lines.parts * pieces;
   const Split tasks = Split::at_most(image.batch * per_frame, per_task / (length * shape.per_frame));
-  // Short lines are filled a fold at a time, as many as stay in L1.
-  const Index together = ceil_div(4096, length);
+  const Index together = ceil_div(kValuesTogether, length);
   with_stored<T>(output.data, output.dtype, [&]<typename Stored>(Stored* data) {
     parallel(host, tasks.parts, [&](Index task, int) {
       for (Index part = tasks[task].begin; part < tasks[task].end; ++part) {
-        const Index frame = part / per_frame, first = part % pieces * per_task;
+        const Index frame = part / per_frame;
+        const Index first = part % pieces * per_task;
         const Range own = lines[part % per_frame / pieces];
         const auto sources = folds(frame);
         for (Index line = own.begin; line < own.end; line += together) {
           Stored* to = data + (frame * shape.per_frame + line) * length;
           for (const auto& [elements, source, offset, pitch] : sources) {
-            const Index begin = std::max(elements.begin, first),
-                        end = std::min(elements.end, first + per_task);
+            const Index begin = std::max(elements.begin, first);
+            const Index end = std::min(elements.end, first + per_task);
             if (begin >= end) continue;
             const Stored* from =
                 source ? static_cast<const Stored*>(source) + offset + line * pitch + begin : nullptr;
@@ -109,7 +119,8 @@ void temporal_shift(const ShiftCall& call, Host& host) {
 
 template <typename T>
 void temporal_shift_step(const ShiftCall& call, Host& host) {
-  const Index channels = call.x.channels, cached = call.cached_channels;
+  const Index channels = call.x.channels;
+  const Index cached = call.cached_channels;
   assemble<T>(host, call.x, channels, call.out.y, [&](Index frame) {
     return std::array{fold_of(call.x, call.in.cache, cached, frame, {0, cached}),
                       fold_of(call.x, call.in.x, channels, frame, {cached, channels})};

@@ -27,8 +27,10 @@ void Workers::run(Index tasks, Host::Task task, const void* context) {
     shares_[worker].next = tasks * worker / needed_;
     shares_[worker].end = tasks * (worker + 1) / needed_;
   }
-  task_ = task, context_ = context;
-  open_job_ = ++jobs_;
+  task_ = task;
+  context_ = context;
+  ++jobs_;
+  open_job_ = jobs_;
   opened_.raise();
   work(0);
   // Workers that have not come by now are not waited for.
@@ -41,7 +43,10 @@ void Workers::serve(int worker) {
     if (!opened_.wait([&] { return open_job_ > done || abandoned_; })) continue;
     ++inside_;
     // Read again, now that the job cannot end without this worker.
-    if (const std::uint64_t job = open_job_; job > done) done = job, work(worker);
+    if (const std::uint64_t job = open_job_; job > done) {
+      done = job;
+      work(worker);
+    }
     if (--inside_ == 0) left_.raise();
   }
 }
@@ -50,7 +55,11 @@ void Workers::work(int worker) {
   if (worker >= needed_) return;
   for (int turn = 0; turn < needed_; ++turn) {
     Share& share = shares_[(worker + turn) % needed_];
-    for (Index task; !abandoned_ && (task = share.next++) < share.end;) task_(context_, task, worker);
+    while (!abandoned_) {
+      const Index task = share.next.fetch_add(1);
+      if (task >= share.end) break;
+      task_(context_, task, worker);
+    }
   }
 }
 
