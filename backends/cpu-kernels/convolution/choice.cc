@@ -1,7 +1,7 @@
-// Which algorithm a convolution gets. Only shapes are consulted, never the threads or the machine's caches,
-// since each algorithm rounds in its own way.
+// Which algorithm a convolution gets. The shapes choose, and the values can veto Winograd's. The threads and
+// the machine's caches are never consulted, since each algorithm rounds in its own way.
 #include "convolution.h"
-#include "winograd_blocks.h"
+#include "winograd_guards.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -13,13 +13,16 @@ struct Costs {
   // For each vector of weights, which is fetched, or summed and transformed.
   double weight;
 };
-constexpr Costs kForwardCosts{14, 14, 9}, kGradientCosts{24, 20, 16};
+// Estimates, and no more than that: near the break-even point either method will do.
+constexpr Costs kForwardCosts{14, 14, 9};
+constexpr Costs kGradientCosts{24, 20, 16};
 
 // The side of the cheapest Winograd tile, or 0 if the direct method is cheaper still.
 template <typename T>
 int winograd_points(const Weights& weights, const Slide& rows, const Slide& columns, Index batch,
                     Costs costs) {
-  const double inputs = weights.inputs.size, input_vectors = ceil_div(weights.inputs.size, kLanes<T>);
+  const double inputs = weights.inputs.size;
+  const double input_vectors = ceil_div(weights.inputs.size, kLanes<T>);
   const double output_vectors = ceil_div(weights.outputs.size, kLanes<T>);
   double least = (batch * rows.products() * columns.products() + costs.weight * weights.taps()) * inputs *
                  output_vectors;
@@ -29,24 +32,30 @@ int winograd_points(const Weights& weights, const Slide& rows, const Slide& colu
     if (!tiling) continue;
     const double tiles =
         tiling->tiles({{0, batch}, {0, tiling->rows.cells()}, {0, tiling->columns.cells()}, {}}).pixels();
-    const double into = tiling->input_phases(), out_of = tiling->output_phases();
+    const double into = tiling->input_phases();
+    const double out_of = tiling->output_phases();
     const double cost = points * points *
                         ((tiles + costs.weight) * into * inputs * out_of * output_vectors +
                          tiles * (costs.input_transform * into * input_vectors +
                                   costs.output_transform * out_of * output_vectors));
-    if (cost < least) least = cost, best = points;
+    if (cost < least) {
+      least = cost;
+      best = points;
+    }
   }
   return best;
 }
 
-// A lane gather copies all that a block's windows span.
-bool is_compact(const Slide& slide) { return slide.stride <= 4 && slide.dilation <= 4; }
+// A lane gather copies all that a block's windows span, and past this step most of that is never used.
+constexpr Index kLongestGatherStep = 4;
+bool is_compact(const Slide& slide) { return std::max(slide.stride, slide.dilation) <= kLongestGatherStep; }
 
 }  // namespace
 
 template <typename T>
 Pairing pairing_for(const Weights& weights, bool may_gather) {
-  const Index inputs = weights.inputs.size, outputs = weights.outputs.size;
+  const Index inputs = weights.inputs.size;
+  const Index outputs = weights.outputs.size;
   const bool leaves_lanes_empty = 2 * outputs <= kLanes<T>;
   if (weights.groups.size > 1 && inputs * outputs == 1) return Pairing::kLanewise;
   if (weights.groups.size > 1 && leaves_lanes_empty && inputs <= kLanes<T> && may_gather)
@@ -97,7 +106,7 @@ void convolve(Host& host, const Convolution& problem, const Algorithm& algorithm
   // However large the kernel claims to be.
   if (problem.input.empty()) return write_empty_sums<T>(host, problem.output, problem.bias);
   if constexpr (std::is_floating_point_v<T>) {
-    if (algorithm.winograd_points > 0)
+    if (algorithm.winograd_points > 0 && suits_winograd<T>(host, problem.weights))
       return convolve_by_winograd<T>(host, problem, algorithm.winograd_points);
   }
   convolve_directly<T>(host, problem, algorithm.pairing);
@@ -105,7 +114,9 @@ void convolve(Host& host, const Convolution& problem, const Algorithm& algorithm
 
 template <typename T>
 void differentiate_weights(Host& host, const WeightGradient& problem, const Algorithm& algorithm) {
-  if (algorithm.winograd_points > 0)
+  // Their gradient is whole too, and the direct method gets it exactly.
+  const auto is_whole = [&](const ImageView& image) { return holds_only_whole_numbers<T>(host, image); };
+  if (algorithm.winograd_points > 0 && !(is_whole(problem.dy) && is_whole(problem.input)))
     return differentiate_weights_by_winograd<T>(host, problem, algorithm.winograd_points);
   if (!algorithm.by_adjoint) return differentiate_weights_directly<T>(host, problem, algorithm.pairing);
   const auto& [input, dy, rows, columns, weights, accumulate] = problem;

@@ -69,8 +69,10 @@ struct ConvolutionPlan {
 
 void prepare_convolution(Planner& planner) {
   ConvolutionPlan plan{ConvolutionParams::read(planner)};
-  const Winograd winograd = Winograd::kWhereCheaper;
   plan.epilogue = read_epilogue(planner, plan.params);
+  const Param setting = planner.settings["winograd"];
+  const Winograd winograd =
+      setting.is_present() && !setting.flag() ? Winograd::kNever : Winograd::kWhereCheaper;
   if (!planner.ok()) return;
   const ConvolutionCall call(plan.params, planner.inputs, planner.outputs);
   const Problems problems(call);

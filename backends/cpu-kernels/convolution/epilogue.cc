@@ -29,6 +29,7 @@ V through_activation(const Activation& activation, V dy, V y) {
 template <typename T>
 void reverse_activation(const ConvolutionCall& call, Host& host, Index count, T* dsum) {
   using V = Vec<T>;
+  // It lies on the stack, and in L1.
   constexpr Index kPiece = 2048;
   parallel(host, ceil_div(count, kPiece), [&](Index task, int) {
     const Range range = Range{task * kPiece, (task + 1) * kPiece}.clipped(count);
@@ -50,11 +51,13 @@ template <typename T, typename Stored>
 void add_pixels(const Stored* from, Extent pixels, Extent channels, T* sums) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
+  // Added up in a register before they meet the sums in memory.
+  constexpr Index kPixelsAtOnce = 16;
   if (pixels.stride != 1) {
-    for (Index p = 0; p < pixels.size; p += 16) {
+    for (Index p = 0; p < pixels.size; p += kPixelsAtOnce) {
       for (Index c = 0; c < channels.size; c += N) {
         V sum{};
-        for (Index i = p; i < std::min(p + 16, pixels.size); ++i)
+        for (Index i = p; i < std::min(p + kPixelsAtOnce, pixels.size); ++i)
           sum += load<V>(from + i * pixels.stride + c);
         store(sums + c, load<V>(sums + c) + sum);
       }
@@ -64,7 +67,10 @@ void add_pixels(const Stored* from, Extent pixels, Extent channels, T* sums) {
   for (Index c = 0; c < channels.size; ++c, from += channels.stride) {
     V even{}, odd{};
     Index p = 0;
-    for (; p + 2 * N <= pixels.size; p += 2 * N) even += load<V>(from + p), odd += load<V>(from + p + N);
+    for (; p + 2 * N <= pixels.size; p += 2 * N) {
+      even += load<V>(from + p);
+      odd += load<V>(from + p + N);
+    }
     for (; p < pixels.size; p += N) even += keep_first(load<V>(from + p), pixels.size - p);
     sums[c] += sum_lanes(even + odd);
   }
@@ -72,8 +78,15 @@ void add_pixels(const Stored* from, Extent pixels, Extent channels, T* sums) {
 
 template <typename T>
 void sum_over_pixels(Host& host, const ImageView& image, const Tensor& bias) {
-  const Split pixels = Split::at_most(image.columns.size, image.columns.stride == 1 ? 4096 : 256);
-  const Split channels = Split::at_most(image.channels.size, image.columns.stride == 1 ? 32 : 1024);
+  // A block is long along the axis that is adjacent in memory, and has a few hundred thousand values at most.
+  struct BlockSize {
+    Index pixels, channels;
+  };
+  constexpr BlockSize kPlanar{4096, 32};
+  constexpr BlockSize kChannelsLast{256, 1024};
+  const BlockSize size = image.columns.stride == 1 ? kPlanar : kChannelsLast;
+  const Split pixels = Split::at_most(image.columns.size, size.pixels);
+  const Split channels = Split::at_most(image.channels.size, size.channels);
   const auto add = [&](Index piece, Index block, T* sums, int) {
     const Index n = block / pixels.parts;
     const ImageView view = image.crop({{n, n + 1}, {0, 1}, pixels[block % pixels.parts], channels[piece]});
@@ -102,7 +115,10 @@ SumGradient<T>::SumGradient(const ConvolutionCall& call, Host& host)
   }
   if (values_.data() || call.out.residual)
     reverse_activation(call, host, element_count(view_), values_.data());
-  if (values_.data()) view_.data = values_.data(), view_.dtype = kDType<T>;
+  if (values_.data()) {
+    view_.data = values_.data();
+    view_.dtype = kDType<T>;
+  }
   if (call.out.bias) sum_over_pixels<T>(host, view_.flattened(), call.out.bias);
 }
 

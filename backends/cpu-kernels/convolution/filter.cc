@@ -5,7 +5,8 @@ namespace {
 
 // A chunk of this many inputs times taps fills a small part of L2. It grows where each output uses only some
 // of the taps, so that a register tile's sum stays long enough to pay for storing it.
-constexpr Index kChunkLength = 512, kShortestSum = 256;
+constexpr Index kChunkLength = 512;
+constexpr Index kShortestSum = 256;
 
 }  // namespace
 
@@ -13,7 +14,8 @@ template <typename T>
 Filter<T>::Filter(Host& host, const Weights& weights, const Panels<T>& panels, const Tensor& bias,
                   Index taps_in_use)
     : weights_(weights), panels_(panels), bias_(host, bias) {
-  const Index inputs = weights.inputs.size, taps = weights.taps();
+  const Index inputs = weights.inputs.size;
+  const Index taps = weights.taps();
   const Index longest = (panels.pairing == Pairing::kDot ? kLanes<T> : 1) *
                         std::max(kChunkLength / taps, kShortestSum / std::max<Index>(taps_in_use, 1));
   chunk_ = round_up(Split::at_most(std::max<Index>(inputs, 1), longest).longest(), kCacheLine / sizeof(T));
@@ -23,7 +25,8 @@ Filter<T>::Filter(Host& host, const Weights& weights, const Panels<T>& panels, c
 
   const Index elements = panels.count() * inputs * taps * row_length(0);
   const auto packing = host.packing(
-      weights.position, weights.key(0, static_cast<Index>(panels.pairing), chunk_), elements * sizeof(T));
+      weights.position, weights.key(Weights::kDirect, {static_cast<Index>(panels.pairing), chunk_}),
+      elements * sizeof(T));
   packed_ = static_cast<T*>(packing.data);
   if (packing.filled) return;
   const Index tasks = panels.count() * chunks_;
@@ -66,7 +69,10 @@ template <typename T>
 void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T* source, Index input_step,
                       T* target, Bounds<T> bounds) const {
   const bool dots = panels_.pairing == Pairing::kDot;
-  const Index length = row_length(panel), together = dots ? kLanes<T> : 1;
+  assert(panel < panels_.count());
+  assert(!dots || weights_.inputs.size % kLanes<T> == 0);
+  const Index length = row_length(panel);
+  const Index together = dots ? kLanes<T> : 1;
   const Index vectors = dots ? length : length / kLanes<T>;
   const T* bias = bias_.from(panels_.channels(panel).begin);
   Index pixel_taps = 0;
@@ -76,7 +82,8 @@ void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T
   for (Index index = 0; index < chunks_; ++index) {
     const Range inputs = chunk(index);
     const T* weights = packed(panel, inputs);
-    const Index tap_length = inputs.size() * length, chunk_length = weights_.taps() * tap_length;
+    const Index tap_length = inputs.size() * length;
+    const Index chunk_length = weights_.taps() * tap_length;
     const Index wanted_next = std::min(chunk_length, 2 * kChunkLength * length) * sizeof(T);
     auto prefetcher = Prefetcher::over(weights + chunk_length, wanted_next, pixel_taps * inputs.size());
     const auto in_elements = [&](Loop taps) {

@@ -26,7 +26,9 @@ class LaneGather {
     if (!panels_.need_lane_gather()) return patch;
 
     const Range channels = panels_.channels(panel);
-    const Index pitch = inputs_ * panels_.width(), vectors = panels_.vectors(panel);
+    const Index pitch = inputs_ * panels_.width();
+    const Index vectors = panels_.vectors(panel);
+    assert(vectors <= kMaxNrVectors);
     Lookup lookups[kMaxNrVectors];
     for (Index v = 0; v < vectors; ++v)
       lookups[v] = lookup(channels.begin + v * N, channels.end, inputs.begin);
@@ -34,8 +36,10 @@ class LaneGather {
     for (Index n = block.batch.begin; n < block.batch.end; ++n) {
       for (Index row = block.rows.begin; row < block.rows.end; ++row) {
         const T* from = patch.data + patch.offset(n, row, block.columns.begin);
-        for (Index left = block.columns.size(); left > 0; --left, from += patch.column_step, to += pitch) {
+        for (Index left = block.columns.size(); left > 0; --left) {
           for (Index v = 0; v < vectors; ++v) gather(from + lookups[v].first, lookups[v], to + v * N);
+          from += patch.column_step;
+          to += pitch;
         }
       }
     }
@@ -63,11 +67,13 @@ class LaneGather {
   ALWAYS_INLINE void gather(const T* from, const Lookup& lookup, T* to) const {
     const V nearest = load<V>(from);
     Lanes lanes = lookup.lanes;
-    for (Index i = 0; i < inputs_; ++i, lanes += 1, to += panels_.width()) {
+    for (Index i = 0; i < inputs_; ++i) {
       V values = permute(nearest, lanes & (N - 1));
       for (Signed<T> c = N; c < lookup.span; c += N)
         values = lanes >= c ? permute(load<V>(from + c), lanes & (N - 1)) : values;
       store(to, values);
+      lanes += 1;
+      to += panels_.width();
     }
   }
 

@@ -6,7 +6,8 @@ namespace visionops::VISIONOPS_ISA {
 
 // A stride or dilation that is never taken is dropped, so that no product with it can overflow.
 Slide Slide::convolving(const Window& window, Index inputs, Index outputs) {
-  const Index stride = outputs > 1 ? window.stride : 1, dilation = window.kernel > 1 ? window.dilation : 1;
+  const Index stride = outputs > 1 ? window.stride : 1;
+  const Index dilation = window.kernel > 1 ? window.dilation : 1;
   return {window.kernel, stride, dilation, window.padding, 1, inputs, outputs, 1, dilation};
 }
 
@@ -31,7 +32,8 @@ Range Slide::longest_reach(Index length) const {
 std::span<const Slide::Run> Slide::runs_by_output(Range range, Run* runs) const {
   Run* end = runs;
   for (Index phase = range.begin; phase < std::min(range.end, range.begin + input_dilation); ++phase) {
-    const Index position = phase * stride - padding, candidates = std::min(kernel, tap_step);
+    const Index position = phase * stride - padding;
+    const Index candidates = std::min(kernel, tap_step);
     Index tap = 0;
     while (tap < candidates && (position + tap * dilation) % input_dilation != 0) ++tap;
     const Index taps = tap < candidates ? ceil_div(kernel - tap, tap_step) : 0;
@@ -43,8 +45,10 @@ std::span<const Slide::Run> Slide::runs_by_output(Range range, Run* runs) const 
         inside = Range{ceil_div(-input, gap), ceil_div(inputs - input, gap)}.clipped(taps);
       }
       Run run{output, 1, 0, inside.size(), 0};
-      if (run.taps > 0)
-        run.first_tap = tap + inside.begin * tap_step, run.first_input = input + inside.begin * gap;
+      if (run.taps > 0) {
+        run.first_tap = tap + inside.begin * tap_step;
+        run.first_input = input + inside.begin * gap;
+      }
       if (output > phase && end[-1].first_tap == run.first_tap && end[-1].taps == run.taps) {
         ++end[-1].outputs;
       } else {
@@ -61,10 +65,12 @@ Range Slide::outputs_of_tap(Index tap) const {
 }
 
 std::span<const Slide::Run> Slide::runs_by_tap(Range range, Run* runs) const {
+  assert(input_dilation == 1);
   Run* end = runs;
   for (Index tap = 0; tap < kernel; ++tap) {
     const Range inside = outputs_of_tap(tap);
-    const Index first = std::max(inside.begin, range.begin), count = std::min(inside.end, range.end) - first;
+    const Index first = std::max(inside.begin, range.begin);
+    const Index count = std::min(inside.end, range.end) - first;
     if (count > 0) *end++ = {first, count, tap, 1, first * stride + tap * dilation - padding};
   }
   return {runs, end};

@@ -8,7 +8,15 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A piece of the gradient stays in L2 while blocks of pixels pass by.
-constexpr Index kPieceBytes = 160 << 10, kBlockPixels = 128;
+constexpr Index kPieceBytes = 160 << 10;
+// A block's pixels are the K of its GEMMs. Sorted by output, a block breaks into regions, so it is made
+// larger.
+constexpr Index kBlockPixels = 128;
+constexpr Index kRegionBlockPixels = 4 * kBlockPixels;
+// Blocks are at least this tall, or most of the rows that they read would be shared with their neighbours.
+constexpr Index kFewestRows = 4;
+// With fewer inputs, one tap has too few rows to fill register tiles.
+constexpr Index kFewestInputsByTap = 16;
 
 }  // namespace
 
@@ -16,13 +24,14 @@ template <typename T>
 void differentiate_weights_directly(Host& host, const WeightGradient& problem, Pairing pairing) {
   const Weights& weights = problem.weights;
   const Slide &rows = problem.rows, &columns = problem.columns;
+  assert(pairing != Pairing::kDot && rows.input_dilation == 1 && columns.input_dilation == 1);
+  assert(!problem.input.empty() && problem.dy.channels.size == weights.channels());
   const Panels<T> panels(weights, pairing);
   const Pieces pieces = Pieces::of(weights, panels, kPieceBytes / sizeof(T) / weights.taps());
   const bool lanewise = pairing == Pairing::kLanewise;
-  // With few inputs, one tap has too few rows to fill register tiles.
-  const bool by_tap = !lanewise && weights.inputs.size >= 16;
+  const bool by_tap = !lanewise && weights.inputs.size >= kFewestInputsByTap;
   const Grid grid = Grid::of(problem.dy.batch.size, rows.outputs, columns.outputs, 1,
-                             by_tap ? kBlockPixels : 4 * kBlockPixels, rows.kernel > 1 ? 4 : 1);
+                             by_tap ? kBlockPixels : kRegionBlockPixels, rows.kernel > 1 ? kFewestRows : 1);
 
   const Range most_inputs = lanewise ? panels.most_input_channels({panels.count(), panels.count()})
                                      : Range{0, pieces.inputs.longest()};
@@ -35,7 +44,8 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
   const PerWorker<T> dy_tiles(host, grid.most_pixels() * panels.width());
   const PerWorker<Slide::Run> runs(
       host, grid.rows.longest() + grid.columns.longest() + rows.kernel + columns.kernel);
-  const Index most_rows = pieces.inputs.longest() * weights.taps(), panel_length = most_rows * panels.width();
+  const Index most_rows = pieces.inputs.longest() * weights.taps();
+  const Index panel_length = most_rows * panels.width();
   const PerWorker<Index> offsets(host, 2 * most_rows);
 
   const auto add_panel = [&](const Block& block, const Patch<T>& x, Index panel, Range inputs, T* sums,
@@ -46,7 +56,8 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
     const auto sort = by_tap ? &Slide::runs_by_tap : &Slide::runs_by_output;
     const auto row_runs = (rows.*sort)(block.rows, runs[worker]);
     const auto column_runs = (columns.*sort)(block.columns, runs[worker] + row_runs.size());
-    Index *input_offsets = offsets[worker], *output_offsets = input_offsets + most_rows;
+    Index* input_offsets = offsets[worker];
+    Index* output_offsets = input_offsets + most_rows;
     Prefetcher none;
     for (const Slide::Run& down : row_runs) {
       for (const Slide::Run& across : column_runs) {
@@ -82,7 +93,8 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
   };
 
   const auto add = [&](Index piece, Index task, T* sums, int worker) {
-    const Range own_panels = pieces.panels_of(piece), inputs = pieces.inputs_of(piece);
+    const Range own_panels = pieces.panels_of(piece);
+    const Range inputs = pieces.inputs_of(piece);
     Block block = grid[task];
     Block reach{block.batch, rows.reach(block.rows), columns.reach(block.columns),
                 panels.input_channels(own_panels)};

@@ -45,6 +45,17 @@ struct Weights {
     return {data, dtype, groups, inputs, outputs, rows, columns, !flipped, position};
   }
 
+  // Some output channels of one group by some of its inputs, as weights of their own. They cannot be packed.
+  Weights part(Range channels, Range some_inputs) const {
+    Weights part = *this;
+    part.data = static_cast<std::byte*>(data) + slice(channels, some_inputs).view.origin * size_of(dtype);
+    part.groups = {1, outputs.stride};
+    part.outputs.size = channels.size();
+    part.inputs.size = some_inputs.size();
+    part.position = -1;
+    return part;
+  }
+
   // Whether a slice may cross from one group into the next.
   bool evenly_spaced() const { return outputs.size == 1 || groups.stride == outputs.size * outputs.stride; }
 
@@ -58,10 +69,13 @@ struct Weights {
     return {{data, dtype, input, rows, columns, channel, origin}, taps(), 1};
   }
 
-  PackingKey key(Index form, Index first_detail, Index second_detail) const {
+  // What is kept with a weight.
+  enum Form { kDirect, kWinograd, kSuitability };
+
+  PackingKey key(Form form, std::array<Index, 3> details = {}) const {
     return {groups.size, groups.stride, outputs.size, outputs.stride, inputs.size, inputs.stride,
             rows.size,   rows.stride,   columns.size, columns.stride, flipped,     static_cast<Index>(dtype),
-            form,        first_detail,  second_detail};
+            form,        details[0],    details[1],   details[2]};
   }
 };
 
@@ -75,10 +89,14 @@ class WeightTile {
   // `tile` holds kPitch elements for each input and tap.
   WeightTile(const Weights& weights, Range channels, Range inputs, T* tile)
       : weights_(weights), slice_(weights.slice(channels, inputs)), tile_(tile) {
-    for (Index c = channels.begin, end; c < channels.end; c = end) {
-      end = weights.evenly_spaced() ? channels.end
-                                    : std::min(channels.end, round_up(c + 1, weights.outputs.size));
+    assert(channels.size() <= kMaxNrVectors * kLanes<T>);
+    Index c = channels.begin;
+    while (c < channels.end) {
+      const Index end = weights.evenly_spaced()
+                            ? channels.end
+                            : std::min(channels.end, round_up(c + 1, weights.outputs.size));
       read_tile(weights.slice({c, end}, inputs).view, tile + c - channels.begin, kPitch);
+      c = end;
     }
   }
 
@@ -119,7 +137,8 @@ class Panels {
   bool need_lane_gather() const { return pairing == Pairing::kLanewise && inputs_ * outputs_ > 1; }
 
   Range channels(Index panel) const {
-    const Index section = panel / per_section_ * section_, first = panel % per_section_ * width_;
+    const Index section = panel / per_section_ * section_;
+    const Index first = panel % per_section_ * width_;
     return {section + first, section + std::min(first + width_, section_)};
   }
 
@@ -160,7 +179,8 @@ struct Pieces {
 
   Index count() const { return sections * panels.parts * inputs.parts; }
   Range panels_of(Index piece) const {
-    const Index part = piece / inputs.parts, first = part / panels.parts * panels.size;
+    const Index part = piece / inputs.parts;
+    const Index first = part / panels.parts * panels.size;
     return {first + panels[part % panels.parts].begin, first + panels[part % panels.parts].end};
   }
   Range inputs_of(Index piece) const { return inputs[piece % inputs.parts]; }

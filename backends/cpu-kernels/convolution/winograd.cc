@@ -1,14 +1,24 @@
-// Convolution by Winograd's method. A task transforms a block of tiles, multiplies at each point of the tile
-// on the GEMM, and transforms the products back, one panel at a time.
+// Convolution by Winograd's method. A task transforms a block of tiles, runs a GEMM at each point of the
+// tile, and transforms the products back, one panel at a time.
+#include <atomic>
+
 #include "convolution.h"
-#include "filter.h"
-#include "winograd_blocks.h"
+#include "winograd_guards.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
-// A block's transformed input should stay in L2, and have enough tiles to pay for fetching the weights.
-constexpr Index kBlockBytes = 384 << 10, kFewestTiles = 30, kMostTiles = 96;
+// A block's transformed input should stay in an L2 of 512 KiB or more, and have enough tiles to pay for
+// fetching the weights. The bounds are five register tiles' rows and sixteen.
+constexpr Index kBlockBytes = 384 << 10;
+constexpr Index kFewestTiles = 30;
+constexpr Index kMostTiles = 96;
+// Rough estimates for Grid::balance: a task fetches its weights in the time of this many tiles, and
+// transforms its input in the time of this many panels.
+constexpr double kWeightOverhead = 6;
+constexpr double kInputOverhead = 0.25;
+// A task packs a cache line of inputs.
+constexpr Index kPackedInputs = 16;
 
 template <typename T, int Points, int Taps>
 class WinogradConvolution {
@@ -19,79 +29,47 @@ class WinogradConvolution {
         tiling_(tiling),
         panels_(problem.weights, Pairing::kBroadcast),
         inputs_(problem.weights.inputs.size),
-        depth_(inputs_ * tiling.input_phases()) {
-    const Index elements = panels_.count() * tiling.output_phases() * kArea * depth_ * panels_.width();
-    const Slide &rows = problem.rows, &columns = problem.columns;
-    const PackingKey key = problem.weights.key(Points, rows.stride - rows.input_dilation,
-                                               columns.stride - columns.input_dilation);
-    const auto packing = host.packing(problem.weights.position, key, elements * sizeof(T));
-    packed_ = static_cast<T*>(packing.data);
-    if (!packing.filled) pack();
+        depth_(inputs_ * tiling.input_phases()),
+        packed_(pack()),
+        grid_(blocks()),
+        most_tiles_(grid_.most_pixels() * tiling.tiles_per_cell()),
+        source_(host, problem.input, tiling.largest_input(grid_, panels_.most_input_channels(grid_.channels)),
+                grid_.tasks()),
+        sink_(host, problem.output, panels_.fill_vectors(), tiling.largest_output(grid_, {}).pixels(),
+              panels_.width()),
+        bias_(host, problem.bias),
+        screen_(host, tiling, grid_),
+        a_(most_tiles_, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, narrow() ? kLanesOf<Narrow> : N))),
+        c_(most_tiles_, panels_.width()),
+        transformed_(host, kArea * a_.distance),
+        products_(host, kArea * c_.distance),
+        zeros_(host, round_up(inputs_, N)),
+        offsets_(host, 2 * most_tiles_) {
+    assert(tiling.rows.points == Points && tiling.rows.taps == Taps && tiling.columns.taps == Taps);
   }
 
+  // Swamped outputs need the weights packed for the direct method too. That is seldom, and cannot be done
+  // within a task, so a block that has any waits for a second round.
   void run() const {
-    const Grid grid = blocks();
-    const Index most_tiles = grid.most_pixels() * tiling_.tiles_per_cell();
-    const Source<T> source(host_, problem_.input,
-                           tiling_.largest_input(grid, panels_.most_input_channels(grid.channels)),
-                           grid.tasks());
-    const Sink<T> sink(host_, problem_.output, panels_.fill_vectors(),
-                       tiling_.largest_output(grid, {}).pixels(), panels_.width());
-    const Bias<T> bias(host_, problem_.bias);
-    const PointMatrices<T> a(
-        most_tiles, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, narrow() ? kLanesOf<Narrow> : N)));
-    const PointMatrices<T> c(most_tiles, panels_.width());
-    const PerWorker<T> transformed(host_, kArea * a.distance), products(host_, kArea * c.distance);
-    const PerWorker<T> zeros(host_, round_up(inputs_, N));
-    const PerWorker<Index> offsets(host_, 2 * most_tiles);
+    const Scratch<bool> postponed(host_, grid_.tasks());
+    std::atomic<bool> any_postponed = false;
+    parallel(host_, grid_.tasks(), [&](Index task, int worker) {
+      postponed.data()[task] = !compute(start(task, worker), nullptr);
+      if (postponed.data()[task]) any_postponed = true;
+    });
+    if (!any_postponed) return;
 
-    parallel(host_, grid.tasks(), [&](Index task, int worker) {
-      const Block cells = grid[task];
-      const Index tiles = tiling_.tiles(cells).pixels();
-      Index *a_rows = offsets[worker], *c_rows = a_rows + tiles;
-      for (Index tile = 0; tile < tiles; ++tile) a_rows[tile] = tile * a.pitch, c_rows[tile] = tile * c.pitch;
-      std::fill_n(zeros[worker], round_up(inputs_, N), T{});
-      Block reach = tiling_.inputs(cells), block = tiling_.outputs(cells);
-      reach.channels = panels_.input_channels(cells.channels);
-      const Patch<T> fetched = source.fetch(reach, worker);
-
-      for (Index panel = cells.channels.begin, done = -1; panel < cells.channels.end; ++panel) {
-        if (const Index group = panels_.input_channels({panel, panel + 1}).begin; group != done) {
-          Patch<T> input = fetched;
-          input.data += (done = group) - reach.channels.begin;
-          const auto transform =
-              narrow() ? transform_input<Narrow, Points, T> : transform_input<V, Points, T>;
-          transform(tiling_, cells, input, inputs_, zeros[worker], a, transformed[worker]);
-        }
-        block.channels = panels_.channels(panel);
-        const Patch<T> output = sink.open(block, worker);
-        const Index width = panels_.vectors(panel) * N;
-        for (Index phase = 0; phase < tiling_.output_phases(); ++phase) {
-          for (int point = 0; point < kArea; ++point) {
-            const T* b = packed(panel, phase, point);
-            auto prefetcher =
-                Prefetcher::over(b + depth_ * width, depth_ * width * sizeof(T), tiles * depth_);
-            gemm<T>(Pairing::kBroadcast,
-                    {.a = transformed[worker] + point * a.distance,
-                     .a_rows = a_rows,
-                     .b = b,
-                     .c = products[worker] + point * c.distance,
-                     .c_rows = c_rows,
-                     .rows = tiles,
-                     .vectors = width / N,
-                     .loops = {Loop{depth_, 1, width}}},
-                    prefetcher);
-          }
-          transform_output(cells, phase, products[worker], c, width, bias.from(block.channels.begin),
-                           sink.bounds(), output);
-        }
-        sink.close(block, worker);
-      }
+    const Index taps_in_use = problem_.rows.most_taps() * problem_.columns.most_taps();
+    const Filter<T> direct(host_, problem_.weights, panels_, problem_.bias, taps_in_use);
+    parallel(host_, grid_.tasks(), [&](Index task, int worker) {
+      if (postponed.data()[task]) compute(start(task, worker), &direct);
     });
   }
 
  private:
-  static constexpr int N = kLanes<T>, kArea = Points * Points, kOutputs = Points - Taps + 1;
+  static constexpr int N = kLanes<T>;
+  static constexpr int kArea = Points * Points;
+  static constexpr int kOutputs = Points - Taps + 1;
   using V = Vec<T>;
   using Rules = Transforms<V, Points>;
 
@@ -99,39 +77,153 @@ class WinogradConvolution {
   using Narrow = Vec<T, 16 / sizeof(T)>;
   bool narrow() const { return inputs_ <= kLanesOf<Narrow>; }
 
+  struct Task {
+    // Its channels are panels.
+    Block cells;
+    Range input_channels;
+    Patch<T> fetched;
+    int worker;
+
+    Patch<T> input_from(Index channel) const {
+      Patch<T> input = fetched;
+      input.data += channel - input_channels.begin;
+      return input;
+    }
+  };
+
+  Task start(Index task, int worker) const {
+    const Block cells = grid_[task];
+    Block reach = tiling_.inputs(cells);
+    reach.channels = panels_.input_channels(cells.channels);
+    return {cells, reach.channels, source_.fetch(reach, worker), worker};
+  }
+
+  std::span<const Indirection> swamped_outputs(const Task& task, const Patch<T>& input) const {
+    Block block = tiling_.outputs(task.cells);
+    block.channels = {};
+    return screen_.swamped_outputs(task.cells, input, inputs_, sink_.open(block, task.worker), task.worker);
+  }
+
+  bool has_swamped_outputs(const Task& task) const {
+    for (Index first = task.input_channels.begin; first < task.input_channels.end; first += inputs_) {
+      if (!swamped_outputs(task, task.input_from(first)).empty()) return true;
+    }
+    return false;
+  }
+
+  // Without `direct`, it gives up before it has written anything if an output is swamped.
+  bool compute(const Task& task, const Filter<T>* direct) const {
+    const int worker = task.worker;
+    Block block = tiling_.outputs(task.cells);
+    std::fill_n(zeros_[worker], round_up(inputs_, N), T{});
+    std::span<const Indirection> swamped;
+    bool all_swamped = false;
+    Index current_group = -1;
+    for (Index panel = task.cells.channels.begin; panel < task.cells.channels.end; ++panel) {
+      const Index group = panels_.input_channels({panel, panel + 1}).begin;
+      const Patch<T> input = task.input_from(group);
+      if (group != current_group) {
+        if (direct) swamped = swamped_outputs(task, input);
+        all_swamped = pixels_in(swamped) == block.pixels();
+        const auto transform = narrow() ? transform_input<Narrow, Points, T> : transform_input<V, Points, T>;
+        if (!all_swamped)
+          transform(tiling_, task.cells, input, inputs_, zeros_[worker], a_, transformed_[worker]);
+        // After the transform, which hides the wait for memory behind its arithmetic.
+        if (!direct && current_group < 0 && has_swamped_outputs(task)) return false;
+        current_group = group;
+      }
+      block.channels = panels_.channels(panel);
+      const Patch<T> output = sink_.open(block, worker);
+      if (!all_swamped) compute_panel(task.cells, panel, output, worker);
+      if (!swamped.empty()) direct->apply(panel, swamped, input.data, 1, output.data, sink_.bounds());
+      sink_.close(block, worker);
+    }
+    return true;
+  }
+
+  static Index pixels_in(std::span<const Indirection> regions) {
+    Index pixels = 0;
+    for (const Indirection& region : regions) pixels += region.pixels;
+    return pixels;
+  }
+
+  // From the worker's transformed input.
+  void compute_panel(const Block& cells, Index panel, const Patch<T>& output, int worker) const {
+    const Index tiles = tiling_.tiles(cells).pixels();
+    const Index width = panels_.vectors(panel) * N;
+    assert(tiles <= most_tiles_);
+    Index* a_rows = offsets_[worker];
+    Index* c_rows = a_rows + tiles;
+    for (Index tile = 0; tile < tiles; ++tile) {
+      a_rows[tile] = tile * a_.pitch;
+      c_rows[tile] = tile * c_.pitch;
+    }
+    for (Index phase = 0; phase < tiling_.output_phases(); ++phase) {
+      for (int point = 0; point < kArea; ++point) {
+        const T* b = packed_ + packed_offset(panel, phase, point);
+        auto prefetcher = Prefetcher::over(b + depth_ * width, depth_ * width * sizeof(T), tiles * depth_);
+        gemm<T>(Pairing::kBroadcast,
+                {.a = transformed_[worker] + point * a_.distance,
+                 .a_rows = a_rows,
+                 .b = b,
+                 .c = products_[worker] + point * c_.distance,
+                 .c_rows = c_rows,
+                 .rows = tiles,
+                 .vectors = width / N,
+                 .loops = {Loop{depth_, 1, width}}},
+                prefetcher);
+      }
+      transform_output(cells, phase, products_[worker], c_, width, bias_.from(panels_.channels(panel).begin),
+                       sink_.bounds(), output);
+    }
+  }
+
   Grid blocks() const {
     const Index tiles =
         std::clamp<Index>(kBlockBytes / (kArea * depth_ * sizeof(T)), kFewestTiles, kMostTiles);
-    Grid grid = Grid::of(problem_.input.batch.size, tiling_.rows.cells(), tiling_.columns.cells(),
-                         panels_.count(), std::max<Index>(tiles / tiling_.tiles_per_cell(), 1), 2);
+    Grid grid =
+        Grid::of(problem_.input.batch.size, tiling_.rows.cells(), tiling_.columns.cells(), panels_.count(),
+                 std::max<Index>(tiles / tiling_.tiles_per_cell(), 1), kFewestCellRows);
     grid.channels.parts = problem_.weights.groups.size;
-    grid.balance(host_.threads(), 6.0 / tiling_.tiles_per_cell(), 0.25 / tiling_.output_phases());
+    grid.balance(host_.threads(), kWeightOverhead / tiling_.tiles_per_cell(),
+                 kInputOverhead / tiling_.output_phases());
     return grid;
   }
 
   // [panel][output phase][point][input phase][input][channel]
-  T* packed(Index panel, Index phase, int point) const {
-    return packed_ + depth_ * (panel * tiling_.output_phases() * kArea * panels_.width() +
-                               (phase * kArea + point) * panels_.vectors(panel) * N);
+  Index packed_offset(Index panel, Index phase, int point) const {
+    return depth_ * (panel * tiling_.output_phases() * kArea * panels_.width() +
+                     (phase * kArea + point) * panels_.vectors(panel) * N);
   }
 
-  void pack() const {
+  const T* pack() const {
     const Weights& weights = problem_.weights;
-    const Split chunks = Split::at_most(inputs_, 16);
+    const Slide &rows = problem_.rows, &columns = problem_.columns;
+    const PackingKey key = weights.key(Weights::kWinograd, {Points, rows.stride - rows.input_dilation,
+                                                            columns.stride - columns.input_dilation});
+    const Index elements = panels_.count() * tiling_.output_phases() * kArea * depth_ * panels_.width();
+    const Packing packing = host_.packing(weights.position, key, elements * sizeof(T));
+    T* const packed = static_cast<T*>(packing.data);
+    if (packing.filled) return packed;
+
+    const Split chunks = Split::at_most(inputs_, kPackedInputs);
     const PerWorker<T> tiles(host_, chunks.longest() * weights.taps() * WeightTile<T>::kPitch);
     parallel(host_, panels_.count() * chunks.parts, [&](Index task, int worker) {
-      const Index panel = task / chunks.parts, width = panels_.vectors(panel) * N;
+      const Index panel = task / chunks.parts;
+      const Index width = panels_.vectors(panel) * N;
       const Range inputs = chunks[task % chunks.parts];
       const WeightTile<T> tile(weights, panels_.channels(panel), inputs, tiles[worker]);
       for (Index output_phase = 0; output_phase < tiling_.output_phases(); ++output_phase) {
         for (Index input_phase = 0; input_phase < tiling_.input_phases(); ++input_phase) {
-          T* to = packed(panel, output_phase, 0) + (input_phase * inputs_ + inputs.begin) * width;
+          T* to =
+              packed + packed_offset(panel, output_phase, 0) + (input_phase * inputs_ + inputs.begin) * width;
           for (Index input = 0; input < inputs.size(); ++input, to += width) {
             transform_taps(tile, input, input_phase, output_phase, width, to);
           }
         }
       }
     });
+    return packed;
   }
 
   void transform_taps(const WeightTile<T>& tile, Index input, Index input_phase, Index output_phase,
@@ -156,7 +248,8 @@ class WinogradConvolution {
 
   void transform_output(const Block& cells, Index phase, const T* products, PointMatrices<T> layout,
                         Index width, const T* bias, Bounds<T> bounds, const Patch<T>& output) const {
-    const V low = splat<V>(bounds.low), high = splat<V>(bounds.high);
+    const V low = splat<V>(bounds.low);
+    const V high = splat<V>(bounds.high);
     T waste[Panels<T>::kWidest];
     tiling_.for_each_tile(cells, [&](Index tile, Index n, Index row, Index column) {
       const auto to = tiling_.output_square<kOutputs>(output, n, row, column, phase, waste);
@@ -175,11 +268,21 @@ class WinogradConvolution {
 
   Host& host_;
   const Convolution& problem_;
-  Tiling tiling_;
+  const Tiling& tiling_;
   Panels<T> panels_;
   // A group's input channels, and those times the input's phases.
   Index inputs_, depth_;
-  T* packed_;
+  const T* packed_;
+  Grid grid_;
+  Index most_tiles_;
+  Source<T> source_;
+  Sink<T> sink_;
+  Bias<T> bias_;
+  OutlierScreen<T> screen_;
+  // Of each point's GEMM.
+  PointMatrices<T> a_, c_;
+  PerWorker<T> transformed_, products_, zeros_;
+  PerWorker<Index> offsets_;
 };
 
 }  // namespace

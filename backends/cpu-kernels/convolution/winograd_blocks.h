@@ -6,6 +6,10 @@
 
 namespace visionops::VISIONOPS_ISA {
 
+// Blocks of cells are at least this tall, or most of the rows that they read would be shared with their
+// neighbours.
+constexpr Index kFewestCellRows = 2;
+
 // Pointers to a square of an image's pixels. Those outside the image all point to `outside`.
 template <typename T, int Side>
 class Square {
@@ -20,7 +24,8 @@ class Square {
     const Index corner =
         reinterpret_cast<Index>(patch.data) + patch.offset(n, rows.first, columns.first) * kBytes;
     UNROLLED for (int j = 0; j < Side; j += kLanes<Index>) {
-      const V steps = (iota<V>() + j) * columns.step, column = columns.first + steps;
+      const V steps = (iota<V>() + j) * columns.step;
+      const V column = columns.first + steps;
       const V inside = (column >= 0) & (column < columns.size);
       V addresses = corner + steps * (patch.column_step * kBytes);
       UNROLLED for (int i = 0; i < Side; ++i, addresses += rows.step * patch.row_step * kBytes) {
@@ -41,7 +46,8 @@ struct Tiling {
   TileAxis rows, columns;
 
   static std::optional<Tiling> of(const Slide& down, const Slide& across, int points) {
-    const auto rows = TileAxis::of(down, points), columns = TileAxis::of(across, points);
+    const auto rows = TileAxis::of(down, points);
+    const auto columns = TileAxis::of(across, points);
     if (!rows || !columns || rows->taps != columns->taps) return {};
     return Tiling{*rows, *columns};
   }
@@ -106,8 +112,10 @@ struct Tiling {
     for (Index n = all.batch.begin; n < all.batch.end; ++n) {
       for (Index i = all.rows.begin; i < all.rows.end; ++i) {
         const Index row = rows.first_point(i);
-        for (Index j = all.columns.begin; j < all.columns.end; ++j)
-          body(tile++, n, row, columns.first_point(j));
+        for (Index j = all.columns.begin; j < all.columns.end; ++j) {
+          body(tile, n, row, columns.first_point(j));
+          ++tile;
+        }
       }
     }
   }
@@ -132,6 +140,8 @@ template <typename V, int Points, typename T>
 void transform_input(const Tiling& tiling, const Block& cells, const Patch<T>& input, Index channels,
                      T* zeros, PointMatrices<T> layout, T* transformed) {
   const TileAxis &rows = tiling.rows, &columns = tiling.columns;
+  assert(rows.points == Points && channels > 0);
+  assert((tiling.input_phases() - 1) * channels + round_up(channels, kLanesOf<V>) <= layout.pitch);
   tiling.for_each_tile(cells, [&](Index tile, Index n, Index row, Index column) {
     T* to = transformed + tile * layout.pitch;
     for (Index down = 0; down < rows.slide.stride; ++down) {

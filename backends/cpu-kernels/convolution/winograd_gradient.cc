@@ -1,14 +1,18 @@
 // The weights' gradient by Winograd's method: each step of the convolution in reverse. At every point of the
 // tile, the GEMM sums transformed x times transformed dy over all tiles.
+#include <atomic>
+
 #include "../gemm/split_k.h"
 #include "convolution.h"
-#include "winograd_blocks.h"
+#include "winograd_guards.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
 // A piece's sums stream through the cache once for each block of tiles, so it can be larger than L2.
-constexpr Index kPieceBytes = 1200 << 10, kBlockTiles = 80;
+constexpr Index kPieceBytes = 1200 << 10;
+// The K of each GEMM: long enough to pay for adding to the sums, with the transformed block still in L2.
+constexpr Index kBlockTiles = 80;
 
 template <typename T, int Points, int Taps>
 class WinogradGradient {
@@ -21,20 +25,23 @@ class WinogradGradient {
         pieces_(
             Pieces::of(problem.weights, panels_, kPieceBytes / sizeof(T) / (kArea * tiling.input_phases()))),
         most_inputs_(pieces_.inputs.longest()),
-        sums_(most_inputs_ * tiling.input_phases(), panels_.width()) {}
+        sums_(most_inputs_ * tiling.input_phases(), panels_.width()) {
+    assert(tiling.rows.points == Points && tiling.rows.taps == Taps && tiling.output_phases() == 1);
+  }
 
   void run() const {
-    const Index width = panels_.width(), phases = tiling_.input_phases();
+    const Index width = panels_.width();
+    const Index phases = tiling_.input_phases();
     const Grid grid = Grid::of(problem_.dy.batch.size, tiling_.rows.cells(), tiling_.columns.cells(), 1,
-                               std::max<Index>(kBlockTiles / tiling_.tiles_per_cell(), 1), 2);
-    const Index most_tiles = grid.most_pixels() * tiling_.tiles_per_cell(),
-                fetches = grid.tasks() * pieces_.count();
+                               std::max<Index>(kBlockTiles / tiling_.tiles_per_cell(), 1), kFewestCellRows);
+    const Index most_tiles = grid.most_pixels() * tiling_.tiles_per_cell();
+    const Index fetches = grid.tasks() * pieces_.count();
     const Source<T> x(host_, problem_.input, tiling_.largest_input(grid, {0, most_inputs_}), fetches);
     const Source<T> dy(host_, problem_.dy, tiling_.largest_output(grid, {0, width}),
                        fetches * pieces_.panels.longest());
     const PointMatrices<T> a(most_tiles,
-                             pitch_for<T>(most_inputs_ * (phases - 1) + round_up(most_inputs_, N))),
-        b(most_tiles, width);
+                             pitch_for<T>(most_inputs_ * (phases - 1) + round_up(most_inputs_, N)));
+    const PointMatrices<T> b(most_tiles, width);
     const PerWorker<T> xs(host_, kArea * a.distance), dys(host_, kArea * b.distance);
     const PerWorker<T> taps(host_, most_inputs_ * problem_.weights.taps() * width);
     const Index most_channels = std::max(round_up(most_inputs_, N), width);
@@ -42,10 +49,16 @@ class WinogradGradient {
     const PerWorker<Index> offsets(host_, 2 * most_inputs_ * phases);
 
     const auto add = [&](Index piece, Index task, T* sums, int worker) {
-      const Range own_panels = pieces_.panels_of(piece), inputs = pieces_.inputs_of(piece);
-      const Index rows = inputs.size() * phases, group = panels_.input_channels(own_panels).begin;
-      Index *a_rows = offsets[worker], *c_rows = a_rows + rows;
-      for (Index row = 0; row < rows; ++row) a_rows[row] = row, c_rows[row] = row * width;
+      const Range own_panels = pieces_.panels_of(piece);
+      const Range inputs = pieces_.inputs_of(piece);
+      const Index rows = inputs.size() * phases;
+      const Index group = panels_.input_channels(own_panels).begin;
+      Index* a_rows = offsets[worker];
+      Index* c_rows = a_rows + rows;
+      for (Index row = 0; row < rows; ++row) {
+        a_rows[row] = row;
+        c_rows[row] = row * width;
+      }
       std::fill_n(zeros[worker], most_channels, T{});
       Block cells = grid[task];
       cells.channels = {group + inputs.begin, group + inputs.end};
@@ -73,23 +86,58 @@ class WinogradGradient {
       }
     };
 
+    // For each panel of each piece.
+    const Index most_panels = pieces_.panels.longest();
+    const Scratch<std::uint8_t> swamped(host_, pieces_.count() * most_panels);
+    std::atomic<bool> any_swamped = false;
+
     const auto finish = [&](Index piece, const T* sums, int worker) {
-      const Range own_panels = pieces_.panels_of(piece), inputs = pieces_.inputs_of(piece);
-      for (Index panel = own_panels.begin; panel < own_panels.end; ++panel, sums += kArea * sums_.distance) {
-        const Weights::Slice slice = problem_.weights.slice(panels_.channels(panel), inputs);
-        transform_sums(sums, inputs.size(), slice, taps[worker]);
-        write_tile(taps[worker], width, {slice.view, problem_.accumulate});
+      const Range own_panels = pieces_.panels_of(piece);
+      const Range inputs = pieces_.inputs_of(piece);
+      for (Index i = 0; i < own_panels.size(); ++i, sums += kArea * sums_.distance) {
+        const Weights::Slice slice = problem_.weights.slice(panels_.channels(own_panels.begin + i), inputs);
+        const Signed<T> largest_sum = transform_sums(sums, inputs.size(), slice, taps[worker]);
+        const bool is_lost =
+            is_swamped(slice, inputs.size(), problem_.weights.taps(), taps[worker], width, largest_sum);
+        swamped.data()[piece * most_panels + i] = is_lost;
+        if (is_lost) {
+          any_swamped = true;
+        } else {
+          write_tile(taps[worker], width, {slice.view, problem_.accumulate});
+        }
       }
     };
 
-    SplitK<T>(host_, pieces_.count(), pieces_.panels.longest() * kArea * sums_.distance, grid.tasks())
-        .run(add, finish);
+    SplitK<T>(host_, pieces_.count(), most_panels * kArea * sums_.distance, grid.tasks()).run(add, finish);
+    if (!any_swamped) return;
+    for (Index piece = 0; piece < pieces_.count(); ++piece) {
+      const Range own_panels = pieces_.panels_of(piece);
+      for (Index i = 0; i < own_panels.size(); ++i) {
+        if (swamped.data()[piece * most_panels + i])
+          redo_directly(own_panels.begin + i, pieces_.inputs_of(piece));
+      }
+    }
   }
 
  private:
   static constexpr int N = kLanes<T>, kArea = Points * Points, kOutputs = Points - Taps + 1;
   using V = Vec<T>;
   using Rules = Transforms<V, Points>;
+
+  void redo_directly(Index panel, Range inputs) const {
+    const Index group = panels_.input_channels({panel, panel + 1}).begin;
+    Block x = problem_.input.whole();
+    x.channels = {group + inputs.begin, group + inputs.end};
+    Block dy = problem_.dy.whole();
+    dy.channels = panels_.channels(panel);
+    const WeightGradient part{problem_.input.crop(x),
+                              problem_.dy.crop(dy),
+                              problem_.rows,
+                              problem_.columns,
+                              problem_.weights.part(dy.channels, inputs),
+                              problem_.accumulate};
+    differentiate_weights_directly<T>(host_, part, Pairing::kBroadcast);
+  }
 
   void transform_dy(const Block& cells, const Patch<T>& dy, T* zeros, PointMatrices<T> layout,
                     T* transformed) const {
@@ -105,27 +153,35 @@ class WinogradGradient {
     });
   }
 
-  void transform_sums(const T* sums, Index inputs, const Weights::Slice& slice, T* tile) const {
+  // Gives the magnitude of the largest sum.
+  Signed<T> transform_sums(const T* sums, Index inputs, const Weights::Slice& slice, T* tile) const {
+    using M = Magnitudes<T>;
     const Index width = panels_.width();
+    Vec<Signed<T>> largest{};
     for (Index phase = 0; phase < tiling_.input_phases(); ++phase) {
       std::optional<Index> taps[Taps][Taps];
       for (int i = 0; i < Taps * Taps; ++i)
         taps[i / Taps][i % Taps] = tiling_.tap(i / Taps, i % Taps, phase, 0);
       for (Index input = 0; input < inputs; ++input, sums += width) {
         for (Index c = 0; c < slice.view.channels.size; c += N) {
+          Vec<Signed<T>> sizes{};
           transform_square(
               Rules::template combine<Taps>,
               [&](int i, int j) {
-                return load<V>(sums + (i * Points + j) * sums_.distance + c) *
-                       (Rules::scale(i) * Rules::scale(j));
+                const V sum = load<V>(sums + (i * Points + j) * sums_.distance + c) *
+                              (Rules::scale(i) * Rules::scale(j));
+                sizes = M::larger(M::of(sum), sizes);
+                return sum;
               },
               [&](int i, int j, V value) {
                 if (taps[i][j])
                   store(tile + (input * slice.input_step + *taps[i][j] * slice.tap_step) * width + c, value);
               });
+          largest = M::larger(keep_first(sizes, slice.view.channels.size - c), largest);
         }
       }
     }
+    return M::largest(largest);
   }
 
   Host& host_;

@@ -17,8 +17,10 @@ struct TileAxis {
   Index grid_begin, grid_size;
 
   static std::optional<TileAxis> of(const Slide& slide, int points) {
+    // A cell has the square of this many tiles, and a block is at least one cell.
     constexpr Index kMostInterleaved = 4;
-    const Index phases = slide.stride * slide.input_dilation, taps = ceil_div(slide.kernel, phases);
+    const Index phases = slide.stride * slide.input_dilation;
+    const Index taps = ceil_div(slide.kernel, phases);
     if (taps < 2 || taps >= points || slide.dilation > (phases > 1 ? 1 : kMostInterleaved)) return {};
     if (slide.input_dilation == 1) return TileAxis{slide, points, taps, points - taps + 1, 0, slide.outputs};
     const Index begin = ceil_div(-slide.padding, slide.input_dilation);
@@ -49,6 +51,15 @@ struct TileAxis {
   Index input_step() const { return slide.stride * slide.dilation; }
   Index output_step() const { return slide.input_dilation * slide.dilation; }
 
+  // The tile that computes an output reads tile_inputs() pixels from this one on, a dilation apart.
+  Index first_input_for(Index output) const {
+    const Index point =
+        slide.input_dilation > 1 ? ceil_div(output - slide.padding, slide.input_dilation) : output;
+    const Index on_grid = point - grid_begin;
+    return input(first_point(on_grid / cell_size() * slide.dilation + on_grid % slide.dilation), 0);
+  }
+  Index tile_inputs() const { return points * slide.stride; }
+
   Range outputs(Range cells) const {
     const auto first = [&](Index cell) {
       return output(grid_begin + cell * cell_size(), slide.input_dilation - 1);
@@ -68,18 +79,28 @@ struct TileAxis {
 template <typename V, int Points>
 struct Transforms {
   using T = Element<V>;
-  static constexpr T a = Points == 6 ? 0.625 : 1, b = 1.5, aa = a * a, bb = b * b;
+  static constexpr T a = Points == 6 ? 0.625 : 1;
+  static constexpr T b = 1.5;
+  static constexpr T aa = a * a;
+  static constexpr T bb = b * b;
 
   // Row i holds the coefficients of the polynomial that vanishes at every finite point but the i-th.
   ALWAYS_INLINE static void input(const V (&d)[Points], V (&t)[Points]) {
     if constexpr (Points == 4) {
-      t[0] = d[2] - d[0], t[1] = d[2] + d[1], t[2] = d[2] - d[1], t[3] = d[3] - d[1];
+      t[0] = d[2] - d[0];
+      t[1] = d[2] + d[1];
+      t[2] = d[2] - d[1];
+      t[3] = d[3] - d[1];
     } else {
-      const V even_a = mul_add(-bb, d[2], d[4]), odd_a = mul_add(-bb, d[1], d[3]);
-      const V even_b = mul_add(-aa, d[2], d[4]), odd_b = mul_add(-aa, d[1], d[3]);
+      const V even_a = mul_add(-bb, d[2], d[4]);
+      const V odd_a = mul_add(-bb, d[1], d[3]);
+      const V even_b = mul_add(-aa, d[2], d[4]);
+      const V odd_b = mul_add(-aa, d[1], d[3]);
       t[0] = mul_add(aa * bb, d[0], mul_add(-aa - bb, d[2], d[4]));
-      t[1] = mul_add(a, odd_a, even_a), t[2] = mul_add(-a, odd_a, even_a);
-      t[3] = mul_add(b, odd_b, even_b), t[4] = mul_add(-b, odd_b, even_b);
+      t[1] = mul_add(a, odd_a, even_a);
+      t[2] = mul_add(-a, odd_a, even_a);
+      t[3] = mul_add(b, odd_b, even_b);
+      t[4] = mul_add(-b, odd_b, even_b);
       t[5] = mul_add(aa * bb, d[1], mul_add(-aa - bb, d[3], d[5]));
     }
   }
@@ -87,12 +108,17 @@ struct Transforms {
   // Evaluates the taps' polynomial at each point.
   template <int Taps>
   ALWAYS_INLINE static void evaluate(const V (&g)[Taps], V (&u)[Points]) {
-    u[0] = g[0], u[Points - 1] = g[Taps - 1];
+    u[0] = g[0];
+    u[Points - 1] = g[Taps - 1];
     UNROLLED for (int pair = 0; pair < Points / 2 - 1; ++pair) {
-      V even = g[0], odd = g[1] * power(pair, 1);
-      UNROLLED for (int k = 2; k < Taps; ++k)(k % 2 ? odd : even) =
-          mul_add(power(pair, k), g[k], k % 2 ? odd : even);
-      u[2 * pair + 1] = even + odd, u[2 * pair + 2] = even - odd;
+      V even = g[0];
+      V odd = g[1] * power(pair, 1);
+      UNROLLED for (int k = 2; k < Taps; ++k) {
+        V& sum = k % 2 ? odd : even;
+        sum = mul_add(power(pair, k), g[k], sum);
+      }
+      u[2 * pair + 1] = even + odd;
+      u[2 * pair + 2] = even - odd;
     }
   }
 
@@ -100,7 +126,8 @@ struct Transforms {
   template <int Outputs>
   ALWAYS_INLINE static void combine(const V (&m)[Points], V (&y)[Outputs]) {
     UNROLLED for (int pair = 0; pair < Points / 2 - 1; ++pair) {
-      const V sum = m[2 * pair + 1] + m[2 * pair + 2], difference = m[2 * pair + 1] - m[2 * pair + 2];
+      const V sum = m[2 * pair + 1] + m[2 * pair + 2];
+      const V difference = m[2 * pair + 1] - m[2 * pair + 2];
       y[0] = (pair ? y[0] : m[0]) + sum;
       UNROLLED for (int k = 1; k < Outputs; ++k) {
         const V term = k % 2 ? difference : sum;

@@ -10,6 +10,8 @@ export interface Settings {
   readonly threads: number;
   readonly memoryLimit: number;
   readonly guarded: boolean;
+  /** True by default. */
+  readonly winograd?: boolean | undefined;
 }
 
 export function openBackend(settings: Settings): NativeBackend {

@@ -8,6 +8,7 @@ import { ROI_EDGES } from '../cases/roi-edges.js';
 import type { Check } from './check.js';
 import { DERIVATIVE_CHECKS } from './derivatives.js';
 import { HOSTILE_CHECKS } from './hostile.js';
+import { IMAGE_DATA_CHECKS } from './image-data.js';
 import { ISOLATION_CHECKS } from './isolation.js';
 import { PROPERTY_CHECKS } from './properties.js';
 import { QUEUE_CHECKS } from './queue.js';
@@ -24,5 +25,6 @@ export const CHECKS: Readonly<Record<string, readonly Check[]>> = {
   'against the reference': PROPERTY_CHECKS,
   derivatives: DERIVATIVE_CHECKS,
   'NaN stays in its image': ISOLATION_CHECKS,
+  'values of real images': IMAGE_DATA_CHECKS,
   'hostile shapes and values': HOSTILE_CHECKS,
 };

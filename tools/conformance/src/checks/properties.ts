@@ -1,7 +1,7 @@
+import { expectAccurate } from '../accuracy.js';
 import { FAMILIES } from '../cases/families.js';
 import type { Family, Recipe } from '../cases/recipe.js';
 import { forwardCall, gradientCall } from '../cases/values.js';
-import { expectResults } from '../compare.js';
 import { type Call, execute, onReference } from '../execute.js';
 import { backwardOf } from '../operators.js';
 import { type Check, forRecipes } from './check.js';
@@ -19,7 +19,7 @@ function agreement(title: string, family: Family, callOf: (recipe: Recipe) => Ca
     run: (device, sampling) =>
       forRecipes(family, 1, sampling, async (recipe) => {
         const call = await callOf(recipe);
-        expectResults(call.name, await execute(device, call), await onReference(call));
+        await expectAccurate(call, await execute(device, call));
       }),
   };
 }
