@@ -1,10 +1,13 @@
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { DType } from '@visionops/core';
+import { parseSize } from '@visionops/examples/model-shapes';
 import type { Pass } from './contenders/contender.js';
 import { ARRAY_TYPES, isFloat } from './host-tensor.js';
 import { batched, fillingBatch, type Layer } from './layers/layer.js';
 import { SETS, type SelectedLayer, type SetName, selectLayers } from './layers/sets.js';
 import { ISA_FLAGS, type Isa } from './machine.js';
+import type { Size } from './models/folder.js';
 
 export const USAGE = `npm run bench -- [flags]
 
@@ -20,6 +23,8 @@ export const USAGE = `npm run bench -- [flags]
   --rounds N        turns for each contender (default 9, and 3 without peers)
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
+  --models DIR      instead: the ONNX models in DIR beside onnxruntime; --filter matches their names
+  --size HxW        for --models: a free height and width (default: the model's sample, or 224x224)
   --json FILE       write the measurements
   --markdown FILE   write the tables
   --chart FILE.svg  draw each layer's speed over the fastest peer`;
@@ -31,10 +36,11 @@ export type BackendName = (typeof BACKENDS)[number];
 
 export interface Settings {
   readonly backend: BackendName;
-  readonly mode: 'layers' | 'scaling' | 'upscaler' | 'help';
+  readonly mode: 'layers' | 'scaling' | 'upscaler' | 'models' | 'help';
   readonly layers: readonly SelectedLayer[];
   readonly passes: readonly Pass[];
   readonly peers: readonly (typeof PEERS)[number][];
+  readonly models: { readonly folder: string; readonly filter: RegExp; readonly size: Size | undefined };
   readonly threads: number;
   readonly isa: Isa | undefined;
   readonly dtype: DType;
@@ -76,6 +82,8 @@ const FLAGS = {
     isa: text,
     dtype: text,
     rounds: text,
+    models: text,
+    size: text,
     batch: text,
   },
   ...{ json: text, markdown: text, chart: text, scaling: flag, upscaler: flag, help: flag },
@@ -84,12 +92,18 @@ const FLAGS = {
 export function parseSettings(args: string[]): Settings {
   const { values } = parseArgs({ args, options: FLAGS });
   const { filter = '', set = 'standard', pass = 'both', threads = '2', isa, json, markdown, chart } = values;
-  const [mode = 'layers', second] = (['help', 'scaling', 'upscaler'] as const).filter((name) => values[name]);
+  const [mode = 'layers', second] = (['help', 'scaling', 'upscaler', 'models'] as const).filter(
+    (name) => values[name],
+  );
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
-  const cpuFlag = (['threads', 'isa', 'scaling', 'upscaler'] as const).find((name) => values[name]);
+  const cpuFlag = (['threads', 'isa', 'scaling', 'upscaler', 'models'] as const).find((name) => values[name]);
   if (backend !== 'cpu-native' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
+  const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);
+  if (values.models && layerFlag) throw new Error(`--models takes no --${layerFlag}`);
+  if (values.models === '') throw new Error('--models must name a folder');
+  if (values.size && !values.models) throw new Error('--size is for --models alone');
 
   const dtype = oneOf('dtype', values.dtype ?? 'float32', Object.keys(ARRAY_TYPES) as DType[]);
   if (dtype !== 'float32' && (values.scaling || values.upscaler))
@@ -100,7 +114,8 @@ export function parseSettings(args: string[]): Settings {
   const layers = selectLayers(sets, new RegExp(filter))
     .filter(({ layer }) => isFloat(dtype) || layer.op === 'conv2d')
     .map(({ set, layer }) => ({ set, layer: batched(layer, batchOf(layer)) }));
-  if (layers.length === 0) throw new Error(`no ${dtype} layer of --set ${set} matches --filter '${filter}'`);
+  if (!values.models && layers.length === 0)
+    throw new Error(`no ${dtype} layer of --set ${set} matches --filter '${filter}'`);
   const passes = someOf('pass', pass, ['forward', 'backward'], 'both').filter(
     (name) => isFloat(dtype) || name === 'forward',
   );
@@ -111,6 +126,7 @@ export function parseSettings(args: string[]): Settings {
     pytorch:
       backend !== 'webgpu' &&
       !values.upscaler &&
+      !values.models &&
       isFloat(dtype) &&
       (dtype !== 'float16' || backend === 'cuda'),
     tfjs: values.upscaler,
@@ -121,16 +137,23 @@ export function parseSettings(args: string[]): Settings {
     throw new Error(`${asked} has no part in this run`);
   if (chart && (values.upscaler || peers.length === 0))
     throw new Error('--chart needs a run of layers beside peers');
+  const usualRounds = values.models ? '5' : '9';
   return {
     backend,
     mode,
     layers,
     passes,
     peers,
+    models: {
+      // npm runs scripts in the repository's root, and keeps the folder that the user was in as INIT_CWD.
+      folder: resolve(process.env.INIT_CWD ?? '.', values.models ?? '.'),
+      filter: new RegExp(filter),
+      size: values.size ? parseSize(values.size) : undefined,
+    },
     threads: count('threads', threads),
     isa: isa === undefined ? undefined : oneOf('isa', isa, Object.keys(ISA_FLAGS) as Isa[]),
     dtype,
-    rounds: count('rounds', values.rounds ?? (peers.length > 0 ? '9' : '3')),
+    rounds: count('rounds', values.rounds ?? (peers.length > 0 ? usualRounds : '3')),
     files: { json, markdown, chart },
   };
 }

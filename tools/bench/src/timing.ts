@@ -29,13 +29,17 @@ export async function timeCalls(
 }
 
 /** Each runner's median milliseconds a call. They take turns, so that a busy spell on the machine slows them all. */
-export async function race(runners: readonly Pick<Runner, 'time'>[], rounds: number): Promise<number[]> {
+export async function race(
+  runners: readonly Pick<Runner, 'time'>[],
+  rounds: number,
+  turn: number = TURN_MS,
+): Promise<number[]> {
   const turns = runners.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (let place = 0; place < runners.length; place++) {
       const index = (place + round) % runners.length;
       if (round >= ENOUGH.rounds && sum(turns[index]) > ENOUGH.ms) continue;
-      turns[index].push(median(await runners[index].time(TURN_MS)));
+      turns[index].push(median(await runners[index].time(turn)));
     }
   }
   return turns.map(median);

@@ -18,13 +18,17 @@ function canRun({ layer, pass, layout, dtype }: Job, provider: Provider): boolea
   return pass === 'forward' && dtype === 'float32' && (layout === 'NCHW' || isPlainConvolution(layer.op));
 }
 
+export function installOnnxruntime(): string {
+  return installNodePeer('onnxruntime', ['onnxruntime-node@1.31']);
+}
+
 export async function onnxruntime(
   threads: number,
   isa: string | undefined,
   provider: Provider = 'cpu',
 ): Promise<Onnxruntime> {
   const builder = Worker.python('onnx_builder.py', 1);
-  const folder = installNodePeer('onnxruntime', ['onnxruntime-node@1.31']);
+  const folder = installOnnxruntime();
   const start = (): Worker => Worker.node('onnxruntime.ts', threads, folder);
   // Each session has its own threads, which keep spinning after a run: two in one process halve each other's speed.
   const workers = { NCHW: start(), NHWC: start() };

@@ -28,7 +28,10 @@ export function disposeAll(tensors: Readonly<Record<string, Tensor>>): void {
   for (const tensor of Object.values(tensors)) tensor.dispose();
 }
 
-async function download(tensors: Readonly<Record<string, Tensor>>, into?: HostTensors): Promise<HostTensors> {
+export async function download(
+  tensors: Readonly<Record<string, Tensor>>,
+  into?: HostTensors,
+): Promise<HostTensors> {
   const reads = Object.entries(tensors).map(async ([name, tensor]): Promise<[string, HostTensor]> => {
     return [name, { data: await tensor.read(into?.[name].data), shape: tensor.shape, dtype: tensor.dtype }];
   });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
+import { mapValues } from '../host-tensor.js';
 import { installPython } from '../install.js';
 import { decode, encode } from '../workers/wire.js';
 import type { Runner } from './contender.js';
@@ -15,6 +16,9 @@ const TUNED_ALLOCATOR = {
   MALLOC_TRIM_THRESHOLD_: String(2 ** 32),
   GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
 };
+
+/** An environment that undoes that. */
+export const DEFAULT_ALLOCATOR: NodeJS.ProcessEnv = mapValues(TUNED_ALLOCATOR, () => undefined);
 
 const running = new Set<Worker>();
 
@@ -31,8 +35,8 @@ export class Worker {
     return new Worker([installPython()], script, [String(threads)], env);
   }
 
-  static node(script: string, threads: number, packageFolder: string): Worker {
-    return new Worker([process.execPath, ...process.execArgv], script, [String(threads), packageFolder], {});
+  static node(script: string, threads: number, packageFolder: string, env: NodeJS.ProcessEnv = {}): Worker {
+    return new Worker([process.execPath, ...process.execArgv], script, [String(threads), packageFolder], env);
   }
 
   /** A suspended child would never see its stdin close, so this must run before the benchmark exits. */

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { runCommand } from '../command.js';
 import { Worker } from '../contenders/worker.js';
 import { benchLayers } from '../modes/layers.js';
+import { benchModels } from '../modes/models.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchUpscaler } from '../modes/upscaler.js';
 import { formatReport, formatRows, type Report, type Table } from '../report/report.js';
@@ -58,6 +59,13 @@ const PARTS: Readonly<Record<string, Part>> = {
     flags: '--upscaler --rounds 5',
     run: async (settings, publish) => publish(await benchUpscaler(settings)),
   },
+  models: {
+    flags: '--rounds 5',
+    async run(settings, publish) {
+      if (settings.mode !== 'models') throw new Error("the part 'models' needs --models DIR");
+      publish(await benchModels(settings));
+    },
+  },
   scaling: {
     flags: '--scaling --filter 3x3-56|1x1-14|net-depthwise|centernet|rcnn-box --pass forward --rounds 3',
     run: async (settings, publish) => publish(await benchScaling(settings)),
@@ -67,7 +75,8 @@ const PARTS: Readonly<Record<string, Part>> = {
 async function runPart(name: string, moreFlags: readonly string[]): Promise<void> {
   const { flags, run } = PARTS[name];
   const args = [...flags.split(' '), ...moreFlags];
-  const command = args.map((arg) => (/^[\w-]+$/.test(arg) ? arg : `'${arg}'`)).join(' ');
+  const shown = args.map((arg, i) => (args[i - 1] === '--models' ? 'DIR' : arg));
+  const command = shown.map((arg) => (/^[\w-]+$/.test(arg) ? arg : `'${arg}'`)).join(' ');
   const settings = parseSettings(args);
   process.env.VISIONOPS_CPU_ISA = settings.isa ?? '';
   await run(settings, (report, tables = report.tables) => {
@@ -84,6 +93,7 @@ await runCommand(async () => {
   const names = firstFlag < 0 ? args : args.slice(0, firstFlag);
   const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new Error(`the parts are ${Object.keys(PARTS).join(', ')}, got '${unknown}'`);
-  for (const name of names.length > 0 ? names : Object.keys(PARTS))
-    await runPart(name, args.slice(names.length));
+  // The models are not in the repository, so their part runs only when it is named.
+  const usual = Object.keys(PARTS).filter((name) => name !== 'models');
+  for (const name of names.length > 0 ? names : usual) await runPart(name, args.slice(names.length));
 });

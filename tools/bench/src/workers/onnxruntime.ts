@@ -1,21 +1,6 @@
 import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
-import { type Loaded, requirePeer, serve, threads } from './serve.js';
-
-interface OrtTensor {
-  readonly data: Float32Array;
-  readonly dims: readonly number[];
-}
-
-interface Session {
-  run(feeds: Record<string, OrtTensor>, outputs: string[]): Promise<Record<string, OrtTensor>>;
-  release(): Promise<void>;
-}
-
-const ort = requirePeer<{
-  env: { versions: { node: string } };
-  Tensor: new (dtype: string, data: unknown, dims: readonly number[]) => OrtTensor;
-  InferenceSession: { create(model: Uint8Array, options: object): Promise<Session> };
-}>('onnxruntime-node');
+import { DESCRIPTION, ort, SESSION_OPTIONS, type Session } from './ort.js';
+import { type Loaded, serve } from './serve.js';
 
 interface Model {
   readonly model: HostTensor;
@@ -27,11 +12,8 @@ interface Model {
 async function load({ model, feeds, uploader }: Model): Promise<Loaded> {
   const open = ({ data }: HostTensor, options: object = {}): Promise<Session> =>
     ort.InferenceSession.create(new Uint8Array(data.buffer), {
+      ...SESSION_OPTIONS,
       executionProviders: [uploader ? 'webgpu' : 'cpu'],
-      graphOptimizationLevel: 'all',
-      intraOpNumThreads: threads,
-      interOpNumThreads: 1,
-      logSeverityLevel: 3,
       ...options,
     });
   const session = await open(model, uploader && { preferredOutputLocation: { y: 'cpu', corner: 'cpu' } });
@@ -45,10 +27,10 @@ async function load({ model, feeds, uploader }: Model): Promise<Loaded> {
     call: () => session.run(tensors, ['corner']),
     async results() {
       const { y } = await session.run(tensors, ['y']);
-      return { y: { data: y.data, shape: y.dims, dtype: 'float32' } };
+      return { y: { data: y.data, shape: y.dims, dtype: y.type } };
     },
     dispose: () => Promise.all([session.release(), uploading?.release()]),
   };
 }
 
-await serve(`onnxruntime-node ${ort.env.versions.node}`, load);
+await serve(DESCRIPTION, load);

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -12,6 +13,19 @@ export interface Loaded {
   dispose(): unknown;
 }
 
+/** What the last load has cost. */
+export interface Usage {
+  readonly loadMilliseconds: number;
+  /** The most resident memory so far, less what the process had before the load. */
+  readonly peakBytes: number;
+}
+
+/** On Linux a child's `maxRSS` starts at its parent's. */
+function peakResidentBytes(): number {
+  if (process.platform !== 'linux') return 1024 * process.resourceUsage().maxRSS;
+  return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))?.[1]);
+}
+
 const [threadCount, packageFolder] = process.argv.slice(2);
 export const threads: number = Number(threadCount);
 export const requirePeer: <Module>(name: string) => Module = createRequire(
@@ -24,11 +38,17 @@ export async function serve<Model>(
   load: (model: Model) => Promise<Loaded>,
 ): Promise<void> {
   const loaded: Record<number, Loaded> = {};
+  let residentBefore = 0;
+  let loadMilliseconds = 0;
   const commands: Record<string, (key: number, argument: never) => unknown> = {
     describe: () => description,
     load: async (key, model: Model) => {
+      residentBefore = process.memoryUsage.rss();
+      const start = performance.now();
       loaded[key] = await load(model);
+      loadMilliseconds = performance.now() - start;
     },
+    usage: (): Usage => ({ loadMilliseconds, peakBytes: peakResidentBytes() - residentBefore }),
     results: (key) => loaded[key].results(),
     time: (key, duration: number) => timeCalls(loaded[key].call, duration),
     dispose: async (key) => {

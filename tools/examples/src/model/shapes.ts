@@ -1,0 +1,41 @@
+/** Chooses the sizes that a model leaves free. */
+import type { ValueSpec } from '@visionops/onnx';
+import type { Size } from '../demo/image.js';
+
+export const DEFAULT_SIZE: Size = { height: 224, width: 224 };
+
+/** The most channels that a picture has. */
+const MOST_CHANNELS = 4;
+
+export interface ImageAxes {
+  readonly channels: number;
+  readonly height: number;
+  readonly width: number;
+}
+
+/** The value of `--size`. */
+export function parseSize(given: string): Size {
+  const [, height, width] = /^([1-9]\d{0,3})x([1-9]\d{0,3})$/.exec(given) ?? [];
+  if (height) return { height: Number(height), width: Number(width) };
+  throw new Error(`--size must be a height and a width from 1 to 9999, such as 480x640, got '${given}'`);
+}
+
+/** Where an image's axes would be in `shape`. Channels come first, unless only the last axis could hold them. */
+export function imageAxes(shape: ValueSpec['shape']): ImageAxes | undefined {
+  const last = shape.length - 1;
+  if (last < 2) return undefined;
+  const holdsChannels = (axis: number): boolean => (shape[axis] ?? Infinity) <= MOST_CHANNELS;
+  if (holdsChannels(last) && !holdsChannels(last - 2))
+    return { height: last - 2, width: last - 1, channels: last };
+  return { channels: last - 2, height: last - 1, width: last };
+}
+
+/** A free height and width are `size`, free channels are 3, and any other free size, such as a batch, is 1. */
+export function shapeFor(spec: ValueSpec, { height, width }: Size): number[] {
+  if (spec.anyShape) return [1, 3, height, width];
+  const axes = imageAxes(spec.shape);
+  const chosen: Record<number, number> = axes ? { [axes.height]: height, [axes.width]: width } : {};
+  // The first of three axes is more often a batch.
+  if (axes && axes.channels > 0) chosen[axes.channels] = 3;
+  return spec.shape.map((size, axis) => size ?? chosen[axis] ?? 1);
+}
