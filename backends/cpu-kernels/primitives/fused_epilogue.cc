@@ -12,7 +12,7 @@ class FusedEpilogue final : public Epilogue {
   FusedEpilogue(const EpiloguePlan& plan, const Call& call, Host& host)
       : plan_(plan),
         length_(plan.channels + kWidest),
-        memory_(host, plan.schedule, {plan.schedule, kPixels * kWidest, 1}),
+        memory_(host, plan.schedule, {plan.schedule, {kPixels, kWidest, kWidest}, 1}),
         operands_(host, std::ssize(plan.operands) * length_),
         results_(host, kPixels * kWidest) {
     parallel(host, !plan.operands.empty(), [&](Index, int) {
@@ -63,7 +63,7 @@ class FusedEpilogue final : public Epilogue {
       added.data = const_cast<void*>(residual);
       read_tile(added, spare, pitch);
       T* sums = static_cast<T*>(sources[0].data) + sources[0].offset;
-      compute<T>(Op::kAdd, {sums, 1, pitch}, {spare, 1, pitch}, {sums, 1, pitch}, sums, shape.length());
+      compute<T>(Op::kAdd, {sums, 1, pitch}, {spare, 1, pitch}, {sums, 1, pitch}, sums, shape);
     }
     if (y.channels.size == pitch && y.channels.stride == 1)
       return interpreter.run_last(sources, shape, {y.data, y.dtype, y.origin, 1, y.columns.stride}, false);

@@ -15,54 +15,89 @@ class Elementwise {
  public:
   Value<T> a, b, c;
   T* result;
-  Index count;
+  TileShape shape;
+  Streams next;
 
-  // For a function that takes about as long as its loads.
+  // For a function that takes about as long as its loads: a row's number stays in a register.
   template <typename Function>
-  ALWAYS_INLINE void cheap(const Function& function) {
-    for (; count >= kUnrolled * N; advance(kUnrolled * N)) {
-      V results[kUnrolled];
-      UNROLLED for (int i = 0; i < kUnrolled; ++i) results[i] = at(function, i * N, i * N, i * N);
-      UNROLLED for (int i = 0; i < kUnrolled; ++i) store(result + i * N, results[i]);
+  ALWAYS_INLINE void cheap(const Function& function) const {
+    constexpr int kArity = arity_of<Function>();
+    if (a.step == 0) return costly(function);
+    if (kArity == 3 && c.step == 0)
+      return b.step == 0 ? specialised<false, false>(function) : specialised<true, false>(function);
+    return kArity > 1 && b.step == 0 ? specialised<false, true>(function) : specialised<true, true>(function);
+  }
+
+  template <typename Function>
+  ALWAYS_INLINE void costly(const Function& function) const {
+    auto [input, output] = next;
+    for (Index row = 0; row < shape.rows; ++row) {
+      V numbers[3];
+      const T *x = row_of(a, row, numbers[0]), *y = row_of(b, row, numbers[1]),
+              *z = row_of(c, row, numbers[2]);
+      T* const to = result + row * shape.pitch;
+      for (Index i = 0; i < shape.width; i += N, input += sizeof(V), output += sizeof(V)) {
+        if (next.input) {
+          __builtin_prefetch(reinterpret_cast<const void*>(input), 0, 2);
+          __builtin_prefetch(reinterpret_cast<const void*>(output), 0, 2);
+        }
+        store(to + i,
+              apply(function, load<V>(x + i * a.step), load<V>(y + i * b.step), load<V>(z + i * c.step)),
+              shape.width - i);
+      }
     }
-    costly(function);
   }
 
+  // For a function of two scalars.
   template <typename Function>
-  ALWAYS_INLINE void costly(const Function& function) {
-    for (Index i = 0; i < count; i += N)
-      store(result + i, at(function, i * a.step, i * b.step, i * c.step), count - i);
-  }
-
-  // For a function of scalars.
-  template <typename Function>
-  ALWAYS_INLINE void by_lanes(const Function& function) {
-    for (Index i = 0; i < count; ++i) result[i] = function(a.data[i * a.step], b.data[i * b.step]);
+  ALWAYS_INLINE void by_lanes(const Function& function) const {
+    costly([&](V x, V y) { return lane_by_lane(function, x, y); });
   }
 
  private:
   template <typename Function>
-  ALWAYS_INLINE V at(const Function& function, Index in_a, Index in_b, Index in_c) const {
-    if constexpr (std::is_invocable_v<Function, V>) {
-      return function(load<V>(a.data + in_a));
-    } else if constexpr (std::is_invocable_v<Function, V, V>) {
-      return function(load<V>(a.data + in_a), load<V>(b.data + in_b));
+  static constexpr int arity_of() {
+    return std::is_invocable_v<Function, V> ? 1 : std::is_invocable_v<Function, V, V> ? 2 : 3;
+  }
+
+  template <typename Function>
+  ALWAYS_INLINE static V apply(const Function& function, V x, V y, V z) {
+    if constexpr (arity_of<Function>() == 1) {
+      return function(x);
+    } else if constexpr (arity_of<Function>() == 2) {
+      return function(x, y);
     } else {
-      return function(load<V>(a.data + in_a), load<V>(b.data + in_b), load<V>(c.data + in_c));
+      return function(x, y, z);
     }
   }
 
-  ALWAYS_INLINE void advance(Index elements) {
-    a.data += elements * a.step;
-    b.data += elements * b.step;
-    c.data += elements * c.step;
-    result += elements;
-    count -= elements;
+  // A row of vectors, or its number in all lanes of `spare`.
+  ALWAYS_INLINE static const T* row_of(const Value<T>& value, Index row, V& spare) {
+    const T* first = value.data + row * value.pitch;
+    if (value.step == 1) return first;
+    spare = splat<V>(*first);
+    return reinterpret_cast<const T*>(&spare);
+  }
+
+  template <bool BVaries, bool CVaries, typename Function>
+  ALWAYS_INLINE void specialised(const Function& function) const {
+    const Index whole = shape.width / N * N;
+    for (Index row = 0; row < shape.rows; ++row) {
+      const T *x = a.data + row * a.pitch, *y = b.data + row * b.pitch, *z = c.data + row * c.pitch;
+      const V y_number = splat<V>(*y), z_number = splat<V>(*z);
+      const auto at = [&](Index i) {
+        return apply(function, load<V>(x + i), BVaries ? load<V>(y + i) : y_number,
+                     CVaries ? load<V>(z + i) : z_number);
+      };
+      T* const to = result + row * shape.pitch;
+      _Pragma("GCC unroll 2") for (Index i = 0; i < whole; i += N) store(to + i, at(i));
+      if (whole < shape.width) store(to + whole, at(whole), shape.width - whole);
+    }
   }
 };
 
 template <typename T>
-void compute_floats(Op op, Elementwise<T> each) {
+void compute_floats(Op op, const Elementwise<T> each) {
   using V = Vec<T>;
   switch (op) {
     case Op::kSqrt:
@@ -119,7 +154,7 @@ T integer_power(T base, T exponent) {
 }
 
 template <typename T>
-void compute_integers(Op op, Elementwise<T> each) {
+void compute_integers(Op op, const Elementwise<T> each) {
   using V = Vec<T>;
   switch (op) {
     case Op::kNeg:
@@ -142,9 +177,14 @@ void compute_integers(Op op, Elementwise<T> each) {
 }  // namespace
 
 template <typename T>
-void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result, Index count) {
+void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result, TileShape shape,
+             Streams next) {
   using V = Vec<T>;
-  Elementwise<T> each{a, b, c, result, count};
+  const auto runs_on = [&](const Value<T>& value) { return value.pitch == value.step * shape.width; };
+  if (shape.pitch == shape.width && runs_on(a) && runs_on(b) && runs_on(c))
+    shape = {1, shape.length(), shape.length()};
+  const bool swaps = a.step == 0 && (op == Op::kAdd || op == Op::kMul || op == Op::kMulAdd);
+  const Elementwise<T> each{swaps ? b : a, swaps ? a : b, c, result, shape, next};
   switch (op) {
     case Op::kAdd:
       return each.cheap([](V x, V y) { return plus(x, y); });
@@ -155,7 +195,8 @@ void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* 
     case Op::kMulAdd:
       return each.cheap([](V x, V y, V z) { return plus(times(x, y), z); });
     case Op::kClamp:
-      return each.cheap([low = load<V>(b.data), high = load<V>(c.data)](V x) { return clamp(x, low, high); });
+      return each.cheap(
+          [low = splat<V>(*b.data), high = splat<V>(*c.data)](V x) { return clamp(x, low, high); });
     case Op::kMin:
       return each.costly([](V x, V y) { return minimum(x, y); });
     case Op::kMax:
@@ -177,11 +218,13 @@ void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* 
   }
 }
 
-template void compute(Op, const Value<float>&, const Value<float>&, const Value<float>&, float*, Index);
-template void compute(Op, const Value<double>&, const Value<double>&, const Value<double>&, double*, Index);
+template void compute(Op, const Value<float>&, const Value<float>&, const Value<float>&, float*, TileShape,
+                      Streams);
+template void compute(Op, const Value<double>&, const Value<double>&, const Value<double>&, double*,
+                      TileShape, Streams);
 template void compute(Op, const Value<std::int32_t>&, const Value<std::int32_t>&, const Value<std::int32_t>&,
-                      std::int32_t*, Index);
+                      std::int32_t*, TileShape, Streams);
 template void compute(Op, const Value<std::int64_t>&, const Value<std::int64_t>&, const Value<std::int64_t>&,
-                      std::int64_t*, Index);
+                      std::int64_t*, TileShape, Streams);
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -6,23 +6,30 @@
 
 namespace visionops::VISIONOPS_ISA {
 
+// Element i of a tile's row lies at data[row * pitch + i * step].
 template <typename T>
 struct Value {
   const T* data;
-  // 1, or 0 if all elements are the same. `data` then holds kUnrolled vectors.
+  // 1, or 0 if each row has one number.
   Index step;
-  // From row to row. Only what a reduction reads may have another than its tile's.
   Index pitch;
 };
 
-// Writes exactly `count` elements, which may be an argument's own.
+// Two streams that the next tile will read and write. An instruction that takes long pulls them into the
+// cache.
+struct Streams {
+  std::uintptr_t input = 0, output = 0;
+};
+
+// Writes exactly the elements of `shape`, which may be those of an argument that has its layout.
 template <typename T>
-void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result, Index count);
+void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result, TileShape shape,
+             Streams next = {});
 
 // Which of a tile's elements belong to one row of a reduce.
 enum class Fold { kWholeTile, kAlongRows, kDownColumns };
 
-// Writes whole vectors of totals. The value must not be uniform.
+// Writes whole vectors of totals. The value's step must be 1.
 template <typename T>
 void reduce_tile(Op op, Fold fold, const Value<T>& value, TileShape shape, T* totals);
 

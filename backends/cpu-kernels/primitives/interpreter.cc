@@ -1,6 +1,24 @@
 #include "interpreter.h"
 
 namespace visionops::VISIONOPS_ISA {
+namespace {
+
+// Whether instructions can work on a matrix where it lies.
+template <typename T>
+bool is_usable(const Matrix& matrix, TileShape shape) {
+  if (!matrix.data || matrix.dtype != kDomain<T>) return false;
+  if (matrix.step != 0 && matrix.step != 1 && shape.width > 1) return false;
+  if (shape.rows == 1 || shape.width >= kLongRow<T>) return true;
+  return matrix.row_step == (shape.width > 1 ? matrix.step : 1) * shape.width;
+}
+
+// Where the next tile is likely to begin.
+std::uintptr_t address_after(const Matrix& matrix, TileShape shape) {
+  const Index next = matrix.offset + (shape.rows > 1 ? shape.rows * matrix.row_step : shape.width);
+  return reinterpret_cast<std::uintptr_t>(matrix.data) + next * size_of(matrix.dtype);
+}
+
+}  // namespace
 
 template <typename T>
 Interpreter<T>::Interpreter(const Memory& memory, int worker, Fold fold)
@@ -10,8 +28,8 @@ Interpreter<T>::Interpreter(const Memory& memory, int worker, Fold fold)
       tiles_(memory.elements_[worker]),
       values_(memory.values_[worker]),
       filled_(memory.filled_[worker]) {
-  for (const auto& [vectors, value] : schedule_.constants)
-    values_[value] = {reinterpret_cast<const T*>(vectors), 0, 0};
+  for (const auto& [number, value] : schedule_.constants)
+    values_[value] = {reinterpret_cast<const T*>(number), 0, 0};
   read_rows_from(own_rows());
 }
 
@@ -62,7 +80,7 @@ void Interpreter<T>::run_elements(const Pass& pass, const Matrix* sources, TileS
     } else if (is_reduction(step.op)) {
       run_reduction(step, shape, totals, is_first);
     } else {
-      run_arithmetic(step, tile(step.slot), shape);
+      run_in_slot(step, shape);
     }
   }
 }
@@ -72,9 +90,13 @@ void Interpreter<T>::run_last(const Matrix* sources, TileShape shape, const Matr
   const std::span<const Step> steps = schedule_.passes.back().of_elements;
   const bool ends_in_arithmetic =
       !steps.empty() && steps.back().op != Op::kOperand && steps.back().op != Op::kSpread;
-  const bool writes_y = ends_in_arithmetic && !accumulate && is_tile<T>(y, shape);
+  const bool writes_y =
+      ends_in_arithmetic && !accumulate && is_usable<T>(y, shape) && (y.step == 1 || shape.width == 1);
+  next_.output = address_after(y, shape);
   run_elements({{}, steps.first(steps.size() - writes_y)}, sources, shape, nullptr, false);
-  if (writes_y) return run_arithmetic(steps.back(), static_cast<T*>(y.data) + y.offset, shape);
+  if (writes_y)
+    return run_arithmetic(steps.back(), static_cast<T*>(y.data) + y.offset,
+                          {shape.rows, shape.width, y.row_step});
   store_value(values_[schedule_.result], shape, y, accumulate);
 }
 
@@ -87,22 +109,20 @@ void Interpreter<T>::store_rows(Index rows, const Matrix& y, bool accumulate) {
 // all.
 template <typename T>
 void Interpreter<T>::run_load(const Step& step, const Matrix& source, TileShape shape) {
-  const bool has_dense_rows = is_tile<T>(source, {1, shape.width, shape.width});
-  if (is_tile<T>(source, shape) || (step.keeps_pitch && has_dense_rows)) {
-    values_[step.result] = {static_cast<const T*>(source.data) + source.offset, 1,
-                            shape.rows > 1 ? source.row_step : shape.pitch};
+  const Index element_step = shape.width > 1 ? source.step : source.row_step != 0;
+  if (step.op == Op::kOperand && source.step == 1 && (shape.rows == 1 || source.row_step != 0))
+    next_.input = address_after(source, shape);
+  if (is_usable<T>(source, shape)) {
+    values_[step.result] = {static_cast<const T*>(source.data) + source.offset, element_step,
+                            shape.rows > 1 ? source.row_step : 0};
     return;
   }
-  constexpr Index kRepeats = kUnrolled * kLanes<T>;
-  const bool is_uniform = (source.step == 0 || shape.width == 1) && (source.row_step == 0 || shape.rows == 1);
-  values_[step.result] = {tile(step.slot), !is_uniform, shape.pitch};
+  const bool is_uniform = element_step == 0 && (source.row_step == 0 || shape.rows == 1);
+  values_[step.result] = {tile(step.slot), !is_uniform, is_uniform ? 0 : shape.pitch};
   Filled& filled = filled_[step.slot];
   if (filled.offset == source.offset && filled.shape == shape) return;
   filled = {source.offset, shape};
-  if (is_uniform)
-    return load_matrix({source.data, source.dtype, source.offset, 0, 0}, {1, kRepeats, kRepeats},
-                       tile(step.slot));
-  load_matrix(source, shape, tile(step.slot));
+  load_matrix(source, is_uniform ? TileShape{1, 1, 1} : shape, tile(step.slot));
 }
 
 template <typename T>
@@ -123,23 +143,37 @@ void Interpreter<T>::run_reduction(const Step& step, TileShape shape, T* totals,
 template <typename T>
 void Interpreter<T>::run_arithmetic(const Step& step, T* result, TileShape shape) {
   const auto [a, b, c] = step.args;
-  compute(step.op, values_[a], values_[b], values_[c], result, shape.length());
-  values_[step.result] = {result, 1, shape.pitch};
+  compute(step.op, values_[a], values_[b], values_[c], result, shape, is_costly(step.op) ? next_ : Streams{});
+}
+
+// What is the same for all rows, or for all elements, is computed once.
+template <typename T>
+void Interpreter<T>::run_in_slot(const Step& step, TileShape shape) {
+  const Value<T>&a = values_[step.args[0]], &b = values_[step.args[1]], &c = values_[step.args[2]];
+  const bool varies_down = shape.rows > 1 && (a.pitch | b.pitch | c.pitch) != 0;
+  const bool varies_across = varies_down || (a.step | b.step | c.step) != 0;
+  const TileShape own{varies_down ? shape.rows : 1, varies_across ? shape.width : 1, shape.pitch};
+  T* result = own == shape ? tile(step.slot) : small_tile(step.slot);
+  run_arithmetic(step, result, own);
+  values_[step.result] = {result, varies_across, varies_down ? shape.pitch : 0};
 }
 
 template <typename T>
 Value<T> Interpreter<T>::dense(const Value<T>& value, TileShape shape) const {
   if (value.step == 1) return value;
-  load_matrix({const_cast<T*>(value.data), kDomain<T>, 0, 0, 0}, shape, spare(0));
+  load_matrix({const_cast<T*>(value.data), kDomain<T>, 0, 0, value.pitch}, shape, spare(0));
   return {spare(0), 1, shape.pitch};
 }
 
 template <typename T>
 void Interpreter<T>::store_value(const Value<T>& value, TileShape shape, const Matrix& y,
                                  bool accumulate) const {
-  if (!accumulate) return store_matrix(dense(value, shape).data, shape, y);
+  if (!accumulate) {
+    const Value<T> elements = dense(value, shape);
+    return store_matrix(elements.data, {shape.rows, shape.width, elements.pitch}, y);
+  }
   load_matrix(y, shape, spare(1));
-  compute(Op::kAdd, value, {spare(1), 1, shape.pitch}, value, spare(1), shape.length());
+  compute(Op::kAdd, value, {spare(1), 1, shape.pitch}, value, spare(1), shape);
   store_matrix(spare(1), shape, y);
 }
 

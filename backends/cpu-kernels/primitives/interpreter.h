@@ -7,13 +7,22 @@
 
 namespace visionops::VISIONOPS_ISA {
 
-// The memory that a program needs for tiles of up to `elements`, with up to `rows` rows of a reduce in each.
+// Rows at least this long are worked on where they lie, one by one. Shorter ones are packed end to end first.
+template <typename T>
+constexpr Index kLongRow = 2 * kLanes<T>;
+
+template <typename T>
+constexpr TileShape tile_shape(Index rows, Index width) {
+  return {rows, width, width < kLongRow<T> ? width : round_up(width, kLanes<T>)};
+}
+
+// The memory that a program needs for tiles up to a size, with up to `rows` rows of a reduce in each.
 template <typename T>
 struct Registers {
-  Registers(const Schedule& schedule, Index elements, Index rows)
-      : tile_length(length_for(std::max<Index>(elements, kUnrolled * kLanes<T>))),
+  Registers(const Schedule& schedule, TileShape largest, Index rows)
+      : tile_length(length_for(largest.length())),
         row_length(length_for(rows)),
-        tiles((schedule.tile_slots + kSpareTiles) * tile_length),
+        tiles((2 * schedule.tile_slots + kSpareTiles) * tile_length),
         row_values((schedule.row_slots + 1) * row_length) {}
 
   static constexpr Index kSpareTiles = 2;
@@ -75,13 +84,16 @@ class Interpreter {
 
  private:
   T* tile(Index slot) const { return tiles_ + slot * registers_.tile_length; }
-  T* spare(Index number) const { return tile(schedule_.tile_slots + number); }
+  // For a value with one row or one number, which a whole tile in the same slot would overwrite too early.
+  T* small_tile(Index slot) const { return tile(schedule_.tile_slots + slot); }
+  T* spare(Index number) const { return tile(2 * schedule_.tile_slots + number); }
   T* row(T* row_values, Index slot) const { return row_values + slot * registers_.row_length; }
 
   void run_load(const Step& step, const Matrix& source, TileShape shape);
   void run_spread(const Step& step, TileShape shape);
   void run_reduction(const Step& step, TileShape shape, T* totals, bool is_first);
   void run_arithmetic(const Step& step, T* result, TileShape shape);
+  void run_in_slot(const Step& step, TileShape shape);
   Value<T> dense(const Value<T>& value, TileShape shape) const;
   void store_value(const Value<T>& value, TileShape shape, const Matrix& y, bool accumulate) const;
 
@@ -91,6 +103,7 @@ class Interpreter {
   T *tiles_, *rows_;
   Value<T>* values_;
   Filled* filled_;
+  Streams next_;
 };
 
 }  // namespace visionops::VISIONOPS_ISA

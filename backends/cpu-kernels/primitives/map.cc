@@ -7,6 +7,9 @@ namespace {
 
 using Tile = MapNest::Tile;
 
+// About this many passes over L1 take as long as a copy does.
+constexpr Index kStepsPerCopy = 4;
+
 // A tile's matrices in the call's tensors.
 class Matrices {
  public:
@@ -36,19 +39,19 @@ template <typename T>
 void map(const Call& call, const MapPlan& plan, Host& host) {
   const MapNest& nest = plan.kept;
   const Pass& pass = plan.schedule.passes[0];
-  const Split tasks = nest.tasks(std::ssize(pass.of_elements) / kUnrolled);
+  const Split tasks = nest.tasks(std::ssize(pass.of_elements) / kStepsPerCopy);
   const typename Interpreter<T>::Memory memory(
-      host, plan.schedule, {plan.schedule, nest[0].chunk * nest[1].chunk, 1}, tasks.parts);
+      host, plan.schedule, {plan.schedule, tile_shape<T>(nest[1].chunk, nest[0].chunk), 1}, tasks.parts);
   const bool accumulate = call.outputs["y"].accumulate;
   parallel(host, tasks.parts, [&](Index task, int worker) {
     Interpreter<T> interpreter(memory, worker);
     Matrices matrices(call, plan, nest[0], nest[1]);
     interpreter.run_rows(pass, 1);
-    static constexpr Tile kOrigin;
+    static constexpr Tile kOrigin{};
     for (Index index = tasks[task].begin, end = tasks[task].end; index < end; ++index) {
       const Tile tile = nest.tile(index);
       matrices.move_to(tile, kOrigin);
-      interpreter.run_last(matrices.sources, {tile.rows, tile.width, tile.width}, matrices.y, accumulate);
+      interpreter.run_last(matrices.sources, tile_shape<T>(tile.rows, tile.width), matrices.y, accumulate);
     }
   });
 }
@@ -62,7 +65,7 @@ class Reduce {
         host_(host),
         passes_(plan.schedule.passes),
         accumulate_(call.outputs["y"].accumulate),
-        registers_(plan.schedule, across().chunk * down().chunk, plan.kept[0].chunk),
+        registers_(plan.schedule, tile_shape<T>(down().chunk, across().chunk), plan.kept[0].chunk),
         memory_(host, plan.schedule, registers_, plan.kept.tiles() * plan.parts) {}
 
   // A task takes its rows through all passes, so that the later ones find them in its cache.
@@ -120,9 +123,9 @@ class Reduce {
   }
 
   TileShape shape_of(const Tile& rows, const Tile& part) const {
-    if (plan_.fold == Fold::kWholeTile) return {part.rows, part.width, part.width};
-    if (plan_.fold == Fold::kDownColumns) return {part.width, rows.width, rows.width};
-    return {rows.width, part.width, part.width};
+    if (plan_.fold == Fold::kWholeTile) return tile_shape<T>(part.rows, part.width);
+    if (plan_.fold == Fold::kDownColumns) return tile_shape<T>(part.width, rows.width);
+    return tile_shape<T>(rows.width, part.width);
   }
 
   struct Worker {

@@ -49,7 +49,8 @@ std::span<const std::int16_t> sources_of(Planner& planner, const Program& progra
 bool choose_reduce_tiles(MapPlan& plan, const Program& program, int leader) {
   MapNest &kept = plan.kept, &reduced = plan.reduced;
   const Index size = size_of(plan.domain), elements = kReduceTileBytes / size;
-  const Index longest_resident = program.is_costly && !program.is_per_row ? kCostlyRowBytes / size : elements;
+  const Index longest_resident =
+      program.has_costly_elements && !program.is_per_row ? kCostlyRowBytes / size : elements;
   const Index row = std::max<Index>(reduced.elements(), 1);
 
   if (kept.rank() > 0 && (reduced.rank() == 0 || MapNest::is_inside(kept[0], reduced[0], leader))) {

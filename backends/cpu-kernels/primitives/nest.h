@@ -26,8 +26,9 @@ class Nest {
 
   // A tile runs along the two innermost axes, and has one index on the others.
   struct Tile {
-    Offsets offsets = {};
-    Index width = 1, rows = 1;
+    // Only those in use are set. Clearing them all would take as long as a small tile does.
+    Offsets offsets;
+    Index width, rows;
   };
 
   // Only the first `operands` strides are in use.
@@ -110,7 +111,8 @@ class Nest {
 
   Tile tile(Index index) const {
     Tile tile;
-    for (int i = 0; i < rank_; ++i) {
+    tile.rows = 1;
+    for (int i = 0; i < std::max(rank_, 1); ++i) {
       const auto& [size, strides, chunk] = axes_[i];
       Index first = index * chunk;
       if (i + 1 < rank_) {
@@ -118,7 +120,8 @@ class Nest {
         first = index % parts * chunk;
         index /= parts;
       }
-      for (int operand = 0; operand < operands_; ++operand) tile.offsets[operand] += first * strides[operand];
+      for (int k = 0; k < (Operands > kFewOperands ? operands_ : Operands); ++k)
+        tile.offsets[k] = (i > 0 ? tile.offsets[k] : 0) + first * strides[k];
       if (i < 2) (i == 0 ? tile.width : tile.rows) = std::min(chunk, size - first);
     }
     return tile;
@@ -141,6 +144,9 @@ class Nest {
   }
 
  private:
+  // Up to this many, all are in use.
+  static constexpr int kFewOperands = 8;
+
   bool continues(const Axis& inner, const Axis& outer) const {
     for (int operand = 0; operand < operands_; ++operand) {
       if (outer.strides[operand] != inner.size * inner.strides[operand]) return false;

@@ -12,8 +12,6 @@ constexpr int arity_of(Op op) {
   return op >= Op::kAdd && op <= Op::kLe ? 2 : 1;
 }
 
-constexpr bool needs_floats(Op op) { return op >= Op::kSqrt && op <= Op::kSigmoid; }
-
 Instruction read_instruction(const Param& param, Index position, DType domain, Index operands, Index rank) {
   // clang-format off
   const Op op = param["op"].word<Op>({
@@ -24,7 +22,7 @@ Instruction read_instruction(const Param& param, Index position, DType domain, I
       "select",
       "sum", "amin", "amax", "prod"});
   // clang-format on
-  param.require(is_float(domain) || !needs_floats(op), "needs floats");
+  param.require(is_float(domain) || !is_costly(op), "needs floats");
   Instruction instruction{op, arity_of(op), {}, 0};
   if (op == Op::kOperand) instruction.value = param["value"].integer(0, operands - 1);
   if (op == Op::kCoordinate) instruction.value = kMaxOperands + param["value"].integer(0, rank - 1);
@@ -55,6 +53,8 @@ class Joiner {
     auto [a, b, unused] = instruction.args;
     if (instruction.op == Op::kPow && is_number(b) && code_[b].value == 2)
       instruction = {Op::kMul, 2, {a, a}, 0};
+    if (instruction.op == Op::kSum && is_only_read_here(a, Op::kMul) && code_[a].args[0] == code_[a].args[1])
+      instruction = {Op::kSumOfSquares, 1, {code_[a].args[0]}, 0};
     if (instruction.op == Op::kAdd) {
       if (!is_only_read_here(a, Op::kMul)) std::swap(a, b);
       if (is_only_read_here(a, Op::kMul))
@@ -105,7 +105,7 @@ Program Program::read(Planner& planner, const Param& param, Index operands, Inde
     }
     program.code[Joiner::kReserved + i] = instruction;
     program.has_reductions |= is_reduction(op);
-    program.is_costly |= needs_floats(op) && !is_per_row[i];
+    program.has_costly_elements |= is_costly(op) && !is_per_row[i];
   }
   program.is_per_row = program.has_reductions && is_per_row[count - 1];
   if (!planner.ok()) return program;

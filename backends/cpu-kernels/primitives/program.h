@@ -12,8 +12,6 @@ namespace visionops::VISIONOPS_ISA {
 constexpr Index kMaxOperands = 32, kMaxInstructions = 512;
 // After the operands come the coordinates along each axis.
 constexpr int kMaxSources = kMaxOperands + kMaxRank;
-// The cheap instructions take this many vectors at a time, so a uniform value is stored that often.
-constexpr int kUnrolled = 4;
 
 // In the order of their names in program.cc. Those after kProd are the scheduler's own.
 enum class Op : std::uint8_t {
@@ -25,12 +23,16 @@ enum class Op : std::uint8_t {
   kSelect,
   kSum, kAmin, kAmax, kProd,
   // clang-format on
+  kSumOfSquares,
   kMulAdd,  // with both roundings, so that joining the two changes no bit
   kClamp,   // between constants
   kSpread,  // gives each element its row's value
 };
 
-constexpr bool is_reduction(Op op) { return op >= Op::kSum && op <= Op::kProd; }
+constexpr bool is_reduction(Op op) { return op >= Op::kSum && op <= Op::kSumOfSquares; }
+
+// These take many times as long as an addition, and need floats.
+constexpr bool is_costly(Op op) { return op >= Op::kSqrt && op <= Op::kSigmoid; }
 
 struct Step {
   Op op;
@@ -39,8 +41,6 @@ struct Step {
   // Where the result is stored: among the tiles, or for a reduction and a row's step among the rows. A
   // reduction has two, the second for what its sum has lost in rounding.
   std::int16_t slot;
-  // Of a load that only reductions read, which need no dense tile.
-  bool keeps_pitch;
 };
 
 struct Pass {
@@ -48,7 +48,7 @@ struct Pass {
 };
 
 struct Constant {
-  alignas(kCacheLine) std::byte vectors[kUnrolled * kVectorBytes];
+  alignas(8) std::byte number[8];
   Index value;
 };
 
@@ -66,8 +66,7 @@ struct Program {
   DType domain;
   std::span<Instruction> code;
   bool has_reductions = false;
-  // Whether some instruction takes many times as long as an addition.
-  bool is_costly = false;
+  bool has_costly_elements = false;
   // Whether the result is made of reductions and constants alone.
   bool is_per_row = false;
 };

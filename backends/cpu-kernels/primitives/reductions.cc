@@ -6,58 +6,79 @@
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
-// Calls body with the function that combines two vectors.
+// So many totals are kept apart, that no addition waits for the one before it.
+constexpr int kChains = 4;
+
+// `take` brings an element into a total, and `join` joins two totals.
+template <typename Take, typename Join>
+struct Reducer {
+  Take take;
+  Join join;
+};
+
 template <typename Body>
-ALWAYS_INLINE void with_combiner(Op op, const Body& body) {
+ALWAYS_INLINE void with_reducer(Op op, const Body& body) {
+  const auto by = [&]<typename Join>(Join join) { body(Reducer<Join, Join>{join, join}); };
+  const auto add = [](auto total, auto x) { return plus(total, x); };
+  const auto add_square = [](auto total, auto x) { return plus(total, times(x, x)); };
   switch (op) {
     case Op::kSum:
-      return body([](auto a, auto b) { return plus(a, b); });
+      return by(add);
+    case Op::kSumOfSquares:
+      return body(Reducer<decltype(add_square), decltype(add)>{add_square, add});
     case Op::kProd:
-      return body([](auto a, auto b) { return times(a, b); });
+      return by([](auto total, auto x) { return times(total, x); });
     case Op::kAmin:
-      return body([](auto a, auto b) { return minimum(a, b); });
+      return by([](auto total, auto x) { return minimum(x, total); });
     default:
-      return body([](auto a, auto b) { return maximum(a, b); });
+      return by([](auto total, auto x) { return maximum(x, total); });
   }
 }
 
-// Lane 0 of the result has all lanes combined.
-template <int Span, typename V, typename Combine>
-ALWAYS_INLINE V across_lanes(V values, const Combine& combine) {
-  if constexpr (Span == 0) {
-    return values;
+// Lane i of the result has all lanes of vectors[i] joined, for `Count` vectors. It overwrites them.
+template <int Count, int Span = 1, typename V, typename Join>
+ALWAYS_INLINE V join_each(V* vectors, const Join& join) {
+  if constexpr (Span == kLanesOf<V>) {
+    return vectors[0];
   } else {
-    constexpr auto partner = [](int i) { return i ^ Span; };
-    return across_lanes<Span / 2>(combine(values, shuffle<partner>(values, values)), combine);
+    UNROLLED for (int i = 0; i < Count; i += 2) {
+      V a = vectors[i], b = vectors[std::min(i + 1, Count - 1)];
+      swap_blocks<Span>(a, b);
+      vectors[i / 2] = join(a, b);
+    }
+    return join_each<(Count + 1) / 2, 2 * Span>(vectors, join);
   }
 }
 
-// Several totals, so that no addition waits for the one before it.
-template <typename T, typename Combine>
-ALWAYS_INLINE Vec<T> along_row(const T* row, Index width, Vec<T> identity, const Combine& combine) {
+template <typename T, typename Reducer>
+ALWAYS_INLINE Vec<T> along_row(const T* row, Index width, Vec<T> identity, const Reducer& reducer) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
-  V totals[kUnrolled] = {identity, identity, identity, identity};
+  V total = identity;
   Index i = 0;
-  for (; i + kUnrolled * N <= width; i += kUnrolled * N) {
-    UNROLLED for (int k = 0; k < kUnrolled; ++k) totals[k] = combine(totals[k], load<V>(row + i + k * N));
+  if (width >= 2 * kChains * N) {
+    V totals[kChains] = {identity, identity, identity, identity};
+    for (; i + kChains * N <= width; i += kChains * N) {
+      UNROLLED for (int k = 0; k < kChains; ++k) totals[k] =
+          reducer.take(totals[k], load<V>(row + i + k * N));
+    }
+    total = reducer.join(reducer.join(totals[0], totals[1]), reducer.join(totals[2], totals[3]));
   }
-  V total = i > 0 ? combine(combine(totals[0], totals[1]), combine(totals[2], totals[3])) : identity;
-  for (; i < width; i += N) {
-    const auto inside = iota<Vec<Signed<T>>>() < static_cast<Signed<T>>(width - i);
-    total = combine(total, inside ? load<V>(row + i) : identity);
-  }
-  return total;
+  for (; i + N <= width; i += N) total = reducer.take(total, load<V>(row + i));
+  if (i == width) return total;
+  return iota<Vec<Signed<T>>>() < static_cast<Signed<T>>(width % N) ? reducer.take(total, load<V>(row + i))
+                                                                    : total;
 }
 
-template <int Vectors, typename T, typename Combine>
-ALWAYS_INLINE void down_columns(const T* top, Index rows, Index pitch, T* totals, const Combine& combine) {
+template <int Vectors, typename T, typename Reducer>
+ALWAYS_INLINE void down_columns(const T* top, Index rows, Index pitch, Vec<T> identity, T* totals,
+                                const Reducer& reducer) {
   using V = Vec<T>;
   V sums[Vectors];
-  UNROLLED for (int k = 0; k < Vectors; ++k) sums[k] = load<V>(top + k * kLanes<T>);
-  for (Index row = 1; row < rows; ++row) {
+  UNROLLED for (V& sum : sums) sum = identity;
+  for (Index row = 0; row < rows; ++row) {
     UNROLLED for (int k = 0; k < Vectors; ++k) sums[k] =
-        combine(sums[k], load<V>(top + row * pitch + k * kLanes<T>));
+        reducer.take(sums[k], load<V>(top + row * pitch + k * kLanes<T>));
   }
   UNROLLED for (int k = 0; k < Vectors; ++k) store(totals + k * kLanes<T>, sums[k]);
 }
@@ -76,29 +97,39 @@ template <typename T>
 void reduce_tile(Op op, Fold fold, const Value<T>& value, TileShape shape, T* totals) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
-  const auto [data, step, pitch] = value;
-  assert(step == 1 && shape.rows > 0);
+  assert(value.step == 1 && shape.rows > 0);
+  const T* const data = value.data;
+  const Index pitch = value.pitch;
   const V identity = splat<V>(identity_of<T>(op));
-  if (fold == Fold::kWholeTile && pitch == shape.width) shape = {1, shape.length(), shape.length()};
+  if (fold == Fold::kWholeTile && pitch == shape.width) shape = {1, shape.rows * pitch, 0};
+  const Index rows = shape.rows, width = shape.width;
 
-  with_combiner(op, [&, data = data, pitch = pitch](const auto& combine) {
+  with_reducer(op, [=](const auto& reducer) {
     if (fold == Fold::kDownColumns) {
       Index i = 0;
-      for (; i + kUnrolled * N <= shape.width; i += kUnrolled * N)
-        down_columns<kUnrolled>(data + i, shape.rows, pitch, totals + i, combine);
-      for (; i < shape.width; i += N) down_columns<1>(data + i, shape.rows, pitch, totals + i, combine);
+      for (; i + kChains * N <= width; i += kChains * N)
+        down_columns<kChains>(data + i, rows, pitch, identity, totals + i, reducer);
+      for (; i < width; i += N) down_columns<1>(data + i, rows, pitch, identity, totals + i, reducer);
       return;
     }
+    // A vector's worth of rows share their shuffles.
     V whole = identity;
-    for (Index row = 0; row < shape.rows; ++row) {
-      const V lanes = along_row(data + row * pitch, shape.width, identity, combine);
+    for (Index first = 0; first < rows; first += N) {
+      V lanes[N];
+      const Index count = std::min<Index>(N, rows - first);
+      for (Index k = 0; k < count; ++k)
+        lanes[k] = along_row(data + (first + k) * pitch, width, identity, reducer);
       if (fold == Fold::kWholeTile) {
-        whole = combine(whole, lanes);
+        for (Index k = 0; k < count; ++k) whole = reducer.join(whole, lanes[k]);
+      } else if (count <= 2) {
+        V pair[] = {lanes[0], lanes[count - 1]};
+        store(totals + first, join_each<2>(pair, reducer.join));
       } else {
-        totals[row] = across_lanes<N / 2>(lanes, combine)[0];
+        std::fill(lanes + count, lanes + N, identity);
+        store(totals + first, join_each<N>(lanes, reducer.join));
       }
     }
-    if (fold == Fold::kWholeTile) store(totals, across_lanes<N / 2>(whole, combine));
+    if (fold == Fold::kWholeTile) store(totals, join_each<1>(&whole, reducer.join));
   });
 }
 
@@ -106,7 +137,7 @@ template <typename T>
 void merge_totals(Op op, const T* more, Index count, T* totals, T* lost) {
   using V = Vec<T>;
   if constexpr (std::is_floating_point_v<T>) {
-    if (op == Op::kSum) {
+    if (op == Op::kSum || op == Op::kSumOfSquares) {
       for (Index i = 0; i < count; i += kLanes<T>) {
         const V before = load<V>(totals + i), term = load<V>(more + i) + load<V>(lost + i);
         const V after = before + term, error = term - (after - before);
@@ -117,9 +148,9 @@ void merge_totals(Op op, const T* more, Index count, T* totals, T* lost) {
       return;
     }
   }
-  with_combiner(op, [&](const auto& combine) {
+  with_reducer(op, [&](const auto& reducer) {
     for (Index i = 0; i < count; i += kLanes<T>)
-      store(totals + i, combine(load<V>(totals + i), load<V>(more + i)));
+      store(totals + i, reducer.join(load<V>(totals + i), load<V>(more + i)));
   });
 }
 

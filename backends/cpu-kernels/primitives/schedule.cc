@@ -19,7 +19,7 @@ Constant constant_of(DType domain, double number, Index value) {
     } else if (std::isfinite(number)) {
       converted = static_cast<T>(static_cast<Index>(number));
     }
-    std::fill_n(reinterpret_cast<T*>(constant.vectors), kUnrolled * kLanes<T>, converted);
+    std::memcpy(constant.number, &converted, sizeof converted);
   });
   return constant;
 }
@@ -34,10 +34,8 @@ class Scheduler {
     for (Index i = length_ - 1; i >= 0; --i) {
       for (const Index arg : args_of(i)) {
         facts_[arg].is_needed |= facts_[i].is_needed;
-        facts_[arg].needs_tile |= facts_[i].is_needed && !is_reduction(code_[i].op);
       }
     }
-    facts_[length_ - 1].needs_tile = true;
     for (Index i = 0; i < length_; ++i) {
       Facts& facts = facts_[i];
       facts.is_per_row = code_[i].op > Op::kCoordinate;
@@ -85,7 +83,7 @@ class Scheduler {
   static constexpr Index kMaxValues = 2 * (kMaxInstructions + 2);
 
   struct Facts {
-    bool is_needed = false, needs_tile = false, is_per_row = false;
+    bool is_needed = false, is_per_row = false;
     // The first in which it can be computed.
     int pass = 0;
   };
@@ -111,7 +109,7 @@ class Scheduler {
   // Every step has three arguments, so that one loop serves all. Those that it lacks repeat the first.
   Step& add_step(Op op, Index result, std::span<const std::int16_t> args) {
     Step& step = steps_[count_++];
-    step = {op, static_cast<std::int16_t>(result), {}, -1, false};
+    step = {op, static_cast<std::int16_t>(result), {}, -1};
     for (std::size_t i = 0; i < 3; ++i) step.args[i] = args[i < args.size() ? i : 0];
     return step;
   }
@@ -134,7 +132,7 @@ class Scheduler {
       add_step(Op::kSpread, value, {&i, 1});
     } else if (instruction.arity == 0) {
       const auto source = static_cast<std::int16_t>(instruction.value);
-      add_step(Op::kOperand, value, {&source, 1}).keeps_pitch = !facts_[i].needs_tile;
+      add_step(Op::kOperand, value, {&source, 1});
     } else {
       std::int16_t args[3];
       for (int k = 0; k < instruction.arity; ++k) args[k] = elements_of(instruction.args[k]);
