@@ -141,7 +141,7 @@ void store_rows(const T* tile, TileShape shape, Stored* to, Index step, Index ro
 }
 
 // Rows that continue one another on both sides are one row.
-TileShape joined(TileShape shape, const Matrix& matrix) {
+TileShape joined(const TileShape& shape, const Matrix& matrix) {
   if (shape.width != shape.pitch || matrix.row_step != shape.width * matrix.step) return shape;
   return {1, shape.length(), shape.length()};
 }
@@ -149,28 +149,28 @@ TileShape joined(TileShape shape, const Matrix& matrix) {
 }  // namespace
 
 template <typename T>
-void load_matrix(const Matrix& from, TileShape shape, T* tile) {
-  shape = joined(shape, from);
-  if (!from.data) return load_coordinates(from, shape, tile);
+void load_matrix(const Matrix& from, const TileShape& shape, T* tile) {
+  const TileShape rows = joined(shape, from);
+  if (!from.data) return load_coordinates(from, rows, tile);
   with_elements<T>(from.data, from.dtype, [&](const auto* data) {
-    load_rows(data + from.offset, from.step, from.row_step, shape, tile);
+    load_rows(data + from.offset, from.step, from.row_step, rows, tile);
   });
 }
 
 template <typename T>
-void store_matrix(const T* tile, TileShape shape, const Matrix& to) {
+void store_matrix(const T* tile, const TileShape& shape, const Matrix& to) {
   with_elements<T>(to.data, to.dtype, [&](auto* data) {
     store_rows(tile, joined(shape, to), data + to.offset, to.step, to.row_step, to.dtype == DType::kBool);
   });
 }
 
-template void load_matrix(const Matrix&, TileShape, float*);
-template void load_matrix(const Matrix&, TileShape, double*);
-template void load_matrix(const Matrix&, TileShape, std::int32_t*);
-template void load_matrix(const Matrix&, TileShape, std::int64_t*);
-template void store_matrix(const float*, TileShape, const Matrix&);
-template void store_matrix(const double*, TileShape, const Matrix&);
-template void store_matrix(const std::int32_t*, TileShape, const Matrix&);
-template void store_matrix(const std::int64_t*, TileShape, const Matrix&);
+template void load_matrix(const Matrix&, const TileShape&, float*);
+template void load_matrix(const Matrix&, const TileShape&, double*);
+template void load_matrix(const Matrix&, const TileShape&, std::int32_t*);
+template void load_matrix(const Matrix&, const TileShape&, std::int64_t*);
+template void store_matrix(const float*, const TileShape&, const Matrix&);
+template void store_matrix(const double*, const TileShape&, const Matrix&);
+template void store_matrix(const std::int32_t*, const TileShape&, const Matrix&);
+template void store_matrix(const std::int64_t*, const TileShape&, const Matrix&);
 
 }  // namespace visionops::VISIONOPS_ISA

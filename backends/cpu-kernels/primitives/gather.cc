@@ -1,7 +1,8 @@
 // gather@1: elements by index, and weighted sums of a few, which is how a grid is sampled.
 #include "../common/tile.h"
+#include "arithmetic.h"
+#include "convert.h"
 #include "nest.h"
-#include "operands.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -58,7 +59,20 @@ class Gather {
   template <typename Lane>
   void resolve(Index first, Index width, Lane* places, Lane* inside) const {
     const auto [size, stride] = plan_.axis;
-    for (Index i = 0; i < round_up(width, kLanes<Lane>); ++i) {
+    Index i = 0;
+    if (index_.dtype == DType::kInt32 && across_[kIndex] == 1 && sizeof(Lane) == 4) {
+      using V = Vec<Lane>;
+      const auto length = static_cast<Lane>(size);
+      for (; i + kLanes<Lane> <= width; i += kLanes<Lane>) {
+        const V index = load<V>(data_of<std::int32_t>(index_) + first + i);
+        const V position = index < 0 ? plus(index, splat<V>(length)) : index;
+        const V is_inside = (position >= 0) & (position < length);
+        const V lanes = (iota<V>() + static_cast<Lane>(i)) * static_cast<Lane>(across_[kX]);
+        store(places + i, ((position & is_inside) * static_cast<Lane>(stride) + lanes) & is_inside);
+        store(inside + i, is_inside);
+      }
+    }
+    for (; i < round_up(width, kLanes<Lane>); ++i) {
       const Index position = i < width ? resolve_index(index_, first + i * across_[kIndex], size) : -1;
       places[i] = position < 0 ? 0 : position * stride + i * across_[kX];
       inside[i] = position < 0 ? 0 : -1;
@@ -95,7 +109,7 @@ class Gather {
         resolve(at[kIndex] + tap * index_.strides[0], width, places, places + kWidest);
         const T* from = data_of<T>(weights_) + at[kWeights] + tap * weights_.strides[0];
         T* to = weights[worker] + tap * kWidest;
-        for (Index i = 0; i < width; ++i) to[i] = places[kWidest + i] ? from[i * across_[kWeights]] : 0;
+        load_matrix({const_cast<T*>(from), kDomain<T>, 0, across_[kWeights], 0}, {1, width, kWidest}, to);
       }
       blend_lanes<T, Stored>(at, width, resolved[worker], weights[worker]);
     });
@@ -132,7 +146,7 @@ class Gather {
       for (Index tap = 0; tap < taps; ++tap) {
         const Lanes places = load<Lanes>(resolved + 2 * tap * kWidest + i),
                     inside = load<Lanes>(resolved + (2 * tap + 1) * kWidest + i);
-        sum = mul_add(load<V>(weights + tap * kWidest + i), fetch<T>(x, places, inside), sum);
+        sum = inside ? mul_add(load<V>(weights + tap * kWidest + i), fetch<T>(x, places, inside), sum) : sum;
       }
       if (step == 1) {
         store(y + i, sum, width - i);

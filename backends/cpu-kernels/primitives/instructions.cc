@@ -97,7 +97,7 @@ class Elementwise {
 };
 
 template <typename T>
-void compute_floats(Op op, const Elementwise<T> each) {
+ALWAYS_INLINE void compute_floats(Op op, const Elementwise<T>& each) {
   using V = Vec<T>;
   switch (op) {
     case Op::kSqrt:
@@ -154,7 +154,7 @@ T integer_power(T base, T exponent) {
 }
 
 template <typename T>
-void compute_integers(Op op, const Elementwise<T> each) {
+ALWAYS_INLINE void compute_integers(Op op, const Elementwise<T>& each) {
   using V = Vec<T>;
   switch (op) {
     case Op::kNeg:
@@ -177,14 +177,14 @@ void compute_integers(Op op, const Elementwise<T> each) {
 }  // namespace
 
 template <typename T>
-void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result, TileShape shape,
-             Streams next) {
+void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result,
+             const TileShape& shape, const Streams& next) {
   using V = Vec<T>;
   const auto runs_on = [&](const Value<T>& value) { return value.pitch == value.step * shape.width; };
-  if (shape.pitch == shape.width && runs_on(a) && runs_on(b) && runs_on(c))
-    shape = {1, shape.length(), shape.length()};
+  const bool is_one_row = shape.pitch == shape.width && runs_on(a) && runs_on(b) && runs_on(c);
+  const TileShape rows{is_one_row ? 1 : shape.rows, is_one_row ? shape.length() : shape.width, shape.pitch};
   const bool swaps = a.step == 0 && (op == Op::kAdd || op == Op::kMul || op == Op::kMulAdd);
-  const Elementwise<T> each{swaps ? b : a, swaps ? a : b, c, result, shape, next};
+  const Elementwise<T> each{swaps ? b : a, swaps ? a : b, c, result, rows, next};
   switch (op) {
     case Op::kAdd:
       return each.cheap([](V x, V y) { return plus(x, y); });
@@ -218,13 +218,13 @@ void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* 
   }
 }
 
-template void compute(Op, const Value<float>&, const Value<float>&, const Value<float>&, float*, TileShape,
-                      Streams);
+template void compute(Op, const Value<float>&, const Value<float>&, const Value<float>&, float*,
+                      const TileShape&, const Streams&);
 template void compute(Op, const Value<double>&, const Value<double>&, const Value<double>&, double*,
-                      TileShape, Streams);
+                      const TileShape&, const Streams&);
 template void compute(Op, const Value<std::int32_t>&, const Value<std::int32_t>&, const Value<std::int32_t>&,
-                      std::int32_t*, TileShape, Streams);
+                      std::int32_t*, const TileShape&, const Streams&);
 template void compute(Op, const Value<std::int64_t>&, const Value<std::int64_t>&, const Value<std::int64_t>&,
-                      std::int64_t*, TileShape, Streams);
+                      std::int64_t*, const TileShape&, const Streams&);
 
 }  // namespace visionops::VISIONOPS_ISA

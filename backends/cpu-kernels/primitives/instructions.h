@@ -23,15 +23,15 @@ struct Streams {
 
 // Writes exactly the elements of `shape`, which may be those of an argument that has its layout.
 template <typename T>
-void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result, TileShape shape,
-             Streams next = {});
+void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* result,
+             const TileShape& shape, const Streams& next = {});
 
 // Which of a tile's elements belong to one row of a reduce.
 enum class Fold { kWholeTile, kAlongRows, kDownColumns };
 
 // Writes whole vectors of totals. The value's step must be 1.
 template <typename T>
-void reduce_tile(Op op, Fold fold, const Value<T>& value, TileShape shape, T* totals);
+void reduce_tile(Op op, Fold fold, const Value<T>& value, const TileShape& shape, T* totals);
 
 // Takes `more` into `totals`. A float sum carries its rounding errors along in `lost`, as Kahan's does.
 template <typename T>

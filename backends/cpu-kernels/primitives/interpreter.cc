@@ -3,9 +3,11 @@
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
+constexpr Streams kNoStreams;
+
 // Whether instructions can work on a matrix where it lies.
 template <typename T>
-bool is_usable(const Matrix& matrix, TileShape shape) {
+bool is_usable(const Matrix& matrix, const TileShape& shape) {
   if (!matrix.data || matrix.dtype != kDomain<T>) return false;
   if (matrix.step != 0 && matrix.step != 1 && shape.width > 1) return false;
   if (shape.rows == 1 || shape.width >= kLongRow<T>) return true;
@@ -13,7 +15,7 @@ bool is_usable(const Matrix& matrix, TileShape shape) {
 }
 
 // Where the next tile is likely to begin.
-std::uintptr_t address_after(const Matrix& matrix, TileShape shape) {
+std::uintptr_t address_after(const Matrix& matrix, const TileShape& shape) {
   const Index next = matrix.offset + (shape.rows > 1 ? shape.rows * matrix.row_step : shape.width);
   return reinterpret_cast<std::uintptr_t>(matrix.data) + next * size_of(matrix.dtype);
 }
@@ -70,7 +72,7 @@ void Interpreter<T>::merge(const Pass& pass, Index rows, const T* more, T* total
 }
 
 template <typename T>
-void Interpreter<T>::run_elements(const Pass& pass, const Matrix* sources, TileShape shape, T* totals,
+void Interpreter<T>::run_elements(const Pass& pass, const Matrix* sources, const TileShape& shape, T* totals,
                                   bool is_first) {
   for (const Step& step : pass.of_elements) {
     if (step.op == Op::kOperand) {
@@ -86,7 +88,8 @@ void Interpreter<T>::run_elements(const Pass& pass, const Matrix* sources, TileS
 }
 
 template <typename T>
-void Interpreter<T>::run_last(const Matrix* sources, TileShape shape, const Matrix& y, bool accumulate) {
+void Interpreter<T>::run_last(const Matrix* sources, const TileShape& shape, const Matrix& y,
+                              bool accumulate) {
   const std::span<const Step> steps = schedule_.passes.back().of_elements;
   const bool ends_in_arithmetic =
       !steps.empty() && steps.back().op != Op::kOperand && steps.back().op != Op::kSpread;
@@ -108,7 +111,7 @@ void Interpreter<T>::store_rows(Index rows, const Matrix& y, bool accumulate) {
 // An operand is used where it lies if it can be. One that is broadcast over many tiles is copied once for
 // all.
 template <typename T>
-void Interpreter<T>::run_load(const Step& step, const Matrix& source, TileShape shape) {
+void Interpreter<T>::run_load(const Step& step, const Matrix& source, const TileShape& shape) {
   const Index element_step = shape.width > 1 ? source.step : source.row_step != 0;
   if (step.op == Op::kOperand && source.step == 1 && (shape.rows == 1 || source.row_step != 0))
     next_.input = address_after(source, shape);
@@ -126,13 +129,13 @@ void Interpreter<T>::run_load(const Step& step, const Matrix& source, TileShape 
 }
 
 template <typename T>
-void Interpreter<T>::run_spread(const Step& step, TileShape shape) {
+void Interpreter<T>::run_spread(const Step& step, const TileShape& shape) {
   T* row_values = const_cast<T*>(values_[step.args[0]].data);
   run_load(step, {row_values, kDomain<T>, 0, fold_ == Fold::kDownColumns, fold_ == Fold::kAlongRows}, shape);
 }
 
 template <typename T>
-void Interpreter<T>::run_reduction(const Step& step, TileShape shape, T* totals, bool is_first) {
+void Interpreter<T>::run_reduction(const Step& step, const TileShape& shape, T* totals, bool is_first) {
   const Index rows = fold_ == Fold::kWholeTile ? 1 : fold_ == Fold::kAlongRows ? shape.rows : shape.width;
   T *const total = row(totals, step.slot), *const lost = row(totals, step.slot + 1);
   reduce_tile(step.op, fold_, dense(values_[step.args[0]], shape), shape, is_first ? total : spare(1));
@@ -141,14 +144,15 @@ void Interpreter<T>::run_reduction(const Step& step, TileShape shape, T* totals,
 }
 
 template <typename T>
-void Interpreter<T>::run_arithmetic(const Step& step, T* result, TileShape shape) {
+void Interpreter<T>::run_arithmetic(const Step& step, T* result, const TileShape& shape) {
   const auto [a, b, c] = step.args;
-  compute(step.op, values_[a], values_[b], values_[c], result, shape, is_costly(step.op) ? next_ : Streams{});
+  compute(step.op, values_[a], values_[b], values_[c], result, shape,
+          is_costly(step.op) ? next_ : kNoStreams);
 }
 
 // What is the same for all rows, or for all elements, is computed once.
 template <typename T>
-void Interpreter<T>::run_in_slot(const Step& step, TileShape shape) {
+void Interpreter<T>::run_in_slot(const Step& step, const TileShape& shape) {
   const Value<T>&a = values_[step.args[0]], &b = values_[step.args[1]], &c = values_[step.args[2]];
   const bool varies_down = shape.rows > 1 && (a.pitch | b.pitch | c.pitch) != 0;
   const bool varies_across = varies_down || (a.step | b.step | c.step) != 0;
@@ -159,14 +163,14 @@ void Interpreter<T>::run_in_slot(const Step& step, TileShape shape) {
 }
 
 template <typename T>
-Value<T> Interpreter<T>::dense(const Value<T>& value, TileShape shape) const {
+Value<T> Interpreter<T>::dense(const Value<T>& value, const TileShape& shape) const {
   if (value.step == 1) return value;
   load_matrix({const_cast<T*>(value.data), kDomain<T>, 0, 0, value.pitch}, shape, spare(0));
   return {spare(0), 1, shape.pitch};
 }
 
 template <typename T>
-void Interpreter<T>::store_value(const Value<T>& value, TileShape shape, const Matrix& y,
+void Interpreter<T>::store_value(const Value<T>& value, const TileShape& shape, const Matrix& y,
                                  bool accumulate) const {
   if (!accumulate) {
     const Value<T> elements = dense(value, shape);

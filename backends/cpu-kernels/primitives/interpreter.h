@@ -78,8 +78,9 @@ class Interpreter {
 
   // Reduces into `totals`, which a first tile overwrites. The last pass stores the result into `y`, unless
   // that is a row value.
-  void run_elements(const Pass& pass, const Matrix* sources, TileShape shape, T* totals, bool is_first);
-  void run_last(const Matrix* sources, TileShape shape, const Matrix& y, bool accumulate);
+  void run_elements(const Pass& pass, const Matrix* sources, const TileShape& shape, T* totals,
+                    bool is_first);
+  void run_last(const Matrix* sources, const TileShape& shape, const Matrix& y, bool accumulate);
   void store_rows(Index rows, const Matrix& y, bool accumulate);
 
  private:
@@ -89,13 +90,13 @@ class Interpreter {
   T* spare(Index number) const { return tile(2 * schedule_.tile_slots + number); }
   T* row(T* row_values, Index slot) const { return row_values + slot * registers_.row_length; }
 
-  void run_load(const Step& step, const Matrix& source, TileShape shape);
-  void run_spread(const Step& step, TileShape shape);
-  void run_reduction(const Step& step, TileShape shape, T* totals, bool is_first);
-  void run_arithmetic(const Step& step, T* result, TileShape shape);
-  void run_in_slot(const Step& step, TileShape shape);
-  Value<T> dense(const Value<T>& value, TileShape shape) const;
-  void store_value(const Value<T>& value, TileShape shape, const Matrix& y, bool accumulate) const;
+  void run_load(const Step& step, const Matrix& source, const TileShape& shape);
+  void run_spread(const Step& step, const TileShape& shape);
+  void run_reduction(const Step& step, const TileShape& shape, T* totals, bool is_first);
+  void run_arithmetic(const Step& step, T* result, const TileShape& shape);
+  void run_in_slot(const Step& step, const TileShape& shape);
+  Value<T> dense(const Value<T>& value, const TileShape& shape) const;
+  void store_value(const Value<T>& value, const TileShape& shape, const Matrix& y, bool accumulate) const;
 
   const Schedule& schedule_;
   const Registers<T>& registers_;

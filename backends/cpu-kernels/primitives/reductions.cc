@@ -94,15 +94,15 @@ T identity_of(Op op) {
 }
 
 template <typename T>
-void reduce_tile(Op op, Fold fold, const Value<T>& value, TileShape shape, T* totals) {
+void reduce_tile(Op op, Fold fold, const Value<T>& value, const TileShape& shape, T* totals) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
   assert(value.step == 1 && shape.rows > 0);
   const T* const data = value.data;
   const Index pitch = value.pitch;
   const V identity = splat<V>(identity_of<T>(op));
-  if (fold == Fold::kWholeTile && pitch == shape.width) shape = {1, shape.rows * pitch, 0};
-  const Index rows = shape.rows, width = shape.width;
+  const bool is_one_row = fold == Fold::kWholeTile && pitch == shape.width;
+  const Index rows = is_one_row ? 1 : shape.rows, width = is_one_row ? shape.rows * pitch : shape.width;
 
   with_reducer(op, [=](const auto& reducer) {
     if (fold == Fold::kDownColumns) {
@@ -155,16 +155,16 @@ void merge_totals(Op op, const T* more, Index count, T* totals, T* lost) {
 }
 
 template float identity_of(Op);
-template void reduce_tile(Op, Fold, const Value<float>&, TileShape, float*);
+template void reduce_tile(Op, Fold, const Value<float>&, const TileShape&, float*);
 template void merge_totals(Op, const float*, Index, float*, float*);
 template double identity_of(Op);
-template void reduce_tile(Op, Fold, const Value<double>&, TileShape, double*);
+template void reduce_tile(Op, Fold, const Value<double>&, const TileShape&, double*);
 template void merge_totals(Op, const double*, Index, double*, double*);
 template std::int32_t identity_of(Op);
-template void reduce_tile(Op, Fold, const Value<std::int32_t>&, TileShape, std::int32_t*);
+template void reduce_tile(Op, Fold, const Value<std::int32_t>&, const TileShape&, std::int32_t*);
 template void merge_totals(Op, const std::int32_t*, Index, std::int32_t*, std::int32_t*);
 template std::int64_t identity_of(Op);
-template void reduce_tile(Op, Fold, const Value<std::int64_t>&, TileShape, std::int64_t*);
+template void reduce_tile(Op, Fold, const Value<std::int64_t>&, const TileShape&, std::int64_t*);
 template void merge_totals(Op, const std::int64_t*, Index, std::int64_t*, std::int64_t*);
 
 }  // namespace visionops::VISIONOPS_ISA

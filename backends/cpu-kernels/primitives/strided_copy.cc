@@ -52,9 +52,12 @@ struct Plane {
     const Lanes wanted = iota<Lanes>() * static_cast<Signed<T>>(from_step);
     by_vectors(to, from, [wanted, step = from_step, width = width](const T* row, Index i) {
       const Index reach = (std::min<Index>(N, width - i) - 1) * step;
-      V values = permute(load<V>(row + i * step), wanted & (N - 1));
-      for (Signed<T> first = N; first <= reach; first += N)
-        values = wanted >= first ? permute(load<V>(row + i * step + first), wanted & (N - 1)) : values;
+      const T* first = row + i * step;
+      const auto pair = [&](Index k) {
+        return permute(load<V>(first + k), load<V>(first + (k + N <= reach ? k + N : k)),
+                       wanted & (2 * N - 1));
+      };
+      const V values = reach < 2 * N ? pair(0) : wanted < 2 * N ? pair(0) : pair(2 * N);
       return values;
     });
   }
@@ -125,9 +128,13 @@ Method<T> method_for(const Plane<T>& plane) {
 
 void copy_strided(Nest<2> nest, DType dtype, void* to, Index to_offset, const void* from, Index from_offset) {
   nest.coalesce(0);
-  // A plane has the axis that the destination runs along, and the source's if that is another.
+  // A plane has the axis that the destination runs along. Its other one is the source's if that takes a
+  // transpose, and otherwise one that is long enough to pay for the call.
+  const Index step = nest[0].strides[1];
+  const bool transposes = step != 1 && (step > kMostWoven || step < 0);
   for (int i = 2; i < nest.rank(); ++i) {
-    if (nest[i].strides[1] == 1 && nest[0].strides[1] != 1) nest.move(i, 1);
+    const bool is_longer = nest[1].size <= kMostWoven && nest[i].size > nest[1].size;
+    if (transposes ? nest[i].strides[1] == 1 : is_longer) nest.move(i, 1);
   }
   nest[0].chunk = nest[0].size;
   nest[1].chunk = nest[1].size;

@@ -45,6 +45,8 @@ export function unitsFor(
         ...INSTRUCTION_SETS[architecture][name],
         ...tuning,
         '-fno-exceptions',
+        // Left alone, a compiler reads two fresh scalars as one vector, which waits for every earlier store.
+        '-fno-tree-slp-vectorize',
         '-DNDEBUG',
         `-DVISIONOPS_ISA=${name}`,
       ],
