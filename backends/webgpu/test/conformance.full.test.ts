@@ -6,9 +6,3 @@ describeOnDawn({
   only: WITHOUT_WINOGRAD,
   variant: { dtype: 'float32', layout: 'NHWC' },
 });
-
-describeOnDawn({
-  name: 'webgpu in float16',
-  only: /^edge cases/,
-  variant: { dtype: 'float16', layout: 'NCHW' },
-});

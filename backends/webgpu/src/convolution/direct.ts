@@ -9,12 +9,12 @@ import { epilogue, type Result } from './epilogue.js';
 import { FIRST_WEIGHT, intoResult } from './implicit-gemm.js';
 import { groupedPacking, lanewisePacking, packedWeights } from './weights.js';
 import {
+  type Axis,
   type Geometry,
   im2colLoader,
   inGroups,
   type Operand,
   quadsOf,
-  type Windows,
   windowsOf,
 } from './windows.js';
 
@@ -38,7 +38,7 @@ export function laneLoader({ x, y, groups }: Geometry, input: Operand): Source {
 }
 
 /** Statements for some taps of a column from `top` down. An input that several pixels meet is loaded once. */
-function slide({ stride, gap }: Windows['down'], taps: number, lanewise: boolean): string {
+function slide({ stride, gap }: Axis, taps: number, lanewise: boolean): string {
   /** The variables that hold inputs, by row. */
   const loaded: Record<number, string> = {};
   return repeat(taps, (t) => {
@@ -81,7 +81,7 @@ export function directConvolution(
       }`
     : wgsl`${packedWeights(geometry, groupedPacking(geometry), weight)}${im2colLoader(geometry, input)}
       ${intoResult(geometry, result)}${FIRST_WEIGHT}`;
-  const taps = Math.min(windows.down.taps, MAX_TAPS);
+  const taps = Math.min(windows.taps[0], MAX_TAPS);
   const strips = [Math.ceil(windows.size[0] / STRIP_PIXELS), windows.size[1]];
   const runs = y.batch * strips[0] * strips[1];
   const columns = quads * windows.parts;
@@ -102,7 +102,7 @@ export function directConvolution(
       ${repeat(STRIP_PIXELS, (p) => `var sum${p} = Quad();`)}
       for (var step = 0u; step < u.depth; step++) {
         for (var top = 0u; top < part.taps.x; top += ${taps}) {
-          for (var column = 0u; column < part.taps.y; column++) { ${slide(windows.down, taps, lanewise)} }
+          for (var column = 0u; column < part.taps.y; column++) { ${slide(windows.axes[0], taps, lanewise)} }
         }
       }
       ${repeat(STRIP_PIXELS, (p) => `if (at.x + ${p} < part.size.x) { store_c(part, pixel${p}, quad, sum${p}); }`)}

@@ -22,7 +22,7 @@ export function activationUniforms(activation: ActivationParams): Uniforms {
 }
 
 /** A bound may be infinite, as relu's upper one is, and WGSL's arithmetic on that is indeterminate. So clamps use integers. */
-export const BOUNDS = 'let bounds = ordered(bitcast<vec4i>(u.activation.xyxy));';
+export const BOUNDS: string = `let bounds = ordered(bitcast<vec4i>(u.activation.xyxy));`;
 
 const CLAMP = `${BOUNDS}
   let bits = clamp(ordered(bitcast<vec4i>(sum)), bounds.xxxx, bounds.yyyy);
@@ -49,7 +49,7 @@ export function epilogue(
       let i = ${output.name}_index(pixel.image, pixel.output, channel);
       var sum = value;
       ${bias && `sum += ${quadOf((lane) => `bias_at(channel + min(${lane}, count - 1))`)};`}
-      ${residual && 'sum += residual_quad(i, count);'}
+      ${residual && `sum += residual_quad(i, count);`}
       ${ACTIVATIONS[activation.kind]}
       ${output.name}_set_quad(i, count, sum);
     }`;

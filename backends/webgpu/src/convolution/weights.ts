@@ -6,9 +6,18 @@ import { type Geometry, quadsOf } from './windows.js';
 
 /** Packed weights lie as [group][tap][input][quad]. */
 export interface Packing extends Record<'groups' | 'taps' | 'inputs' | 'quads', number> {
-  /** As [group][input][tap][quad] instead: one tap, with an output for each real tap and output. */
-  readonly unfolded?: boolean;
+  /** For another order within a group: statements that set `input` and `tap` from `row`. */
+  readonly order?: string;
 }
+
+const TAPS_FIRST = `
+  let input = row % u.sizes.y;
+  let tap = row / u.sizes.y % u.sizes.z;`;
+
+/** [group][input][tap][quad]: one tap, with an output for each real tap and output. */
+export const INPUTS_FIRST: string = `
+  let tap = row % u.sizes.z;
+  let input = row / u.sizes.z % u.sizes.y;`;
 
 export function groupedPacking({ x, y, rows, columns, groups }: Geometry): Packing {
   const taps = rows.kernel * columns.kernel;
@@ -36,8 +45,7 @@ export function weightIndices(geometry: Geometry, packing: Packing): Source {
     const NONE = 0xffffffffu;
     fn weight_indices(quad: u32) -> vec4u {
       let row = quad / u.sizes.x;
-      let input = row ${packing.unfolded && '/ u.sizes.z'} % u.sizes.y;
-      let tap = row ${!packing.unfolded && '/ u.sizes.y'} % u.sizes.z;
+      ${packing.order ?? TAPS_FIRST}
       let lanes = 4 * (quad % u.sizes.x) + vec4u(0, 1, 2, 3);
       let group = row / u.sizes.y / u.sizes.z + lanes / u.limits.y;
       let indices = group * u.group_stride

@@ -61,8 +61,9 @@ export interface Windows {
   readonly steps: number;
   /** The largest part's rows and columns. */
   readonly size: readonly number[];
-  /** Down a column: the most taps, and the rows of x from pixel to pixel and from tap to tap. */
-  readonly down: Readonly<Record<'taps' | 'stride' | 'gap', number>>;
+  /** The most taps that a part has, down and across. */
+  readonly taps: readonly number[];
+  readonly axes: readonly Axis[];
 }
 
 function plainAxis(window: Window): Axis {
@@ -152,7 +153,8 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
     pixels: y.batch * size[0] * size[1],
     steps: depth && taps[0] * taps[1] * depth,
     size,
-    down: { ...axes[0], taps: taps[0] },
+    taps,
+    axes,
   };
 }
 

@@ -4,7 +4,7 @@ import type { DeformableConv2dParams } from '@visionops/deformable-conv';
 import { adjointOf, epilogueGradients, sumGradient } from '../convolution/backward.js';
 import { implicitGemm } from '../convolution/implicit-gemm.js';
 import { gemmWeightGradient } from '../convolution/weight-gradient.js';
-import { groupedPacking, packedWeights } from '../convolution/weights.js';
+import { groupedPacking, INPUTS_FIRST, packedWeights } from '../convolution/weights.js';
 import { type Geometry, im2colLoader, type Operand, quadsOf, windowsOf } from '../convolution/windows.js';
 import type { Step } from '../runtime/kernel.js';
 import { MAX_SCRATCH_BYTES, SCATTER_WORK } from '../tuning.js';
@@ -26,7 +26,7 @@ function columnGradient(geometry: Geometry, dsum: Operand, weight: Slot, { colum
   const pointwise = { ...geometry, x: y, y: { ...y, channels: x.channels }, rows: point, columns: point };
   const tapQuads = quadsOf(x.channels / groups);
   const adjoint = adjointOf(geometry);
-  const packing = { ...groupedPacking(adjoint), unfolded: true };
+  const packing = { ...groupedPacking(adjoint), order: INPUTS_FIRST };
   const source = wgsl`${packedWeights(adjoint, packing, weight)}${im2colLoader(pointwise, dsum)}`;
   const store = (lane: number): string =>
     `if (channel + ${lane} < u.outputs) { columns_set((row + ${lane}) * length + index, sum[${lane}]); }`;

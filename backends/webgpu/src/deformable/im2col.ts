@@ -38,9 +38,14 @@ export function places(params: DeformableConv2dParams, { inputs: { offset, mask 
       let present = vec4(inside) & (rows < u.input_size.xxxx) & (columns < u.input_size.yyyy);
       let down = vec2(1 - fraction.x, fraction.x);
       let right = vec2(1 - fraction.y, fraction.y);
-      let mask = ${mask ? 'mask_at(mask_index(pixel.image, pixel.output, field))' : '1f'};
-      let corners = select(vec4u(), rows * u.input_size.y + columns, present);
-      return Place(corners, present, down.xxyy * right.xyxy * mask, fraction, mask);
+      let mask = ${mask ? `mask_at(mask_index(pixel.image, pixel.output, field))` : '1f'};
+      return Place(
+        select(vec4u(), rows * u.input_size.y + columns, present),
+        present,
+        down.xxyy * right.xyxy * mask,
+        fraction,
+        mask
+      );
     }`;
 }
 
@@ -52,7 +57,13 @@ export function deformableIm2colLoader(params: DeformableConv2dParams, slots: Sl
   const image = x.batchStride > 0 ? x : { ...x, channelStride: 0 };
   const corner = (i: number): string => `
     select(vec4f(), x_quad(x_index(pixel.image, last_place.corners[${i}], channel), count), last_place.present[${i}])`;
-  const shared = wgsl`${places(params, slots)}${quadReader(slots.inputs.x, { image, whole })}
+  const oneSample = `return sample(pixel, tap, channel, 4);`;
+  // A quad may span deformable groups here, and a NaN in the mask must not reach its padding.
+  const fourSamples = `
+    var quad = vec4f();
+    for (var lane = 0u; lane < min(count, 4); lane++) { quad[lane] = sample(pixel, tap, channel + lane, 1).x; }
+    return quad;`;
+  return wgsl`${places(params, slots)}${quadReader(slots.inputs.x, { image, whole })}
     // A thread's next quad mostly has the same place.
     var<private> last_key = vec4(0xffffffffu);
     var<private> last_place: Place;
@@ -68,12 +79,7 @@ export function deformableIm2colLoader(params: DeformableConv2dParams, slots: Sl
 
     fn load_a(part: Part, pixel: Pixel, tap: Tap) -> vec4f {
       let channel = part.group * u.inputs + 4 * tap.step;
-      let count = u.inputs - 4 * tap.step;`;
-  if (whole) return wgsl`${shared} return sample(pixel, tap, channel, 4); }`;
-  // A quad may span deformable groups here, and a NaN in the mask must not reach its padding.
-  return wgsl`${shared}
-      var quad = vec4f();
-      for (var lane = 0u; lane < min(count, 4); lane++) { quad[lane] = sample(pixel, tap, channel + lane, 1).x; }
-      return quad;
+      let count = u.inputs - 4 * tap.step;
+      ${whole ? oneSample : fourSamples}
     }`;
 }

@@ -49,11 +49,7 @@ function finder(backend: WebGpuBackend, { name, bytes, packer }: Binding): (run:
   };
 }
 
-function runnerOf(
-  backend: WebGpuBackend,
-  steps: readonly Step[],
-  { outputs: slots }: Slots,
-): Runner<DeviceBuffer> {
+function runnerOf(backend: WebGpuBackend, steps: readonly Step[], slots: Slots): Runner<DeviceBuffer> {
   const actions = steps.flatMap((step): ((run: Run) => void)[] => {
     if ('clear' in step) {
       const find = finder(backend, step.clear);
@@ -70,7 +66,7 @@ function runnerOf(
     for (const name in outputs) {
       run.buffers[name + OUTPUT] = outputs[name];
       backend.forgetPacked(outputs[name]);
-      if (!slots[name].accumulate) outputs[name].scope = undefined;
+      if (!slots.outputs[name].accumulate) outputs[name].scope = undefined;
     }
     for (const action of actions) action(run);
     for (const buffer of run.borrowed) backend.free(buffer);

@@ -60,7 +60,7 @@ export function writer(slot: Slot): Source {
   return wgsl`${bind(slot, 'atomic<u32>', true)}${head} {
     let word = &${name}[i / 2];
     let shift = i % 2 * 16;
-    let half = narrow(value ${accumulate && '+ widen(atomicLoad(word) >> shift)'});
+    let half = narrow(value ${accumulate && `+ widen(atomicLoad(word) >> shift)`});
     atomicAnd(word, 0xffff0000u >> shift);
     atomicOr(word, half << shift);
   }`;
