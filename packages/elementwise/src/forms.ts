@@ -12,8 +12,15 @@ export type BinaryOp = LoweredOperator<{ a: Operand; b: Operand }, Result, NoOpt
 
 export type Unary = <D extends DType>(x: Tensor<D>) => Tensor<D>;
 export type Tunable<Options> = <D extends DType>(x: Tensor<D>, options?: Options) => Tensor<D>;
-export type Binary = <D extends DType>(a: Tensor<D> | number, b: Tensor<D> | number) => Tensor<D>;
-export type Comparison = <D extends DType>(a: Tensor<D> | number, b: Tensor<D> | number) => Tensor<'bool'>;
+/** With one type parameter, two different dtypes would be taken for their union. */
+export type Binary = <A extends DType, B extends A = A>(
+  a: Tensor<A> | number,
+  b: Tensor<B> | number,
+) => Tensor<B>;
+export type Comparison = <A extends DType, B extends A = A>(
+  a: Tensor<A> | number,
+  b: Tensor<B> | number,
+) => Tensor<'bool'>;
 
 /** `defaults` has the options, which are all finite numbers. */
 function withConstants<Constants extends Record<string, number>, Options>(

@@ -1,7 +1,7 @@
 /** The formulas that take more than a line. At a tie, `min` and `max` give the gradient to their second operand. */
 import type { DType } from '@visionops/core';
 import { ACTIVATIONS, type Formula, SELU_ALPHA, SELU_SCALE, type View } from '@visionops/core/primitives';
-import { comparable, FLOAT, type Operand } from './operands.js';
+import { comparable, type Operand } from './operands.js';
 
 /** From here on, tanh(softplus(x)) is 1 even in float64. */
 const MISH_SATURATES = 20;
@@ -18,14 +18,14 @@ export function powerOf(a: Operand, b: Operand, dtype: DType): Formula {
   if (b === 3) return ['mul', ['mul', a, a], a];
   if (b === 0.5) return ['sqrt', a];
   if (b === -0.5) return ['div', 1, ['sqrt', a]];
-  return b === -1 && FLOAT.includes(dtype) ? ['div', 1, a] : ['pow', a, b];
+  return b === -1 && dtype.startsWith('float') ? ['div', 1, a] : ['pow', a, b];
 }
 
 /** Equal operands get half of the gradient each. */
 export function extremumOf(op: 'min' | 'max', first: Operand, second: Operand, dtype: DType): Formula {
   const [a, b] = [comparable(first, dtype), comparable(second, dtype)];
   const value: Formula = [op, a, b];
-  if (!FLOAT.includes(dtype)) return value;
+  if (!dtype.startsWith('float')) return value;
   return ['differentiateAs', value, ['mul', ['add', value, [op, b, a]], 0.5]];
 }
 
@@ -47,7 +47,7 @@ export function seluOf(x: View, { alpha, scale }: Record<'alpha' | 'scale', numb
 
 export function softplusOf(x: View, { beta, threshold }: Record<'beta' | 'threshold', number>): Formula {
   const scaled: Formula = beta === 1 ? x : ['mul', x, beta];
-  // The branch that is not taken may overflow, but not in the gradient.
+  // An overflow in the branch that is not taken would make the gradient NaN.
   const bend: Formula = ['log1p', ['exp', ['min', threshold, scaled]]];
   return ['select', ['lt', threshold, scaled], x, beta === 1 ? bend : ['mul', bend, 1 / beta]];
 }

@@ -3,10 +3,10 @@ import { type DType, fromFloat16, OpError, toFloat16 } from '@visionops/core';
 import { expectDType } from '@visionops/core/operator';
 import type { View } from '@visionops/core/primitives';
 
+export { FLOAT_DTYPES as FLOAT, NUMERIC_DTYPES as NUMERIC } from '@visionops/core/operator';
+
 export type Operand = View | number;
 
-export const FLOAT: readonly DType[] = ['float32', 'float64', 'float16'];
-export const NUMERIC: readonly DType[] = ['float32', 'float64', 'float16', 'int8', 'uint8', 'int32', 'int64'];
 export const BOOL: readonly DType[] = ['bool'];
 
 /** Past 2^53, a plain number may not be the integer that was written. */

@@ -1,6 +1,6 @@
 /** The operators of three operands. */
 import type { DType, Tensor } from '@visionops/core';
-import { call, expectDType, type Parser, refuseOption } from '@visionops/core/operator';
+import { call, expectDType, type Parser, scalar } from '@visionops/core/operator';
 import { type Formula, type LoweredOperator, lowered, map, type View } from '@visionops/core/primitives';
 import type { NoOptions, Result } from './forms.js';
 import { BOOL, comparable, dtypeOf, NUMERIC, type Operand } from './operands.js';
@@ -29,10 +29,8 @@ export function where<D extends DType = 'float32'>(
 }
 
 /** A bound that is an object goes among the inputs, and is checked there. */
-const bound: Parser<number | undefined> = (value, name) => {
-  if (value === undefined || typeof value === 'object') return undefined;
-  return typeof value === 'number' ? value : refuseOption(name, 'a number or a tensor', value);
-};
+const bound: Parser<number | undefined> = (value, name) =>
+  value === undefined || typeof value === 'object' ? undefined : scalar(value, name);
 
 /** The definition of `clamp`. */
 export const clampOp: LoweredOperator<ClampInputs, Result, ClampOptions> = /* @__PURE__ */ lowered({

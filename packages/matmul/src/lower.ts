@@ -1,6 +1,13 @@
 /** The matrix products as a GEMM. */
 import type { DType } from '@visionops/core';
-import { expectDType, expectRank, formatShape, refuseShape } from '@visionops/core/operator';
+import {
+  differ,
+  expectDType,
+  expectRank,
+  formatShape,
+  NUMERIC_DTYPES,
+  refuseShape,
+} from '@visionops/core/operator';
 import {
   broadcastShapes,
   broadcastTo,
@@ -16,7 +23,6 @@ export type MatmulInputs = { a: View; b: View; bias?: View };
 export type LinearInputs = { x: View; weight: View; bias?: View };
 export type Result = { y: View };
 
-const NUMERIC: readonly DType[] = ['float32', 'float64', 'float16', 'int8', 'uint8', 'int32', 'int64'];
 const BYTES: readonly DType[] = ['int8', 'uint8'];
 
 /** A factor, and how its caller knows it. */
@@ -37,11 +43,11 @@ function matricesOf({ name, view, isTransposed }: Factor, vectorAxis: 0 | 1): Vi
 
 function product(first: Factor, second: Factor, bias: View | undefined): Result {
   const { dtype } = first.view;
-  expectDType(first.name, first.view, NUMERIC);
+  expectDType(first.name, first.view, NUMERIC_DTYPES);
   expectDType(second.name, second.view, BYTES.includes(dtype) ? BYTES : [dtype]);
   const [a, b] = [matricesOf(first, 0), matricesOf(second, 1)];
   const [[m, k], [depth, n]] = [a.shape.slice(-2), b.shape.slice(-2)];
-  if (k < depth || k > depth) {
+  if (differ(k, depth)) {
     const [left, right] = [first, second].map(({ name, view }) => `${name} ${formatShape(view.shape)}`);
     refuseShape(`${left} and ${right} must have one size to sum over, got ${k} and ${depth}`);
   }

@@ -1,6 +1,13 @@
 /** The normalizations as primitives. A variance is taken about the mean, since E[x²] - mean² cancels. */
 import type { Layout } from '@visionops/core';
-import { expectDType, FLOAT_DTYPES, formatShape, refuseShape, type Shape } from '@visionops/core/operator';
+import {
+  elementCount,
+  expectDType,
+  FLOAT_DTYPES,
+  formatShape,
+  refuseShape,
+  type Shape,
+} from '@visionops/core/operator';
 import {
   axesIn,
   broadcastTo,
@@ -12,7 +19,7 @@ import {
   reshape,
   type View,
 } from '@visionops/core/primitives';
-import { alongAxes, channelAxisOf, countOf } from './shape.js';
+import { alongAxes, channelAxisOf } from './shape.js';
 
 type Affine = { weight?: View | undefined; bias?: View | undefined };
 export type Inputs = { x: View; weight?: View; bias?: View };
@@ -39,7 +46,7 @@ function affine(centred: Formula, scale: Formula, bias?: View): Formula {
 }
 
 function normalize(x: View, axes: readonly number[], eps: number, { weight, bias }: Affine): View {
-  const count = countOf(axes.map((axis) => x.shape[axis]));
+  const count = elementCount(axes.map((axis) => x.shape[axis]));
   const centred: Formula = ['sub', x, meanOf(x, count)];
   const scale = scaleOf(meanOf(squared(centred), count), eps, weight);
   return reduce(affine(centred, scale, bias), axes, { dtype: x.dtype });
@@ -97,7 +104,7 @@ export function lowerGroupNorm(
   const [batch, channels] = [x.shape[0], x.shape[channelAxis]];
   if (channels % groups > 0) refuseShape(`groups must divide x's ${channels} channels, got ${groups}`);
   const size = channels / groups;
-  const pixels = countOf(x.shape.toSpliced(channelAxis, 1).slice(1));
+  const pixels = elementCount(x.shape.toSpliced(channelAxis, 1).slice(1));
   const y =
     layout === 'NHWC'
       ? normalizeGroupsLast(reshape(x, [batch, pixels, channels]), groups, eps, parameters)

@@ -1,18 +1,7 @@
 /** The checks, and the views that line a weight up with x. */
 import type { Layout } from '@visionops/core';
-import {
-  expectDType,
-  expectShape,
-  FLOAT_DTYPES,
-  formatShape,
-  refuseShape,
-  type Shape,
-} from '@visionops/core/operator';
+import { expectDType, expectShape, FLOAT_DTYPES, formatShape, refuseShape } from '@visionops/core/operator';
 import { reshape, type View } from '@visionops/core/primitives';
-
-export function countOf(shape: Shape): number {
-  return shape.reduce((count, size) => count * size, 1);
-}
 
 export function channelAxisOf({ shape }: View, layout: Layout): number {
   const axes = layout === 'NCHW' ? '[N, C, ...]' : '[N, ..., C]';

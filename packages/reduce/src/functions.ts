@@ -1,5 +1,5 @@
 import type { DType, Tensor } from '@visionops/core';
-import { call, FLOAT_DTYPES } from '@visionops/core/operator';
+import { call, FLOAT_DTYPES, NUMERIC_DTYPES } from '@visionops/core/operator';
 import { reduce, type View } from '@visionops/core/primitives';
 import {
   ANY,
@@ -10,7 +10,6 @@ import {
   defineTopk,
   extremumOf,
   meanOf,
-  NUMERIC,
   normOf,
   reductionOp,
 } from './lower.js';
@@ -23,21 +22,25 @@ function reduction(operator: Definition<ReduceOptions>): Reduction {
 }
 
 /** The definition of `sum`. */
-export const sumOp: Definition<ReduceOptions> = /* @__PURE__ */ reductionOp('sum', NUMERIC, (x, axes) =>
-  reduce(['sum', x], axes),
+export const sumOp: Definition<ReduceOptions> = /* @__PURE__ */ reductionOp(
+  'sum',
+  NUMERIC_DTYPES,
+  (x, axes) => reduce(['sum', x], axes),
 );
 /** The sum. Integers wrap, and float16 is summed in float32. */
 export const sum: Reduction = /* @__PURE__ */ reduction(sumOp);
 
 /** The definition of `prod`. */
-export const prodOp: Definition<ReduceOptions> = /* @__PURE__ */ reductionOp('prod', NUMERIC, (x, axes) =>
-  reduce(['prod', x], axes),
+export const prodOp: Definition<ReduceOptions> = /* @__PURE__ */ reductionOp(
+  'prod',
+  NUMERIC_DTYPES,
+  (x, axes) => reduce(['prod', x], axes),
 );
 /** The product. Integers wrap. */
 export const prod: Reduction = /* @__PURE__ */ reduction(prodOp);
 
 /** The definition of `mean`. */
-export const meanOp: Definition<ReduceOptions> = /* @__PURE__ */ reductionOp('mean', NUMERIC, meanOf);
+export const meanOp: Definition<ReduceOptions> = /* @__PURE__ */ reductionOp('mean', NUMERIC_DTYPES, meanOf);
 /** The mean. That of integers truncates toward 0. */
 export const mean: Reduction = /* @__PURE__ */ reduction(meanOp);
 

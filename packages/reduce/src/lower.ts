@@ -1,12 +1,13 @@
 /** The reductions as primitives. */
 import type { DType } from '@visionops/core';
 import {
+  elementCount,
   expectDType,
-  FLOAT_DTYPES,
   flag,
   formatShape,
   integer,
   knownOr,
+  NUMERIC_DTYPES,
   oneOf,
   optional,
   refuseShape,
@@ -36,9 +37,8 @@ import type { ArgOptions, CumsumOptions, ReduceOptions, TopkOptions } from './op
 type Input = { x: View };
 export type Definition<Options, Outputs = { y: View }> = LoweredOperator<Input, Outputs, Options>;
 
-export const NUMERIC: readonly DType[] = ['float32', 'float64', 'float16', 'int8', 'uint8', 'int32', 'int64'];
 export const BOOL: readonly DType[] = ['bool'];
-export const ANY: readonly DType[] = /* @__PURE__ */ NUMERIC.concat(BOOL);
+export const ANY: readonly DType[] = /* @__PURE__ */ NUMERIC_DTYPES.concat(BOOL);
 
 /** The dtypes that are computed as int32, whose own bounds are an extremum's value over nothing. */
 const NARROW_RANGES: Partial<Record<DType, readonly [least: number, most: number]>> = {
@@ -49,10 +49,6 @@ const NARROW_RANGES: Partial<Record<DType, readonly [least: number, most: number
 
 /** float32 holds every index up to this. */
 const FLOAT32_INDICES = 0x100_0000;
-
-function countOf(shape: Shape): number {
-  return shape.reduce((count, size) => count * size, 1);
-}
 
 /** As in PyTorch, a scalar has an axis 0. */
 function withAnAxis(x: View): View {
@@ -81,7 +77,7 @@ export function reductionOp(
       const axes = axis ? axesIn(rank || 1, axis, 'axis') : indices(rank);
       // Over no axes, each element is a row of its own.
       const [rows, along] = axes.length > 0 ? [withAnAxis(x), axes] : [reshape(x, [...x.shape, 1]), [rank]];
-      const y = reducer(rows, along, countOf(along.map((i) => rows.shape[i])));
+      const y = reducer(rows, along, elementCount(along.map((i) => rows.shape[i])));
       return { y: reshape(y, reducedShape(x, axes, keepDims)) };
     },
   });
@@ -116,12 +112,12 @@ export function argOp(name: string, op: 'amin' | 'amax'): Definition<ArgOptions>
       ties: optional(oneOf('first', 'last'), 'first'),
     },
     lower({ x }: Input, { axis, keepDims, ties }) {
-      expectDType('x', x, NUMERIC);
-      const rows = axis === undefined ? reshape(x, [countOf(x.shape)]) : withAnAxis(x);
+      expectDType('x', x, NUMERIC_DTYPES);
+      const rows = axis === undefined ? reshape(x, [elementCount(x.shape)]) : withAnAxis(x);
       const along = axisIn(rows.shape.length, axis ?? 0);
       const size = knownOr(rows.shape[along], 1);
       if (size === 0) refuseShape(`x has no elements to choose from: its shape is ${formatShape(x.shape)}`);
-      const isFloat = FLOAT_DTYPES.some((dtype) => dtype === x.dtype);
+      const isFloat = x.dtype.startsWith('float');
       const equals: Formula = ['eq', rows, [op, rows]];
       // A row's NaN is its extremum, and is the one element that equals neither that nor itself.
       const wins: Formula = isFloat ? ['eq', equals, ['eq', rows, rows]] : equals;
@@ -148,7 +144,7 @@ export function defineCumsum(): Definition<CumsumOptions> {
     inputs: { x: 'required' },
     options: { axis: axisOption, exclusive: optional(flag, false), reverse: optional(flag, false) },
     lower({ x }: Input, { axis, exclusive, reverse }) {
-      expectDType('x', x, NUMERIC);
+      expectDType('x', x, NUMERIC_DTYPES);
       const along = axisIn(x.shape.length || 1, axis);
       const ordered = (view: View): View => (reverse ? reversed(view, along) : view);
       const sums = (exclusive ? exclusiveScan : scan)(ordered(withAnAxis(x)), along);
@@ -163,7 +159,7 @@ export function defineTopk(): Definition<TopkOptions, Record<'values' | 'indices
     inputs: { x: 'required' },
     options: { k: integer(0), axis: optional(axisOption, -1), largest: optional(flag, true) },
     lower({ x }: Input, { k, axis, largest }: { k: number; axis: number; largest: boolean }) {
-      expectDType('x', x, NUMERIC);
+      expectDType('x', x, NUMERIC_DTYPES);
       const along = axisIn(x.shape.length, axis);
       const best = selectTop(x, along, k, largest);
       return { values: gather(x, along, best), indices: best };

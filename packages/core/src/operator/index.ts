@@ -36,5 +36,6 @@ export {
   expectShape,
   FLOAT_DTYPES,
   knownOr,
+  NUMERIC_DTYPES,
   refuseShape,
 } from './specs.js';

@@ -5,6 +5,17 @@ import { formatShape, type Shape, type TensorSpec } from '../values/shape.js';
 /** The dtypes with fractions. */
 export const FLOAT_DTYPES: readonly FloatDType[] = ['float32', 'float64', 'float16'];
 
+/** Every dtype but bool. */
+export const NUMERIC_DTYPES: readonly DType[] = [
+  'float32',
+  'float64',
+  'float16',
+  'int8',
+  'uint8',
+  'int32',
+  'int64',
+];
+
 /** Whether two sizes are both known, and not equal. */
 export function differ(a: number, b: number): boolean {
   return a < b || a > b;
