@@ -388,6 +388,9 @@ importers:
 
   tools/conformance:
     dependencies:
+      '@visionops/autograd':
+        specifier: workspace:^
+        version: link:../../packages/autograd
       '@visionops/conv2d':
         specifier: workspace:^
         version: link:../../packages/conv2d
@@ -406,6 +409,30 @@ importers:
       '@visionops/deformable-conv':
         specifier: workspace:^
         version: link:../../packages/deformable-conv
+      '@visionops/elementwise':
+        specifier: workspace:^
+        version: link:../../packages/elementwise
+      '@visionops/matmul':
+        specifier: workspace:^
+        version: link:../../packages/matmul
+      '@visionops/nms':
+        specifier: workspace:^
+        version: link:../../packages/nms
+      '@visionops/normalization':
+        specifier: workspace:^
+        version: link:../../packages/normalization
+      '@visionops/pooling':
+        specifier: workspace:^
+        version: link:../../packages/pooling
+      '@visionops/rearrange':
+        specifier: workspace:^
+        version: link:../../packages/rearrange
+      '@visionops/reduce':
+        specifier: workspace:^
+        version: link:../../packages/reduce
+      '@visionops/resample':
+        specifier: workspace:^
+        version: link:../../packages/resample
       '@visionops/roi-pooling':
         specifier: workspace:^
         version: link:../../packages/roi-pooling
@@ -472,12 +499,21 @@ importers:
       '@visionops/io':
         specifier: workspace:^
         version: link:../../packages/io
+      '@visionops/matmul':
+        specifier: workspace:^
+        version: link:../../packages/matmul
+      '@visionops/normalization':
+        specifier: workspace:^
+        version: link:../../packages/normalization
       '@visionops/onnx':
         specifier: workspace:^
         version: link:../../packages/onnx
       '@visionops/rearrange':
         specifier: workspace:^
         version: link:../../packages/rearrange
+      '@visionops/reduce':
+        specifier: workspace:^
+        version: link:../../packages/reduce
       '@visionops/resample':
         specifier: workspace:^
         version: link:../../packages/resample

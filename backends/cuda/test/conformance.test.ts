@@ -12,6 +12,10 @@ test('a small card passes the stated cases, and a few small generated ones', asy
   );
 });
 
+test('the layers between the convolutions are refused with NO_KERNEL', async ({ skip }) => {
+  await expectConformance(await standIn(skip), '--suite', 'no-layers');
+});
+
 /** Gives each result of three layers as numbers. */
 const LAYERS = `
   async function results(plugin) {

@@ -6,3 +6,5 @@ describeOnDawn({
   only: /^golden values: (conv2d: groups, relu|conv2dTranspose: 4x4.*|deformableConv2d: v2, relu|roi\w+: .*scaled|temporal\w+: defaults)$/,
   variant: { dtype: 'float32', layout: 'NHWC' },
 });
+
+describeOnDawn({ name: 'webgpu', suite: 'no-layers' });

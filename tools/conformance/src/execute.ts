@@ -1,4 +1,5 @@
 import { createDevice, type Device, type Tensor } from '@visionops/core';
+import type { TensorSpec } from '@visionops/core/operator';
 import { ensure, expectSameBits } from './compare.js';
 import { type HostTensor, type HostTensors, mapValues, poison } from './host.js';
 import {
@@ -41,33 +42,32 @@ export function backwardCall(forward: Call, known: HostTensors, want: Record<str
   return { name, inputs, options: { ...forward.options, inputShape }, want };
 }
 
+/** Uploads values, with a sentinel for a neighbour. */
+export type Place = (values: HostTensor) => Tensor;
+
 /**
- * Runs a call in hostile memory: pooled buffers hold NaN, and each tensor has a sentinel for a neighbour.
- * Throws if an input or a sentinel changed.
+ * Runs `compute` on `inputs`, and reads its results. Each tensor has a sentinel for a neighbour, and it throws if
+ * an input or a sentinel changed.
  */
-export async function execute(device: Device, { name, inputs, options, want }: Call): Promise<HostTensors> {
-  const specs = outputSpecs(name, inputs, options);
-  const keys = Object.keys(want ?? specs);
+export async function amongSentinels(
+  device: Device,
+  name: string,
+  inputs: HostTensors,
+  compute: (tensors: Record<string, Tensor>, place: Place) => Record<string, Tensor>,
+): Promise<HostTensors> {
   const { tensors, sentinels, results } = device.scope(() => {
     const sentinels = [upload(device, SENTINEL)];
-    const place = (values: HostTensor): Tensor => {
+    const place: Place = (values) => {
       const tensor = upload(device, values);
       sentinels.push(upload(device, SENTINEL));
       return tensor;
     };
     const tensors = mapValues(inputs, place);
-    const request = (target: Target, key: string): unknown => {
-      if (target === 'new') return target;
-      return target === 'write' ? { write: place(poison(specs[key])) } : { add: place(target.add) };
-    };
-    const requests = want && mapValues(want, request);
-    for (const dirty of keys.map((key) => place(poison(specs[key])))) dirty.dispose();
-    return { tensors, sentinels, results: invoke(name, tensors, options, requests) };
+    return { tensors, sentinels, results: compute(tensors, place) };
   });
   try {
-    ensure(`${Object.keys(results)}` === `${keys}`, `${name} gave ${Object.keys(results)}, expected ${keys}`);
     const values: Record<string, HostTensor> = {};
-    for (const key of keys) values[key] = await download(results[key]);
+    for (const key in results) values[key] = await download(results[key]);
     for (const key in inputs)
       expectSameBits(`${name}'s input ${key}`, await download(tensors[key]), inputs[key]);
     for (const sentinel of await Promise.all(sentinels.map(download))) {
@@ -82,6 +82,31 @@ export async function execute(device: Device, { name, inputs, options, want }: C
   }
 }
 
+/** Leaves NaN in the pooled buffers that tensors like these will get. */
+export function poisonPool(place: Place, specs: readonly TensorSpec[]): void {
+  for (const dirty of specs.map((spec) => place(poison(spec)))) dirty.dispose();
+}
+
+/** Runs a call in hostile memory: among sentinels, and with NaN in pooled buffers. */
+export async function execute(device: Device, { name, inputs, options, want }: Call): Promise<HostTensors> {
+  const specs = outputSpecs(name, inputs, options);
+  const keys = Object.keys(want ?? specs);
+  const results = await amongSentinels(device, name, inputs, (tensors, place) => {
+    const request = (target: Target, key: string): unknown => {
+      if (target === 'new') return target;
+      return target === 'write' ? { write: place(poison(specs[key])) } : { add: place(target.add) };
+    };
+    const requests = want && mapValues(want, request);
+    poisonPool(
+      place,
+      keys.map((key) => specs[key]),
+    );
+    return invoke(name, tensors, options, requests);
+  });
+  ensure(`${Object.keys(results)}` === `${keys}`, `${name} gave ${Object.keys(results)}, expected ${keys}`);
+  return results;
+}
+
 /** Gives what `compute` gives, or once gave for an equal `call`. That is plain data, and decides the results. */
 export type ResultCache = (call: object, compute: () => Promise<HostTensors>) => Promise<HostTensors>;
 
@@ -92,9 +117,17 @@ export function cacheReference(cache: ResultCache): void {
   referenceCache = cache;
 }
 
-export function onReference(call: Call): Promise<HostTensors> {
+/** What `run` gives for `call` on the reference backend. */
+export function referenceResults<C extends object>(
+  call: C,
+  run: (device: Device, call: C) => Promise<HostTensors>,
+): Promise<HostTensors> {
   return referenceCache(call, async () => {
     referenceDevice ??= createDevice();
-    return execute(await referenceDevice, call);
+    return run(await referenceDevice, call);
   });
+}
+
+export function onReference(call: Call): Promise<HostTensors> {
+  return referenceResults(call, execute);
 }

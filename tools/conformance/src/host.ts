@@ -53,8 +53,9 @@ export function bytesOf({ data }: HostTensor): Uint8Array {
 
 /** Values that no kernel should leave behind: NaN, or an unlikely integer. */
 export function poison({ shape, dtype }: TensorSpec): HostTensor {
-  const value = dtype.startsWith('float') ? Number.NaN : dtype === 'int8' ? 0x5a : 0x5a5a5a5a;
-  return generate({ shape, dtype }, () => value);
+  const value = dtype.startsWith('float') ? Number.NaN : 0x5a5a5a5a;
+  // A bool cannot be given such a value, but a byte takes the same memory.
+  return generate({ shape, dtype: dtype === 'bool' ? 'uint8' : dtype }, () => value);
 }
 
 /** A shape whose axes are named by the letters `from`, in the order `to`. */

@@ -1,12 +1,15 @@
 import { type Device, OpError } from '@visionops/core';
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { CHECKS, type Check, repeatabilityChecks, type Sampling } from './checks/index.js';
+import type { Check, Sampling } from './checks/index.js';
 import { cacheReferenceOnDisk } from './disk-cache.js';
+import { SUITES, type SuiteName } from './suites.js';
 
 /** A backend to run the suite on. */
 export interface Target {
   readonly name: string;
   open(): Promise<Device>;
+  /** Default `'operators'`. */
+  readonly suite?: SuiteName;
   /** Scales the number of generated cases. Default 1. */
   readonly runs?: number;
   /** Chooses the generated cases, unless CONFORMANCE_SEED is set. Default 1. */
@@ -33,6 +36,7 @@ function numberFrom(variable: string, fallback: number): number {
 export function describeConformance({
   name,
   open,
+  suite = 'operators',
   runs = 1,
   seed = 1,
   optional,
@@ -72,7 +76,7 @@ export function describeConformance({
     });
     afterAll(() => Promise.all(devices.map((device) => device.close())));
 
-    for (const [section, checks] of Object.entries(CHECKS)) {
+    for (const [section, checks] of Object.entries(SUITES[suite].sections)) {
       const chosen = checks.filter(
         ({ title, needs64Bits }) => only.test(`${section}: ${title}`) && !(needs64Bits && only32Bits),
       );
@@ -81,7 +85,7 @@ export function describeConformance({
     if (sameBitsAs)
       declare(
         'same bits',
-        repeatabilityChecks(() => devices.slice(1)),
+        SUITES[suite].sameBits(() => devices.slice(1)),
       );
   });
 }

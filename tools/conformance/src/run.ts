@@ -1,9 +1,10 @@
 /** The suite as a command, for a process that needs its own environment, or a machine with no test runner. */
 import { parseArgs } from 'node:util';
 import { createDevice } from '@visionops/core';
-import { CHECKS, type Sampling } from './checks/index.js';
+import type { Sampling } from './checks/index.js';
 import { cacheReferenceOnDisk } from './disk-cache.js';
 import { PLUGINS } from './plugins.js';
+import { SUITES, type SuiteName } from './suites.js';
 
 function positive(flag: string, value: string): number {
   if (Number(value) > 0) return Number(value);
@@ -21,6 +22,7 @@ async function main(): Promise<void> {
   const { values } = parseArgs({
     options: {
       backend: text('reference'),
+      suite: text('operators'),
       match: text(''),
       runs: text('1'),
       seed: text('1'),
@@ -29,9 +31,11 @@ async function main(): Promise<void> {
       cache: { type: 'boolean' },
     },
   });
-  const { backend, match } = values;
+  const { backend, suite, match } = values;
   if (!Object.hasOwn(PLUGINS, backend))
     throw new Error(`--backend must be one of ${Object.keys(PLUGINS).join(', ')}`);
+  if (!Object.hasOwn(SUITES, suite))
+    throw new Error(`--suite must be one of ${Object.keys(SUITES).join(', ')}`);
   const sampling: Sampling = {
     runs: positive('runs', values.runs),
     seed: positive('seed', values.seed),
@@ -40,7 +44,7 @@ async function main(): Promise<void> {
   };
   const [shard, shards] = values.shard.split('/').map((part) => positive('shard', part));
   if (!(shard <= shards)) throw new Error(`--shard must be like 2/6, got '${values.shard}'`);
-  const matching = Object.entries(CHECKS)
+  const matching = Object.entries(SUITES[suite as SuiteName].sections)
     .flatMap(([section, list]) => list.map((check) => ({ ...check, title: `${section}: ${check.title}` })))
     .filter(
       ({ title, needs64Bits }) => new RegExp(match).test(title) && !(needs64Bits && sampling.only32Bits),

@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeConformance } from '../src/index.js';
-import { openNative } from './native.js';
-
-const INSTRUCTION_SETS = process.arch === 'arm64' ? ['neon'] : ['avx512', 'avx2', 'sse2'];
+import { INSTRUCTION_SETS, openNative } from './native.js';
 
 const usual = await openNative(1);
 await usual.close();

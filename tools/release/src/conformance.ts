@@ -7,6 +7,9 @@ import { PACKAGES, packageNamed, ROOT, readManifest } from './workspace.js';
 
 const FOLDER = join(ROOT, 'tools/conformance');
 
+/** What `./checks` imports. The other peers are for `./layers` alone. */
+const NEEDED = ['core', 'conv2d', 'conv2d-transpose', 'deformable-conv', 'roi-pooling', 'temporal-shift'];
+
 export async function stageConformance(target: string): Promise<void> {
   const { name, dependencies = {} } = readManifest(FOLDER);
   const { version, license, repository } = packageNamed('core').manifest;
@@ -14,6 +17,7 @@ export async function stageConformance(target: string): Promise<void> {
   const peers = PACKAGES.filter(
     ({ folder, manifest }) => folder.startsWith(join(ROOT, 'packages')) && manifest.name in dependencies,
   ).map(({ manifest }) => [manifest.name, dependencies[manifest.name]]);
+  const optional = peers.filter(([peer]) => !NEEDED.some((id) => peer === `@visionops/${id}`));
   stageManifest(
     {
       ...{ name, version, license, repository, type: 'module', sideEffects: false },
@@ -22,9 +26,11 @@ export async function stageConformance(target: string): Promise<void> {
       engines: { node: '>=20.10' },
       exports: {
         './checks': { types: './dist/src/checks/index.d.ts', default: './dist/src/checks/index.js' },
+        './layers': { types: './dist/src/layers/index.d.ts', default: './dist/src/layers/index.js' },
       },
       dependencies: { 'fast-check': dependencies['fast-check'] },
       peerDependencies: published(Object.fromEntries(peers)),
+      peerDependenciesMeta: Object.fromEntries(optional.map(([peer]) => [peer, { optional: true }])),
     },
     target,
   );

@@ -20,9 +20,12 @@ async function openBuild(threads: number) {
   return open(join(PACKAGE, OUTPUT), { threads });
 }
 
-describeConformance({
-  name: 'cpu-native, built by Clang',
-  open: () => openBuild(2),
-  runs: 0.25,
-  sameBitsAs: [() => openBuild(3)],
-});
+for (const suite of ['operators', 'layers'] as const) {
+  describeConformance({
+    name: 'cpu-native, built by Clang',
+    suite,
+    open: () => openBuild(2),
+    runs: 0.25,
+    sameBitsAs: [() => openBuild(3)],
+  });
+}

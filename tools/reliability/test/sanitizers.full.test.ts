@@ -1,6 +1,7 @@
 /** cpu-native's kernels, and the queue and pool that it shares with cuda, under ASan, UBSan and TSan. */
 import { describe, expect, test } from 'vitest';
 import { CHECKS } from '../../conformance/src/checks/index.js';
+import { LAYER_CHECKS } from '../../conformance/src/layers/index.js';
 import { launch, racesIn, sanitized } from './programs/launch.js';
 
 describe('under ASan and UBSan', () => {
@@ -10,6 +11,20 @@ describe('under ASan and UBSan', () => {
     const stdout = `${Object.values(CHECKS).flat().length}\n`;
     expect(await launch(env, 'conform.ts', file, '1', '0.03')).toEqual({ status: 0, stdout, stderr: '' });
   });
+
+  test.for(Object.keys(LAYER_CHECKS))(
+    'on one thread: %s',
+    { timeout: 600_000 },
+    async (section, { skip }) => {
+      const { file, env } = sanitized(skip, 'address');
+      const stdout = `${LAYER_CHECKS[section].length}\n`;
+      expect(await launch(env, 'conform.ts', file, '1', '0.2', section)).toEqual({
+        status: 0,
+        stdout,
+        stderr: '',
+      });
+    },
+  );
 
   test('hostile shapes and values pass on three', async ({ skip }) => {
     const { file, env } = sanitized(skip, 'address');
