@@ -65,10 +65,13 @@ function channelsLast({ data, shape, dtype }: HostTensor): HostTensor {
   return { data: moved, shape: shapeIn('NHWC', shape), dtype };
 }
 
-/** NCHW `tensors` in `layout`, which governs every 4-D tensor but the weight. */
+/** A layout governs every 4-D tensor but a weight and a sampling grid. */
+export function followsLayout(name: string, { shape }: HostTensor): boolean {
+  return shape.length === 4 && name !== 'weight' && name !== 'grid';
+}
+
+/** NCHW `tensors` in `layout`. */
 export function inLayout(layout: Layout, tensors: HostTensors): HostTensors {
   if (layout === 'NCHW') return tensors;
-  return mapValues(tensors, (tensor, name) =>
-    tensor.shape.length === 4 && name !== 'weight' ? channelsLast(tensor) : tensor,
-  );
+  return mapValues(tensors, (tensor, name) => (followsLayout(name, tensor) ? channelsLast(tensor) : tensor));
 }

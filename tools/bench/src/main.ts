@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { runCommand } from './command.js';
+import { benchFamilies } from './modes/families.js';
 import { benchLayers } from './modes/layers.js';
 import { benchModels } from './modes/models.js';
 import { benchScaling } from './modes/scaling.js';
@@ -8,7 +9,13 @@ import { benchUpscaler } from './modes/upscaler.js';
 import { formatReport } from './report/report.js';
 import { parseSettings, USAGE } from './settings.js';
 
-const MODES = { layers: benchLayers, scaling: benchScaling, upscaler: benchUpscaler, models: benchModels };
+const MODES = {
+  layers: benchLayers,
+  families: benchFamilies,
+  scaling: benchScaling,
+  upscaler: benchUpscaler,
+  models: benchModels,
+};
 
 function save(file: string | undefined, content: string | undefined): void {
   if (file === undefined || content === undefined) return;

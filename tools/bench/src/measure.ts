@@ -49,30 +49,34 @@ function workOf(job: Job, results: HostTensors): Measurement['work'] {
   return { bytes: sum(moved.map(({ data }) => data.byteLength)) + argmaxBytes };
 }
 
-/** Times every contender in every layout that it has, once its results agree with the first contender's. */
-export async function measure(
-  subject: Case,
-  contenders: readonly Contender[],
-  dtype: DType,
+/** A contender in one layout. */
+export interface Entry extends Omit<Timing, 'milliseconds'> {
+  /** Gets the first entry's results, and gives nothing if it cannot take part. */
+  prepare(first: HostTensors): Runner | undefined | Promise<Runner | undefined>;
+  /** Whether it is timed only for comparison, and has other results. */
+  readonly isYardstick?: boolean;
+}
+
+/** Times the entries, once their results agree with those of the first, which is in NCHW. */
+export async function compete(
+  entries: readonly Entry[],
   rounds: number,
-): Promise<Measurement> {
-  const job = jobFor(subject.layer, subject.pass, dtype);
-  const entrants: { contender: string; layout: Layout; runner: Runner }[] = [];
+): Promise<{ results: HostTensors; timings: Timing[] }> {
+  const entrants: (Entry & { runner: Runner })[] = [];
+  const expected: Partial<Record<Layout, HostTensors>> = {};
   let first: HostTensors = {};
   try {
-    for (const layout of LAYOUTS) {
-      const inputs = inLayout(layout, job.inputs);
-      let expected = inLayout(layout, first);
-      for (const { name, prepare } of contenders) {
-        const runner = await prepare({ ...job, layout, inputs });
-        if (!runner) continue;
-        entrants.push({ contender: name, layout, runner });
-        const results = await runner.results();
-        if (entrants.length === 1) first = expected = results;
-        const difference = results !== expected && disagreement(results, expected);
-        if (difference)
-          throw new Error(`${name} ${layout} disagrees with ${entrants[0].contender} NCHW: ${difference}`);
-      }
+    for (const entry of entries) {
+      const { contender, layout, prepare, isYardstick } = entry;
+      const runner = await prepare(first);
+      if (!runner) continue;
+      entrants.push({ ...entry, runner });
+      if (entrants.length === 1) first = await runner.results();
+      if (entrants.length === 1 || isYardstick) continue;
+      expected[layout] ??= inLayout(layout, first);
+      const difference = disagreement(await runner.results(), expected[layout]);
+      if (difference)
+        throw new Error(`${contender} ${layout} disagrees with ${entrants[0].contender} NCHW: ${difference}`);
     }
     const medians = await race(
       entrants.map(({ runner }) => runner),
@@ -83,8 +87,28 @@ export async function measure(
       layout,
       milliseconds: medians[i],
     }));
-    return { ...subject, work: workOf(job, first), timings };
+    return { results: first, timings };
   } finally {
     for (const { runner } of entrants) await runner.dispose();
   }
+}
+
+/** Times every contender in every layout that it has. */
+export async function measure(
+  subject: Case,
+  contenders: readonly Contender[],
+  dtype: DType,
+  rounds: number,
+): Promise<Measurement> {
+  const job = jobFor(subject.layer, subject.pass, dtype);
+  const entries = LAYOUTS.flatMap((layout) => {
+    const inputs = inLayout(layout, job.inputs);
+    return contenders.map(({ name, prepare }) => ({
+      contender: name,
+      layout,
+      prepare: () => prepare({ ...job, layout, inputs }),
+    }));
+  });
+  const { results, timings } = await compete(entries, rounds);
+  return { ...subject, work: workOf(job, results), timings };
 }

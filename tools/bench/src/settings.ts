@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import type { DType } from '@visionops/core';
 import { parseSize } from '@visionops/examples/model-shapes';
 import type { Pass } from './contenders/contender.js';
+import { type FamilyLayer, selectFamilyLayers } from './families/layers.js';
 import { ARRAY_TYPES, isFloat } from './host-tensor.js';
 import { batched, fillingBatch, type Layer } from './layers/layer.js';
 import { SETS, type SelectedLayer, type SetName, selectLayers } from './layers/sets.js';
@@ -12,7 +13,7 @@ import type { Size } from './models/folder.js';
 export const USAGE = `npm run bench -- [flags]
 
   --backend NAME    cpu-native (default); cuda beside PyTorch; or webgpu beside onnxruntime's provider
-  --filter REGEX    layers whose name or operator matches
+  --filter REGEX    layers whose name, operator or family matches
   --set NAME        standard (default), varied or all
   --pass NAME       forward, backward or both (default)
   --peers NAME      all (default), pytorch, onnxruntime, tfjs, or none for a quick run of ours alone
@@ -20,7 +21,8 @@ export const USAGE = `npm run bench -- [flags]
   --isa NAME        avx512, avx2, sse2 or neon (default: the best that the machine has)
   --dtype NAME      float32 (default), float64, float16, int8, int32 or int64
   --batch N         multiplies each layer's batch (default 1; on cuda, enough to fill a large card)
-  --rounds N        turns for each contender (default 9, and 3 without peers)
+  --rounds N        turns for each contender (default 9; 5 for --families and --models; 3 without peers)
+  --families        instead: the layers between the convolutions, forward
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
   --models DIR      instead: the ONNX models in DIR beside onnxruntime; --filter matches their names
@@ -36,8 +38,9 @@ export type BackendName = (typeof BACKENDS)[number];
 
 export interface Settings {
   readonly backend: BackendName;
-  readonly mode: 'layers' | 'scaling' | 'upscaler' | 'models' | 'help';
+  readonly mode: 'layers' | 'families' | 'scaling' | 'upscaler' | 'models' | 'help';
   readonly layers: readonly SelectedLayer[];
+  readonly familyLayers: readonly FamilyLayer[];
   readonly passes: readonly Pass[];
   readonly peers: readonly (typeof PEERS)[number][];
   readonly models: { readonly folder: string; readonly filter: RegExp; readonly size: Size | undefined };
@@ -86,22 +89,24 @@ const FLAGS = {
     size: text,
     batch: text,
   },
-  ...{ json: text, markdown: text, chart: text, scaling: flag, upscaler: flag, help: flag },
+  ...{ json: text, markdown: text, chart: text, families: flag, scaling: flag, upscaler: flag, help: flag },
 };
 
 export function parseSettings(args: string[]): Settings {
   const { values } = parseArgs({ args, options: FLAGS });
   const { filter = '', set = 'standard', pass = 'both', threads = '2', isa, json, markdown, chart } = values;
-  const [mode = 'layers', second] = (['help', 'scaling', 'upscaler', 'models'] as const).filter(
+  const [mode = 'layers', second] = (['help', 'families', 'scaling', 'upscaler', 'models'] as const).filter(
     (name) => values[name],
   );
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
-  const cpuFlag = (['threads', 'isa', 'scaling', 'upscaler', 'models'] as const).find((name) => values[name]);
+  const cpuFlag = (['threads', 'isa', 'families', 'scaling', 'upscaler', 'models'] as const).find(
+    (name) => values[name],
+  );
   if (backend !== 'cpu-native' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
   const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);
-  if (values.models && layerFlag) throw new Error(`--models takes no --${layerFlag}`);
+  if ((values.models || values.families) && layerFlag) throw new Error(`--${mode} takes no --${layerFlag}`);
   if (values.models === '') throw new Error('--models must name a folder');
   if (values.size && !values.models) throw new Error('--size is for --models alone');
 
@@ -114,7 +119,10 @@ export function parseSettings(args: string[]): Settings {
   const layers = selectLayers(sets, new RegExp(filter))
     .filter(({ layer }) => isFloat(dtype) || layer.op === 'conv2d')
     .map(({ set, layer }) => ({ set, layer: batched(layer, batchOf(layer)) }));
-  if (!values.models && layers.length === 0)
+  const familyLayers = selectFamilyLayers(new RegExp(filter));
+  if (values.families && familyLayers.length === 0)
+    throw new Error(`no layer of --families matches --filter '${filter}'`);
+  if (!values.families && !values.models && layers.length === 0)
     throw new Error(`no ${dtype} layer of --set ${set} matches --filter '${filter}'`);
   const passes = someOf('pass', pass, ['forward', 'backward'], 'both').filter(
     (name) => isFloat(dtype) || name === 'forward',
@@ -137,11 +145,12 @@ export function parseSettings(args: string[]): Settings {
     throw new Error(`${asked} has no part in this run`);
   if (chart && (values.upscaler || peers.length === 0))
     throw new Error('--chart needs a run of layers beside peers');
-  const usualRounds = values.models ? '5' : '9';
+  const usualRounds = values.models || values.families ? '5' : '9';
   return {
     backend,
     mode,
     layers,
+    familyLayers,
     passes,
     peers,
     models: {

@@ -3,7 +3,7 @@ import { type HostTensor, type HostTensors, hostTensor } from '../host-tensor.js
 import type { ConvolutionLayer, RoiLayer } from '../layers/layer.js';
 import type { Job } from './contender.js';
 
-type Attributes = Readonly<Record<string, number | string | readonly number[]>>;
+export type Attributes = Readonly<Record<string, number | string | readonly number[]>>;
 
 /** An ONNX graph under construction. Its methods return the names of the values that they add. */
 export class Graph {
@@ -36,13 +36,22 @@ export class Graph {
    * transposes into the reordering that its convolutions do anyway.
    */
   define(x: HostTensor, layout: Layout, body: (x: string) => string): this {
-    const permute = (value: string, perm: number[]): string =>
-      layout === 'NHWC' ? this.node('Transpose', [value], { perm }) : value;
-    permute(body(permute(this.feed(x), [0, 3, 1, 2])), [0, 2, 3, 1]);
+    return this.finish(body(this.fromLayout(this.feed(x), layout)), layout, 4);
+  }
+
+  /** An image in `layout`, as NCHW. */
+  fromLayout(image: string, layout: Layout): string {
+    return layout === 'NHWC' ? this.node('Transpose', [image], { perm: [0, 3, 1, 2] }) : image;
+  }
+
+  /** Makes the last node's `result` the output `y`, in `layout`. */
+  finish(result: string, layout: Layout, rank: number): this {
+    if (layout === 'NHWC') this.node('Transpose', [result], { perm: [0, 2, 3, 1] });
     this.nodes[this.nodes.length - 1].output = 'y';
     // The Node binding copies every output that it returns, even a preallocated one. Timed runs fetch only this
     // one element, so y stays in onnxruntime's arena as ours stays on the device.
-    this.node('Slice', ['y', this.integers([0, 0, 0, 0]), this.integers([1, 1, 1, 1])], {}, 'corner');
+    const bounds = [0, 1].map((bound) => this.integers(Array(rank).fill(bound)));
+    this.node('Slice', ['y', ...bounds], {}, 'corner');
     return this;
   }
 }

@@ -1,9 +1,16 @@
+import type { Layout } from '@visionops/core';
+import type { HostTensors } from '../host-tensor.js';
 import { gradientNames } from '../layers/inputs.js';
 import { isPlainConvolution } from '../layers/layer.js';
 import type { Peak } from '../machine.js';
 import { CUDA_BURST } from '../timing.js';
-import type { Contender, Job } from './contender.js';
+import type { Contender, Job, Runner } from './contender.js';
 import { Worker } from './worker.js';
+
+export interface Pytorch extends Contender {
+  /** The forward pass of one of torch_families.py's operators. */
+  load(layer: { op: string; options: object }, inputs: HostTensors, layout: Layout): Promise<Runner>;
+}
 
 const HELD_TO_AVX2 = {
   ATEN_CPU_CAPABILITY: 'avx2',
@@ -16,16 +23,17 @@ function canRun({ layer, layout, dtype }: Job): boolean {
   return isPlainConvolution(layer.op) || (layout === 'NCHW' && dtype !== 'float16');
 }
 
-async function contenderOn(worker: Worker): Promise<Contender> {
+async function contenderOn(worker: Worker): Promise<Pytorch> {
   return {
     name: 'PyTorch',
     description: await worker.ask('describe'),
+    load: (layer, inputs, layout) => worker.load({ layer, inputs, layout, pass: 'forward' }),
     prepare: async (job) =>
       canRun(job) ? worker.load({ ...job, gradients: gradientNames(job.layer, job.inputs) }) : undefined,
   };
 }
 
-export function pytorch(threads: number, isa: string | undefined): Promise<Contender> {
+export function pytorch(threads: number, isa: string | undefined): Promise<Pytorch> {
   const env = { OMP_NUM_THREADS: String(threads), MKL_NUM_THREADS: String(threads) };
   return contenderOn(
     Worker.python('torch_peer.py', threads, { ...env, ...(isa === 'avx2' && HELD_TO_AVX2) }),

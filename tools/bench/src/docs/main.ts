@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { runCommand } from '../command.js';
 import { Worker } from '../contenders/worker.js';
+import { benchFamilies } from '../modes/families.js';
 import { benchLayers } from '../modes/layers.js';
 import { benchModels } from '../modes/models.js';
 import { benchScaling } from '../modes/scaling.js';
@@ -53,6 +54,13 @@ const PARTS: Readonly<Record<string, Part>> = {
     async run(settings, publish) {
       const report = await benchLayers(settings);
       publish(report, summaryTables(report.measurements.layers));
+    },
+  },
+  families: {
+    flags: '--families',
+    async run(settings, publish) {
+      const report = await benchFamilies(settings);
+      publish(report, [...report.tables.slice(-1), ...report.tables.slice(0, -1)]);
     },
   },
   upscaler: {

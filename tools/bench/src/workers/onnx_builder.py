@@ -12,7 +12,8 @@ OPSET = helper.make_opsetid("", 19)
 def make_node(op, inputs, output, attributes):
     # JSON does not tell 1.0 from 1.
     typed = {name: float(value) if name in ("spatial_scale", "alpha") else value for name, value in attributes.items()}
-    return helper.make_node(op, inputs, [output], **typed)
+    outputs = [output, f"{output} indices"] if op == "TopK" else [output]
+    return helper.make_node(op, inputs, outputs, **typed)
 
 
 def build(nodes, input_shapes, constants, outputs):
@@ -20,7 +21,7 @@ def build(nodes, input_shapes, constants, outputs):
         [make_node(**node) for node in nodes],
         "bench",
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in input_shapes.items()],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        [helper.make_empty_tensor_value_info(name) for name in outputs],
         [numpy_helper.from_array(array, name) for name, array in constants.items()],
     )
     model = helper.make_model_gen_version(graph, opset_imports=[OPSET])

@@ -10,6 +10,7 @@ import torchvision
 from torch.nn import functional
 from torchvision import ops
 
+from torch_families import calls_for
 from wire import serve
 
 DEVICE = torch.device(os.environ.get("BENCH_DEVICE", "cpu"))
@@ -92,6 +93,9 @@ def packed_call(op, options, tensors):
 
 
 def best_forward(op, options, tensors):
+    with torch.inference_mode():
+        if calls := calls_for(op, options, tensors):
+            return fastest(*calls) if len(calls) > 1 else calls[0]
     eager = forward_call(op, options, tensors)
     if not has_other_paths(op, tensors):
         return eager
@@ -133,7 +137,7 @@ def best_backward(op, options, tensors, names):
 
 def to_torch(name, array, layout):
     tensor = torch.from_numpy(array).to(DEVICE)
-    if layout == "NCHW" or tensor.dim() != 4:
+    if layout == "NCHW" or tensor.dim() != 4 or name == "grid":
         return tensor.clone()  # PyTorch aligns its own memory to cache lines; NumPy does not.
     return (tensor if name == "weight" else tensor.permute(0, 3, 1, 2)).clone(memory_format=torch.channels_last)
 
