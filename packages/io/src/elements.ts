@@ -9,7 +9,15 @@ import {
   type Tensor,
   toFloat16,
 } from '@visionops/core';
-import { FLOAT_DTYPES, oneOf, optional, type Parser, type Shape } from '@visionops/core/operator';
+import {
+  FLOAT_DTYPES,
+  flag,
+  type OptionSchema,
+  oneOf,
+  optional,
+  type Parser,
+  type Shape,
+} from '@visionops/core/operator';
 
 /** Each type's array, and the dtype that it loads as, which holds all of its values. */
 const ELEMENTS = {
@@ -29,13 +37,26 @@ const ELEMENTS = {
 
 export type ElementType = keyof typeof ELEMENTS;
 
-/** The option that every loader takes. */
+/** The options that every loader takes. */
 export interface LoadOptions<D extends DType = DType> {
   /** Converts the values to this float dtype, integers too, rounding to nearest. By default none is changed. */
   readonly dtype?: (D & FloatDType) | undefined;
+  /** Loads uint8 and bool as themselves, and not as int32 and int8. Default false. */
+  readonly keepBytes?: boolean | undefined;
+}
+
+/** `LoadOptions`, parsed. */
+export interface LoadSettings {
+  readonly dtype: FloatDType | undefined;
+  readonly keepBytes: boolean;
 }
 
 export const dtypeOption: Parser<FloatDType | undefined> = optional(oneOf(...FLOAT_DTYPES));
+
+export const loadSchema: OptionSchema<LoadSettings> = {
+  dtype: dtypeOption,
+  keepBytes: optional(flag, false),
+};
 
 /** Dense, row-major, little-endian elements. */
 export interface Stored {
@@ -110,15 +131,16 @@ export function arrayOf<D extends DType>(dtype: D, values: ArrayLike<number>): A
 }
 
 /** A tensor of the stored values. */
-export function upload(
-  device: Device,
-  { type, shape, bytes }: Stored,
-  dtype: DType = ELEMENTS[type].dtype,
-): Tensor {
+export function upload(device: Device, { type, shape, bytes }: Stored, settings: LoadSettings): Tensor {
+  const isKept = settings.keepBytes && (type === 'uint8' || type === 'bool');
+  const dtype = settings.dtype ?? (isKept ? type : ELEMENTS[type].dtype);
   const data = withMemory(() => {
     const isAligned = bytes.byteOffset % bytesPerElement(type) === 0;
     const elements = viewAs(type, isAligned ? bytes : bytes.slice());
-    return type === dtype ? (elements as ArrayOf<DType>) : arrayOf(dtype, valuesOf(type, elements));
+    // Another writer's true may be any byte but 0.
+    return type === dtype && type !== 'bool'
+      ? (elements as ArrayOf<DType>)
+      : arrayOf(dtype, valuesOf(type, elements));
   });
   return device.tensor(data, shape, dtype);
 }

@@ -5,9 +5,10 @@ import { asAsyncCaller, checkDevice, checkTensor, classOf, quote, refuseArgument
 import {
   arrayNameOf,
   arrayOf,
-  dtypeOption,
   isElementType,
   type LoadOptions,
+  type LoadSettings,
+  loadSchema,
   upload,
   valuesOf,
 } from './elements.js';
@@ -32,14 +33,14 @@ function fromArray(
   type: string,
   data: unknown,
   shape: Shape,
-  dtype: DType | undefined,
+  settings: LoadSettings,
 ): Tensor {
   if (!isElementType(type)) throw new OpError('DTYPE_MISMATCH', `unsupported dtype ${quote(type)}`);
   const isNativeHalf = type === 'float16' && classOf(data) === 'Float16Array';
   if (classOf(data) !== arrayNameOf(type) && !isNativeHalf) {
     throw new OpError('DTYPE_MISMATCH', `${type} data must be ${arrayNameOf(type)}, got ${classOf(data)}`);
   }
-  return upload(device, { type, shape, bytes: bytesOf(data as ArrayBufferView) }, dtype);
+  return upload(device, { type, shape, bytes: bytesOf(data as ArrayBufferView) }, settings);
 }
 
 function dataOf(source: OnnxTensor): unknown {
@@ -62,8 +63,8 @@ export function fromOnnx<D extends DType = DType>(
     if (typeof source?.type !== 'string' || !Array.isArray(source.dims)) {
       refuseArgument('source', 'an onnxruntime tensor, with type, data and dims', source);
     }
-    const { dtype } = parseOptions({ dtype: dtypeOption }, options);
-    return fromArray(device, source.type, dataOf(source), source.dims, dtype) as Tensor<D>;
+    const settings = parseOptions(loadSchema, options);
+    return fromArray(device, source.type, dataOf(source), source.dims, settings) as Tensor<D>;
   });
 }
 
@@ -88,22 +89,25 @@ export function fromTfjs<D extends DType = DType>(
     if (typeof source?.data !== 'function' || typeof source.dtype !== 'string') {
       refuseArgument('source', 'a TensorFlow.js tensor, with dtype, shape and data()', source);
     }
-    const { dtype } = parseOptions({ dtype: dtypeOption }, options);
-    return fromArray(device, source.dtype, await source.data(), source.shape, dtype) as Tensor<D>;
+    const settings = parseOptions(loadSchema, options);
+    return fromArray(device, source.dtype, await source.data(), source.shape, settings) as Tensor<D>;
   });
 }
 
 /**
  * The arguments that make a TensorFlow.js tensor: `tf.tensor(...(await toTfjs(tensor)))`.
- * float16 and int8 are widened. float64 and int64 are refused, since they would lose digits.
+ * float16, int8 and uint8 are widened. float64 and int64 are refused, since they would lose digits.
  */
+export function toTfjs(tensor: Tensor<'bool'>): Promise<[values: Uint8Array, shape: number[], dtype: 'bool']>;
 export function toTfjs(
   tensor: Tensor,
-): Promise<[values: Float32Array | Int32Array, shape: number[], dtype: 'float32' | 'int32']> {
+): Promise<[values: Float32Array | Int32Array, shape: number[], dtype: 'float32' | 'int32']>;
+export function toTfjs(tensor: Tensor): Promise<[values: ArrayOf<DType>, shape: number[], dtype: DType]> {
   return asAsyncCaller('toTfjs', async () => {
     checkTensor('tensor', tensor);
-    expectDType('tensor', tensor, ['float32', 'float16', 'int32', 'int8']);
-    const dtype = tensor.dtype.startsWith('float') ? 'float32' : 'int32';
+    expectDType('tensor', tensor, ['float32', 'float16', 'int32', 'int8', 'uint8', 'bool']);
+    const number = tensor.dtype.startsWith('float') ? 'float32' : 'int32';
+    const dtype = tensor.dtype === 'bool' ? 'bool' : number;
     return [arrayOf(dtype, valuesOf(tensor.dtype, await tensor.read())), [...tensor.shape], dtype];
   });
 }

@@ -2,7 +2,7 @@
 import { OpError } from '@visionops/core';
 import type { Shape } from '@visionops/core/operator';
 import { quote } from './arguments.js';
-import { byteLength, type ElementType } from './elements.js';
+import { byteLength, bytesPerElement, type ElementType } from './elements.js';
 import {
   checkEndsAt,
   checkHeaderLength,
@@ -126,7 +126,7 @@ export function parseFile(file: Uint8Array): Contents {
 
 /** Everything before the data, in version 1.0. */
 export function encodeHeader(type: keyof typeof CODES, shape: Shape): Uint8Array {
-  const descr = (type === 'int8' ? '|' : '<') + CODES[type];
+  const descr = (bytesPerElement(type) === 1 ? '|' : '<') + CODES[type];
   const tuple = shape.length === 1 ? `${shape[0]},` : shape.join(', ');
   const dict = `{'descr': '${descr}', 'fortran_order': False, 'shape': (${tuple}), }`;
   const start = VERSION_END + 2;

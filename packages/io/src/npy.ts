@@ -5,9 +5,9 @@ import {
   byteLength,
   bytesPerElement,
   download,
-  dtypeOption,
   elementCount,
   type LoadOptions,
+  loadSchema,
   upload,
   withMemory,
 } from './elements.js';
@@ -44,11 +44,11 @@ export function loadNpy<D extends DType = DType>(
 ): Tensor<NoInfer<D>> {
   return asCaller('loadNpy', () => {
     checkDevice(device);
-    const { dtype } = parseOptions({ dtype: dtypeOption }, options);
+    const settings = parseOptions(loadSchema, options);
     const contents = parseFile(bytesOf(bytes));
     const { type, shape } = contents;
     checkSize('the array', shape);
-    return upload(device, { type, shape, bytes: inOurOrder(contents) }, dtype) as Tensor<D>;
+    return upload(device, { type, shape, bytes: inOurOrder(contents) }, settings) as Tensor<D>;
   });
 }
 

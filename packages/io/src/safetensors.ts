@@ -9,7 +9,7 @@ import {
   type Shape,
 } from '@visionops/core/operator';
 import { asAsyncCaller, checkDevice, classOf, quote, refuseArgument } from './arguments.js';
-import { byteLength, download, dtypeOption, type LoadOptions, type Stored, upload } from './elements.js';
+import { byteLength, download, type LoadOptions, loadSchema, type Stored, upload } from './elements.js';
 import { type Bytes, bytesOf, checkSavable, newFile, refuseFile } from './file.js';
 import { suggestion } from './names.js';
 import { type Entry, encodeHeader, isTextRecord, METADATA, parseFile, TYPES } from './safetensors-header.js';
@@ -85,11 +85,11 @@ export function loadSafetensors<D extends DType = DType, Name extends string = s
 ): Record<NoInfer<Name>, Tensor<NoInfer<D>>> {
   return asCaller('loadSafetensors', () => {
     checkDevice(device);
-    const { dtype, only } = parseOptions({ dtype: dtypeOption, only: optional(parseSelection) }, options);
+    const { only, ...settings } = parseOptions({ ...loadSchema, only: optional(parseSelection) }, options);
     const { entries, data } = parseFile(bytesOf(bytes));
     const chosen = select(entries, only).map((entry) => [entry.name, locate(entry, data)] as const);
     return device.scope(() =>
-      recordOf(chosen.map(([name, stored]) => [name, upload(device, stored, dtype)])),
+      recordOf(chosen.map(([name, stored]) => [name, upload(device, stored, settings)])),
     );
   }) as Record<Name, Tensor<D>>;
 }

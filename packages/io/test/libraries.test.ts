@@ -28,6 +28,22 @@ test("onnxruntime's other numbers are widened, or converted on request", async (
   expect(await contents(fromOnnx(device, new ort.Tensor('bool', [true], [])))).toEqual(['int8', [], [1]]);
 });
 
+test.each([
+  ['uint8', [255, 0], Int32Array, 'int32'],
+  ['bool', [1, 0], Uint8Array, 'bool'],
+] as const)(
+  '%s goes to both libraries, and comes back with keepBytes',
+  async (dtype, values, array, inTfjs) => {
+    const x = device.tensor(values, [2], dtype);
+    const theirs = new ort.Tensor(...(await toOnnx(x)));
+    expect(theirs.type).toBe(dtype);
+    expect(await contents(fromOnnx(device, theirs, { keepBytes: true }))).toEqual([dtype, [2], values]);
+    expect(await toTfjs(x)).toEqual([array.from(values), [2], inTfjs]);
+    const back = await fromTfjs(device, tfjs(inTfjs, [2], array.from(values)), { keepBytes: true });
+    expect(await contents(back)).toEqual([inTfjs, [2], values]);
+  },
+);
+
 test('an onnxruntime tensor on the GPU is taken after its getData()', async () => {
   const download = async () => Float32Array.of(5);
   const theirs = ort.Tensor.fromGpuBuffer({} as never, { dataType: 'float32', dims: [1], download });

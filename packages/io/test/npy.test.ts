@@ -52,6 +52,21 @@ test.each(['float64', 'float32', 'float16', 'int64', 'int32', 'int8', 'scalar', 
   },
 );
 
+test.each(['uint8', 'bool'])(
+  'with keepBytes %s loads as itself, and is saved as NumPy saved it',
+  async (name) => {
+    const tensor = loadNpy(device, file(name), { keepBytes: true });
+    expect(tensor.dtype).toBe(name);
+    expect(Buffer.from(await saveNpy(tensor))).toEqual(file(name));
+    expect(loadNpy(device, file(name), { keepBytes: true, dtype: 'float32' }).dtype).toBe('float32');
+  },
+);
+
+test('any byte but 0 is true', async () => {
+  const flags = npy(dict('|b1', '(3,)'), Uint8Array.of(0, 1, 255));
+  expect(await contents(loadNpy(device, flags, { keepBytes: true }))).toEqual(['bool', [3], [0, 1, 1]]);
+});
+
 test('a header of more than 255 bytes is saved', async () => {
   const shape = Array(64).fill(0).fill(2e9, 1);
   expect(loadNpy(device, await saveNpy(device.zeros(shape))).shape).toEqual(shape);

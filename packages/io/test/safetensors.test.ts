@@ -249,3 +249,16 @@ describe('saving', () => {
     expect(await rejection(saveSafetensors(tensors as never, options as never))).toMatch(message);
   });
 });
+
+test('with keepBytes uint8 and bool load as themselves, and are saved so', async () => {
+  const options = { only: ['uint8', 'bool', 'int16'], keepBytes: true };
+  const saved = await saveSafetensors(loadSafetensors(device, fixture('widened.safetensors'), options));
+  expect(Object.values(inspectSafetensors(saved).tensors).map(({ dtype }) => dtype)).toEqual([
+    'I32',
+    'U8',
+    'BOOL',
+  ]);
+  const { uint8, bool } = loadSafetensors(device, saved, options);
+  expect(await contents(uint8)).toEqual(['uint8', [3], [0, 1, 255]]);
+  expect(await contents(bool)).toEqual(['bool', [2], [1, 0]]);
+});
