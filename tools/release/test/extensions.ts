@@ -21,8 +21,8 @@ export function describeExtensions(packed: string) {
   }
 
   describe('a third party', () => {
-    test('adds an operator with its gradient', async () => {
-      expect((await passing('pixel-shuffle', ['core', 'conv2d', 'autograd'])).passed).toBe(5);
+    test('adds an operator that is made of primitives', async () => {
+      expect((await passing('blur-pool', ['core', 'conv2d', 'autograd'])).passed).toBe(5);
     });
 
     test('registers kernels that pass the conformance suite, and fail it once they are wrong', async () => {
