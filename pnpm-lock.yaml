@@ -526,12 +526,18 @@ importers:
       '@visionops/matmul':
         specifier: workspace:^
         version: link:../../packages/matmul
+      '@visionops/nms':
+        specifier: workspace:^
+        version: link:../../packages/nms
       '@visionops/normalization':
         specifier: workspace:^
         version: link:../../packages/normalization
       '@visionops/onnx':
         specifier: workspace:^
         version: link:../../packages/onnx
+      '@visionops/pooling':
+        specifier: workspace:^
+        version: link:../../packages/pooling
       '@visionops/rearrange':
         specifier: workspace:^
         version: link:../../packages/rearrange
