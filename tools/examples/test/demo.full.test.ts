@@ -1,26 +1,15 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { PANEL, renderPicture } from '../src/demo/picture.js';
 import { shorten, text } from '../src/demo/svg.js';
-import { plain, scratchFolder } from './support.js';
+import { plain, runScript, scratchFolder } from './support.js';
 
-const root = fileURLToPath(new URL('../../..', import.meta.url));
 const folder = scratchFolder();
 const cat = readFileSync(new URL('../photos/chelsea.png', import.meta.url));
 
-/** Starts the demo as `npm run demo` does for a user who is in `folder`. */
-function demo(...args: string[]) {
-  return spawnSync(process.execPath, ['--import', 'tsx', 'tools/examples/src/demo/main.ts', ...args], {
-    cwd: root,
-    env: { ...process.env, INIT_CWD: folder },
-    encoding: 'utf8',
-    timeout: 100_000,
-  });
-}
+const demo = (...args: string[]) => runScript('demo/main.ts', folder, args);
 
 beforeAll(async () => {
   const jpeg = await sharp(cat).jpeg().toBuffer();

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createDevice } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
+import { describeBackend, runMain } from '../command.js';
 import { formatScaling } from './image.js';
 import { makePanels } from './panels.js';
 import { readPhoto } from './photo.js';
@@ -14,8 +15,7 @@ async function runDemo({ input, output, credit }: Request): Promise<void> {
   console.log(`Photo: ${credit}, ${size}`);
 
   const device = await createDevice(cpuNative());
-  const { isa, threads } = device.info;
-  const backend = `${device.backend}, ${isa}, ${threads} ${threads === 1 ? 'thread' : 'threads'}`;
+  const backend = describeBackend(device);
   console.log(`Backend: ${backend}\nFirst-call times, with upload and readback:`);
   const panels = await makePanels(device, photo, (name, time) => {
     console.log(`  ${name.padEnd(26)}${time.padStart(10)}`);
@@ -31,11 +31,8 @@ async function runDemo({ input, output, credit }: Request): Promise<void> {
   console.log(`Wrote ${output}`);
 }
 
-try {
+await runMain('demo', async () => {
   const request = parseRequest();
   if (request === 'help') console.log(`Usage: ${USAGE}`);
   else await runDemo(request);
-} catch (error) {
-  console.error(`demo: ${(error as Error).message.replace(/\s*\n\s*/g, ' ').trim()}`);
-  process.exitCode = 1;
-}
+});

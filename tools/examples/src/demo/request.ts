@@ -1,7 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, extname, resolve } from 'node:path';
+import { basename, extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { userPath } from '../command.js';
 
 export const USAGE = 'npm run demo -- [photo] [--out picture.png]';
 
@@ -26,14 +27,17 @@ export function parseRequest(): Request | 'help' {
   if (positionals.length > 1)
     throw new Error(`expected one photo, got ${positionals.length}. Usage: ${USAGE}`);
 
-  // npm runs scripts in the repository's root, and keeps the folder that the user was in here.
-  const userFolder = process.env.INIT_CWD ?? '.';
-  const input = resolve(userFolder, positionals[0] ?? DEFAULT_PHOTO);
-  const output = resolve(userFolder, values.out ?? DEFAULT_OUTPUT);
+  const input = userPath(positionals[0] ?? DEFAULT_PHOTO);
+  const output = userPath(values.out ?? DEFAULT_OUTPUT);
+  checkOutput(input, output);
+  return { input, output, credit: input === DEFAULT_PHOTO ? DEFAULT_CREDIT : basename(input) };
+}
+
+/** Refuses an `--out` that is no PNG, or that would overwrite the photo. */
+export function checkOutput(input: string, output: string): void {
   if (isSameFile(input, output))
     throw new Error(`${output} is the photo itself; name another file with --out`);
   if (extname(output).toLowerCase() !== '.png') throw new Error(`--out must name a .png file, got ${output}`);
-  return { input, output, credit: input === DEFAULT_PHOTO ? DEFAULT_CREDIT : basename(input) };
 }
 
 /** Compares the files and not their names, which links and case-blind file systems make differ. */

@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { createDevice, type Device } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { Presets, SingleBar } from 'cli-progress';
+import { runMain, userPath } from '../command.js';
 import { type Panel, type Picture, renderPicture } from '../demo/picture.js';
 import { wholeNumber } from '../flags.js';
 import type { Schedule } from './fit.js';
@@ -26,8 +27,8 @@ const DEFAULT_FOLDER = fileURLToPath(new URL('../../../../out', import.meta.url)
 const MAX_STEPS = 100_000;
 
 /** Runs `example` as the command `npm run name`. */
-export async function runCommand(name: string, steps: number, example: Example): Promise<void> {
-  try {
+export function runCommand(name: string, steps: number, example: Example): Promise<void> {
+  return runMain(name, async () => {
     const { values } = parseArgs({
       options: {
         steps: { type: 'string', default: String(steps) },
@@ -40,8 +41,7 @@ export async function runCommand(name: string, steps: number, example: Example):
       return console.log(`Usage: npm run ${name} -- [--steps ${steps}] [--seed 1] [--out folder]`);
     const count = wholeNumber('--steps', values.steps, MAX_STEPS);
     const seed = wholeNumber('--seed', values.seed, 2 ** 32 - 1);
-    // npm runs scripts in the repository's root, and keeps the folder that the user was in here.
-    const folder = resolve(process.env.INIT_CWD ?? '.', values.out);
+    const folder = userPath(values.out);
     await mkdir(folder, { recursive: true });
 
     const device = await createDevice(cpuNative());
@@ -55,10 +55,7 @@ export async function runCommand(name: string, steps: number, example: Example):
     };
     const picture = await example({ device, seed, write, train: (training) => withBar(count, training) });
     await write('.png', await renderPicture({ ...picture, subtitle: `${name} · ${backend} · seed ${seed}` }));
-  } catch (error) {
-    console.error(`${name}: ${(error as Error).message.replace(/\s*\n\s*/g, ' ')}`);
-    process.exitCode = 1;
-  }
+  });
 }
 
 async function withBar(steps: number, training: (schedule: Schedule) => Promise<number[]>): Promise<Panel> {
