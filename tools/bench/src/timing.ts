@@ -1,8 +1,8 @@
 import type { Runner } from './contenders/contender.js';
 import { median, sum } from './statistics.js';
 
-/** On CUDA both sides wait once for this many calls, so that the card is timed and not the wait. */
-export const CUDA_BURST: number = 10;
+/** Where calls are queued, there is one wait for this many, so that the work is timed and not the wait. */
+export const BURST: number = 10;
 
 const TURN_MS = 40;
 /** A runner whose calls take seconds sits out the remaining rounds once it has had this many, and this long. */

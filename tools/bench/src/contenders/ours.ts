@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createDevice, type Device, type Tensor } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
-import { CUDA_BURST, timeCalls } from '../timing.js';
+import { BURST, timeCalls } from '../timing.js';
 import { activationNames, type Call, callFor, type Operands, withSaved } from './calls.js';
 import type { Contender, Job, Runner } from './contender.js';
 
@@ -40,6 +40,8 @@ export async function download(
 }
 
 interface Extras {
+  /** Whether calls follow one another in the queue, as a network's layers do, and only the last is awaited. */
+  readonly queued?: boolean;
   /** These are uploaded in each call, and the results are read back. */
   readonly transferred?: HostTensors | undefined;
   /** Runs before each call, untimed. */
@@ -51,10 +53,10 @@ export function deviceRunner(
   device: Device,
   call: Call,
   resident: Operands,
-  { transferred, prepare }: Extras = {},
+  { transferred, prepare, queued }: Extras = {},
 ): Runner {
   let readback: HostTensors | undefined;
-  const burst = device.backend === 'cuda' && !transferred ? CUDA_BURST : 1;
+  const burst = queued || (device.backend === 'cuda' && !transferred) ? BURST : 1;
   const stay = async (): Promise<void> => {
     for (let i = 1; i < burst; i++) disposeAll(call(resident));
     const outputs = call(resident);

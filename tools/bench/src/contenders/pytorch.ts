@@ -3,7 +3,7 @@ import type { HostTensors } from '../host-tensor.js';
 import { gradientNames } from '../layers/inputs.js';
 import { isPlainConvolution } from '../layers/layer.js';
 import type { Peak } from '../machine.js';
-import { CUDA_BURST } from '../timing.js';
+import { BURST } from '../timing.js';
 import type { Contender, Job, Runner } from './contender.js';
 import { Worker } from './worker.js';
 
@@ -44,7 +44,7 @@ export function pytorch(threads: number, isa: string | undefined): Promise<Pytor
 export async function pytorchOnCuda(threads: number): Promise<{ peer: Contender; peak: Peak }> {
   const env = {
     BENCH_DEVICE: process.env.VISIONOPS_BENCH_TORCH_DEVICE ?? 'cuda',
-    BENCH_BURST: String(CUDA_BURST),
+    BENCH_BURST: String(BURST),
   };
   const worker = Worker.python('torch_peer.py', threads, env);
   return { peer: await contenderOn(worker), peak: { copy: await worker.ask('copy_rate') } };

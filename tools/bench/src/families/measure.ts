@@ -48,6 +48,7 @@ function ourRunner(
     device,
     (tensors) => device.scope(() => ({ y: ours(tensors, settings, layout) })),
     upload(device, inputs),
+    { queued: true },
   );
   // The peers give only the kept boxes, where we fill up with -1.
   const kept = async (): Promise<HostTensors> => {
@@ -74,7 +75,10 @@ function copies({ device, pytorch }: Field, inputs: HostTensors): Entry[] {
     return { x: hostTensor(new Float32Array(length).fill(1), [length]) };
   };
   const starts: Entry['prepare'][] = [
-    (results) => deviceRunner(device, ({ x }) => ({ y: slice(x, {}) }), upload(device, source(results))),
+    (results) =>
+      deviceRunner(device, ({ x }) => ({ y: slice(x, {}) }), upload(device, source(results)), {
+        queued: true,
+      }),
     (results) => pytorch?.load({ op: COPY, options: {} }, source(results), 'NCHW'),
   ];
   return starts.map((prepare) => ({ contender: COPY, layout: 'NCHW', prepare, isYardstick: true }));
