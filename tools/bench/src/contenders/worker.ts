@@ -20,6 +20,9 @@ const TUNED_ALLOCATOR = {
 /** An environment that undoes that. */
 export const DEFAULT_ALLOCATOR: NodeJS.ProcessEnv = mapValues(TUNED_ALLOCATOR, () => undefined);
 
+/** A worker has died, where another error is its answer to a request. */
+export class WorkerEnded extends Error {}
+
 const running = new Set<Worker>();
 
 /** A child process that is suspended between requests, so that its spinning threads take nobody's cores. */
@@ -69,7 +72,7 @@ export class Worker {
     this.#signal('SIGCONT');
     this.#child.stdin.write(line);
     const reply = await this.#replies.next();
-    if (reply.done) throw new Error(`${this.#script} is not running: ${this.#failure}`);
+    if (reply.done) throw new WorkerEnded(`${this.#script} is not running: ${this.#failure}`);
     this.#signal('SIGSTOP');
     const { value, error } = decode<{ value: Value; error?: string }>(reply.value);
     if (error) throw new Error(`${this.#script}: ${error}`);

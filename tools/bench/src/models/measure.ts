@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { inspectOnnx } from '@visionops/onnx';
 import type { Runner } from '../contenders/contender.js';
-import { DEFAULT_ALLOCATOR, Worker } from '../contenders/worker.js';
+import { DEFAULT_ALLOCATOR, Worker, WorkerEnded } from '../contenders/worker.js';
 import type { HostTensors } from '../host-tensor.js';
 import { race } from '../timing.js';
 import type { Usage } from '../workers/serve.js';
@@ -35,7 +35,7 @@ export interface Timed {
 export interface Untimed {
   readonly name: string;
   readonly reason: string;
-  /** The sides disagree, which fails the run. A refusal does not. */
+  /** The sides disagree or one has crashed, which fails the run. A refusal does not. */
   readonly isFailure: boolean;
 }
 
@@ -65,6 +65,7 @@ async function startAll(sides: readonly Side[], path: string, inputs: HostTensor
     for (const side of sides) {
       const worker = side.starts[turn]();
       const runner = await worker.load({ path, inputs }).catch((cause: Error) => {
+        if (cause instanceof WorkerEnded) throw cause;
         throw new Error(`${side.name} refuses it: ${cause.message.replace(/^\S+\.ts: (\w*Error: )?/, '')}`);
       });
       started.push({ side, worker, runner });
@@ -112,7 +113,11 @@ export async function measureModel(
       figures: await Promise.all(figures),
     };
   } catch (error) {
-    return { name, reason: (error as Error).message.replace(/\s+/g, ' ').trim(), isFailure: false };
+    return {
+      name,
+      reason: (error as Error).message.replace(/[\s\p{Cc}]+/gu, ' ').trim(),
+      isFailure: error instanceof WorkerEnded,
+    };
   } finally {
     Worker.stopAll();
   }
