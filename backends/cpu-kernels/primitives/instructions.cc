@@ -120,6 +120,8 @@ ALWAYS_INLINE void compute_floats(Op op, const Elementwise<T>& each) {
       return each.costly([](V x) { return error_function(x); });
     case Op::kSigmoid:
       return each.costly([](V x) { return sigmoid(x); });
+    case Op::kSilu:
+      return each.costly([](V x) { return x * sigmoid(x); });
     case Op::kNeg:
       return each.costly([](V x) { return -x; });
     case Op::kAbs:
@@ -197,6 +199,9 @@ void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* 
     case Op::kClamp:
       return each.cheap(
           [low = splat<V>(*b.data), high = splat<V>(*c.data)](V x) { return clamp(x, low, high); });
+    case Op::kHardSwish:
+      return each.cheap(
+          [](V x, V y, V z) { return times(x, clamp(plus(times(x, y), z), V{}, splat<V>(1))); });
     case Op::kMin:
       return each.costly([](V x, V y) { return minimum(x, y); });
     case Op::kMax:

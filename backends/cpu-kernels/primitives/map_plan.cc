@@ -4,8 +4,9 @@
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
-// The few tiles that a program has alive at once should stay in L1.
-constexpr Index kMapTileBytes = 4 << 10, kReduceTileBytes = 8 << 10;
+// The few tiles that a program has alive at once should stay in L1. On Ice Lake, half of these was 5 to 10%
+// slower.
+constexpr Index kMapTileBytes = 8 << 10, kReduceTileBytes = 16 << 10;
 // Up to here, keeping a row's exponentials in L2 is cheaper than computing them in every pass.
 constexpr Index kCostlyRowBytes = 64 << 10;
 // Narrower columns would waste the hardware's prefetches.

@@ -55,6 +55,7 @@ class Joiner {
       instruction = {Op::kMul, 2, {a, a}, 0};
     if (instruction.op == Op::kSum && is_only_read_here(a, Op::kMul) && code_[a].args[0] == code_[a].args[1])
       instruction = {Op::kSumOfSquares, 1, {code_[a].args[0]}, 0};
+    if (instruction.op == Op::kMul && !join_gate(instruction, a, b)) join_gate(instruction, b, a);
     if (instruction.op == Op::kAdd) {
       if (!is_only_read_here(a, Op::kMul)) std::swap(a, b);
       if (is_only_read_here(a, Op::kMul))
@@ -69,6 +70,17 @@ class Joiner {
  private:
   bool is_number(Index i) const { return code_[i].op == Op::kConstant && code_[i].value == code_[i].value; }
   bool is_only_read_here(Index i, Op op) const { return code_[i].op == op && readers_[i] == 1; }
+
+  // x times a function of itself, as in the activations of mobile networks.
+  bool join_gate(Instruction& product, std::int16_t x, std::int16_t gate) const {
+    const auto [inner, low, high] = code_[gate].args;
+    if (is_only_read_here(gate, Op::kSigmoid) && inner == x) product = {Op::kSilu, 1, {x}, 0};
+    const bool is_unit_clamp =
+        is_only_read_here(gate, Op::kClamp) && code_[low].value == 0 && code_[high].value == 1;
+    if (is_unit_clamp && code_[inner].op == Op::kMulAdd && code_[inner].args[0] == x)
+      product = {Op::kHardSwish, 3, {x, code_[inner].args[1], code_[inner].args[2]}, 0};
+    return product.op != Op::kMul;
+  }
 
   Instruction as_clamp(Op op, std::int16_t x, std::int16_t bound) const {
     if (op == Op::kMax) return {Op::kClamp, 3, {x, bound, kHighest}, 0};

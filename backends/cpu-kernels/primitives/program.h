@@ -24,15 +24,17 @@ enum class Op : std::uint8_t {
   kSum, kAmin, kAmax, kProd,
   // clang-format on
   kSumOfSquares,
-  kMulAdd,  // with both roundings, so that joining the two changes no bit
-  kClamp,   // between constants
-  kSpread,  // gives each element its row's value
+  kMulAdd,     // with both roundings, so that joining the two changes no bit
+  kClamp,      // between constants
+  kSilu,       // a * sigmoid(a)
+  kHardSwish,  // a * clamp(a * b + c, 0, 1)
+  kSpread,     // gives each element its row's value
 };
 
 constexpr bool is_reduction(Op op) { return op >= Op::kSum && op <= Op::kSumOfSquares; }
 
 // These take many times as long as an addition, and need floats.
-constexpr bool is_costly(Op op) { return op >= Op::kSqrt && op <= Op::kSigmoid; }
+constexpr bool is_costly(Op op) { return (op >= Op::kSqrt && op <= Op::kSigmoid) || op == Op::kSilu; }
 
 struct Step {
   Op op;

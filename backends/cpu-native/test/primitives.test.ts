@@ -67,6 +67,7 @@ const CASES = {
     const formula = draw.pick([
       (x) => x,
       (x, y) => ['add', x, y],
+      (x, y) => ['mul', ['min', ['max', ['add', ['mul', x, y], 1], 0], 1], x],
       (x, y, z) => ['select', z, ['sub', x, position], ['mul', y, 3]],
       (x, y) => ['min', ['max', ['add', ['mul', x, y], x], -1], 2],
       (x, y) => ['add', ['lt', x, y], ['max', ['neg', x], ['abs', y]]],

@@ -19,7 +19,7 @@ export const ACTIVATIONS: Readonly<
 > = {
   tanh: (x) => ['tanh', x],
   silu: (x) => ['mul', x, ['sigmoid', x]],
-  gelu: (x) => ['mul', ['mul', x, 0.5], ['add', ['erf', ['mul', x, Math.SQRT1_2]], 1]],
+  gelu: (x) => ['mul', x, ['add', ['mul', ['erf', ['mul', x, Math.SQRT1_2]], 0.5], 0.5]],
   geluTanh: (x) => [
     'mul',
     x,
