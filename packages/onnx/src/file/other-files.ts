@@ -38,7 +38,8 @@ const OTHER_FORMATS: Signatures = [
   [/^.{4}\0{4}\{"/s, 'a safetensors file, which holds weights but no graph'],
   [/^.{4}TFL3/s, 'a TensorFlow Lite model; convert it with tf2onnx'],
   [/^.{4}ORTM/s, "in onnxruntime's own .ort format; use the .onnx file that it was made from"],
-  [/^\c_\x8b/, 'gzip data; decompress it first'],
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: gzip's magic number has one
+  [/^\x1f\x8b/, 'gzip data; decompress it first'],
   [/^[\s -~]{8,}$/, "plain text, perhaps a server's error"],
 ];
 

@@ -68,6 +68,13 @@ function variadic(apply: Binary): Translator {
   return { onHost: true, run };
 }
 
+function subtract(node: Node): Tensor {
+  const y = applyBinary(node, ops.sub);
+  // MMAction2's temporal shift makes its padding in this way.
+  if (node.inputs[0] === node.inputs[1]) node.crops.noteZeros(y);
+  return y;
+}
+
 /** The exponent's dtype may differ from the base's, which is the result's. */
 function power(node: Node): Tensor {
   const [{ dtype }, exponentSpec] = node.all();
@@ -147,7 +154,7 @@ export const ELEMENTWISE: Translators = {
   LessOrEqual: binary(ops.le),
   Mul: binary(ops.mul),
   Or: binary(ops.logicalOr),
-  Sub: binary(ops.sub),
+  Sub: { inputs: 2, onHost: true, run: subtract },
   Mod: {
     inputs: 2,
     onHost: true,

@@ -107,7 +107,9 @@ export class Node extends Attributes {
   place<D extends DType = 'float32'>(operand: Operand): Tensor<D> {
     if (!isOnHost(operand)) return operand as Tensor<D>;
     const { data, shape, dtype, twin } = operand;
-    return (twin?.device === this.#device ? twin : this.#device.tensor(data, shape, dtype)) as Tensor<D>;
+    const tensor = twin?.device === this.#device ? twin : this.#device.tensor(data, shape, dtype);
+    if (!this.#isWeight(operand) && !data.some(Boolean)) this.crops.noteZeros(tensor);
+    return tensor as Tensor<D>;
   }
 
   constant<D extends DType = 'float32'>(dtype: DType, shape: Shape, values: readonly number[]): Tensor<D> {
@@ -115,7 +117,7 @@ export class Node extends Attributes {
   }
 
   /** Whether a gradient may flow to a value, which must then take part as a tensor. */
-  isWeight({ twin }: HostValue): boolean {
+  #isWeight({ twin }: HostValue): boolean {
     return twin !== undefined && this.#setting.differentiable;
   }
 
@@ -123,7 +125,7 @@ export class Node extends Attributes {
   immediate(index: number): number | undefined {
     const operand = this.input(index);
     if (!isOnHost(operand) || operand.data.length !== 1 || operand.dtype === 'bool') return undefined;
-    if (this.isWeight(operand)) return undefined;
+    if (this.#isWeight(operand)) return undefined;
     const [value] = numbersOf(operand);
     return operand.dtype !== 'int64' || Number.isSafeInteger(value) ? value : undefined;
   }

@@ -9,7 +9,7 @@ import { refuseModel } from '../errors.js';
 import { arrayOf, checkStored, storedType, unlist } from '../file/tensors.js';
 import { MAX_RANK, refuseSize } from '../limits.js';
 import { finishAtOnce } from '../turns.js';
-import { elementCount, type HostValue, hostValue, isOnHost, numbersOf, type Operand } from '../values.js';
+import { elementCount, type HostValue, hostValue, type Operand } from '../values.js';
 import { missing } from './attributes.js';
 import { converted, lackedType } from './elementwise.js';
 import type { Node, Translator, Translators } from './node.js';
@@ -28,11 +28,13 @@ function sizesIn(node: Node, index: number): Shape {
 }
 
 function reshaping(shapeOf: (node: Node, shape: Shape) => Shape): Translator {
-  return {
-    onHost: true,
-    settings: [1],
-    run: (node) => node.tensor(0).reshape(shapeOf(node, node.input(0).shape)),
+  const run = (node: Node): Tensor => {
+    const x = node.tensor(0);
+    const y = x.reshape(shapeOf(node, x.shape));
+    node.crops.noteReshape(y, x);
+    return y;
   };
+  return { onHost: true, settings: [1], run };
 }
 
 function reshaped(node: Node, shape: Shape): Shape {
@@ -68,9 +70,9 @@ function unsqueezed(node: Node, shape: Shape): Shape {
 function broadcast(node: Node, x: Operand, sizes: Shape): Tensor {
   const shape = broadcastShapes([x.shape, sizes]);
   node.fit(shape);
-  const y = expand(node.place(x), { shape });
-  const isZero = isOnHost(x) && !node.isWeight(x) && numbersOf(x).every((value) => value === 0);
-  if (isZero) node.crops.noteZeros(y);
+  const placed = node.place(x);
+  const y = expand(placed, { shape });
+  if (node.crops.isZero(placed)) node.crops.noteZeros(y);
   return y;
 }
 

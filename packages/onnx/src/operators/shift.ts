@@ -3,6 +3,7 @@
  * does not matter how an exporter computes the bounds. `compile` drops the calls that the shift replaces.
  */
 import type { Tensor } from '@visionops/core';
+import type { Shape } from '@visionops/core/operator';
 import { temporalShift } from '@visionops/temporal-shift';
 import { elementCount, isFloat } from '../values.js';
 
@@ -36,6 +37,7 @@ function framesShifted(
 /** What is known of the tensors of one piece of a graph. */
 export class Crops {
   readonly #crops = new Map<Tensor, Crop>();
+  readonly #images = new Map<Tensor, Shape>();
   readonly #zeros = new Set<Tensor>();
   readonly #storedZeros: ReadonlySet<Tensor>;
 
@@ -45,6 +47,7 @@ export class Crops {
 
   clear(): void {
     this.#crops.clear();
+    this.#images.clear();
     this.#zeros.clear();
   }
 
@@ -52,10 +55,15 @@ export class Crops {
     this.#zeros.add(tensor);
   }
 
+  /** Notes that y is x under another shape. A shift of y then keeps x's height and width, and so its layout. */
+  noteReshape(y: Tensor, x: Tensor): void {
+    if (x.shape.length === 4) this.#images.set(y, x.shape);
+  }
+
   /** Notes that `y[i]` is `x[i + start]`, or zero where x has no such element. */
   noteWindow(y: Tensor, x: Tensor, start: readonly number[]): void {
-    if (y.shape.length <= CHANNELS || !isFloat(y.dtype)) return;
-    if (this.#isZero(x)) this.#zeros.add(y);
+    if (y.shape.length <= CHANNELS || x.shape.includes(0) || !isFloat(y.dtype)) return;
+    if (this.isZero(x)) this.#zeros.add(y);
     const origin = start.map(() => 0);
     const { source, offset, low, high } = this.#crops.get(x) ?? {
       source: x,
@@ -73,7 +81,7 @@ export class Crops {
 
   /** Notes that y joins `parts` along `axis`, which is padding if all but one are zeros. */
   noteConcat(y: Tensor, parts: readonly Tensor[], axis: number): void {
-    const [x, another] = parts.filter((part) => !this.#isZero(part));
+    const [x, another] = parts.filter((part) => !this.isZero(part));
     if (!x || another) return;
     const before = parts.slice(0, parts.indexOf(x)).reduce((sum, { shape }) => sum + shape[axis], 0);
     this.noteWindow(
@@ -99,20 +107,20 @@ export class Crops {
     const moved = parts[0].shape[CHANNELS] + parts[1].shape[CHANNELS];
     if (parts[0].shape[CHANNELS] !== Math.floor(moved / 2)) return undefined;
 
-    const [clips, segments, channels, height = 1, ...others] = source.shape;
-    const frames = source.reshape([
-      clips * segments,
-      channels,
-      height,
-      elementCount(others),
-    ]) as Tensor<'float32'>;
+    const [clips, segments, channels, ...plane] = source.shape;
+    const image = this.#images.get(source);
+    const isSameImage = image?.[0] === clips * segments && image[1] === channels;
+    const shape = isSameImage
+      ? image
+      : [clips * segments, channels, plane[0] ?? 1, elementCount(plane.slice(1))];
+    const frames = source.reshape(shape) as Tensor<'float32'>;
     // Half a channel more, so that rounding the ratio cannot lose one.
     const shiftRatio = Math.min(0.5, (moved + 0.5) / (2 * channels));
     const order = first === 1 ? 'future-first' : 'past-first';
     return temporalShift(frames, { segments, shiftRatio, order }).reshape(source.shape);
   }
 
-  #isZero(tensor: Tensor): boolean {
+  isZero(tensor: Tensor): boolean {
     return this.#zeros.has(tensor) || this.#storedZeros.has(tensor);
   }
 }

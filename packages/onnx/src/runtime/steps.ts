@@ -87,6 +87,8 @@ export class Program {
     };
     const finish = (frame: Frame): Step[] => {
       const measured = [frame.get(count), frame.get(kept)].flat();
+      // In a loop, the next iteration must wait for its own.
+      frame.forget([count, kept]);
       return frame.assign(node.outputs, translate(frame, node, translator, measured));
     };
     return [

@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import type { Tensor } from '@visionops/core';
+import { describe, expect, test } from 'vitest';
+import { supportedOperators } from '../src/graph/support.js';
+import { arrayOf, floats, model, node, type Values } from './build.js';
+import { CASES, modelOf } from './cases.js';
+import { dispose, open, upload, valuesOf } from './support.js';
+
+async function expectOutputs(outputs: Record<string, Tensor>, expected: Values[]): Promise<void> {
+  for (const [index, wanted] of expected.entries()) {
+    const y = outputs[`y${index}`];
+    expect([y.dtype, y.shape]).toEqual([wanted.dtype, wanted.shape]);
+    const close = (value) => expect.closeTo(value, 5 - Math.log10(Math.max(1, 2 * Math.abs(value))));
+    if (y.dtype.startsWith('float')) expect(await valuesOf(y)).toEqual(wanted.values.map(close));
+    else expect(await y.read()).toEqual(arrayOf(wanted));
+  }
+  dispose(outputs);
+}
+
+describe.each(CASES)('$operator at opset $opset, case %#, gives what onnxruntime gives', (entry) => {
+  test.for([
+    ['with every input fed', Number.POSITIVE_INFINITY],
+    ['with the first input fed', 1],
+    ['on initializers', 0],
+  ] as const)('%s', async ([, firstStored]) => {
+    const { bytes, fed } = modelOf(entry, firstStored);
+    const { device, model } = await open(bytes);
+    const inputs = upload(device, fed);
+    expect(Object.values(model.outputs).map(({ dtype }) => dtype)).toEqual(
+      entry.outputs.map(({ dtype }) => dtype),
+    );
+    // A later piece is uncompiled at first, then compiled, and then only replayed.
+    for (let run = 0; run < 3; run++) await expectOutputs(await model.run(inputs), entry.outputs);
+    const mustWait = firstStored > 1 || /^(Non|ConstantOfShape|Range)/.test(entry.operator);
+    if (!mustWait) await expectOutputs(model.apply(inputs), entry.outputs);
+    dispose(inputs);
+  });
+});
+
+test('before opset 7 an operand broadcasts from an axis, and a slope runs along the channels', async () => {
+  const nodes = [node('Add', 'x b', 'sum', { broadcast: 1, axis: 1 }), node('PRelu', 'x b', 'y')];
+  const { run } = await open(
+    model({ inputs: { x: [1, 2, 2] }, outputs: 'sum y', initializers: { b: floats([10, 20]) }, nodes }, 6),
+  );
+  expect(await run({ x: floats([1, -2, 3, -4], [1, 2, 2]) })).toEqual({
+    sum: [11, 8, 23, 16],
+    y: [1, -20, 3, -80],
+  });
+});
+
+test('before opset 21 GroupNormalization has a scale and a bias for each group', async () => {
+  const nodes = [node('GroupNormalization', 'x scale bias', 'y', { num_groups: 2, epsilon: { float: 0 } })];
+  const initializers = { scale: floats([2, 3]), bias: floats([10, 20]) };
+  const { run } = await open(model({ inputs: { x: [1, 4, 1] }, initializers, nodes }, 18));
+  expect(await run({ x: floats([0, 2, 9, 5], [1, 4, 1]) })).toEqual({ y: [8, 12, 23, 17] });
+});
+
+describe.each(['mmcv', 'mmdeploy'])('the nodes of %s', (domain) => {
+  const ramp = (shape: number[], period: number) =>
+    floats(
+      Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => ((i * 7) % period) / 4 - 1),
+      shape,
+    );
+
+  test.for([false, true])('deform as DeformConv does (modulated: %s)', async (isModulated) => {
+    const initializers = {
+      w: ramp([2, 1, 2, 2], 5),
+      offset: ramp([1, 16, 3, 3], 9),
+      mask: ramp([1, 8, 3, 3], 11),
+      b: floats([1, 2]),
+    };
+    const padding = domain === 'mmdeploy' && !isModulated ? [1, 1, 0, 0] : [1, 0];
+    const attributes = { stride: [2, 1], padding, dilation: [1, 2], groups: 2, deform_groups: 2 };
+    const standard = { strides: [2, 1], pads: [1, 0, 1, 0], dilations: [1, 2], group: 2, offset_group: 2 };
+    const nodes = isModulated
+      ? [
+          node(`${domain}::MMCVModulatedDeformConv2d`, 'x offset mask w b', 'y', attributes),
+          node('DeformConv', 'x w offset b mask', 'z', standard),
+        ]
+      : [
+          node(`${domain}::MMCVDeformConv2d`, 'x offset w', 'y', attributes),
+          node('DeformConv', 'x w offset', 'z', standard),
+        ];
+    const { run } = await open(
+      model({ inputs: { x: [1, 2, 4, 5] }, outputs: 'y z', initializers, nodes }, 19),
+    );
+    const { y, z } = await run({ x: ramp([1, 2, 4, 5], 13) });
+    expect(new Set(z).size).toBeGreaterThan(9);
+    expect(y).toEqual(z);
+  });
+
+  test.for([
+    [1, 1.5],
+    [0, 2],
+  ])('align boxes (aligned: %i)', async ([aligned, centre]) => {
+    const attributes = {
+      output_height: 1,
+      output_width: 1,
+      spatial_scale: { float: 0.5 },
+      sampling_ratio: 1,
+      mode: 'avg',
+      aligned,
+    };
+    const nodes = [node(`${domain}::MMCVRoiAlign`, 'x rois', 'y', attributes)];
+    const { run } = await open(
+      model({ inputs: { x: [2, 1, 1, 4] }, initializers: { rois: floats([1, 2, 0, 6, 2], [1, 5]) }, nodes }),
+    );
+    expect(await run({ x: floats([9, 9, 9, 9, 0, 1, 2, 3], [2, 1, 1, 4]) })).toEqual({ y: [centre] });
+  });
+});
+
+test('every operator has a case, or a test of its own', () => {
+  const elsewhere = /^(mm|Constant$|If$|Loop$)|Sequence/;
+  const tested = new Set(CASES.map(({ operator }) => operator));
+  expect(supportedOperators().filter((name) => !tested.has(name) && !elsewhere.test(name))).toEqual([]);
+});
+
+test('the table in docs/models.md lists the supported operators', () => {
+  const page = readFileSync(new URL('../../../docs/models.md', import.meta.url), 'utf8');
+  const section = page.split(/^## /m).find((part) => part.startsWith('Supported operators')) ?? '';
+  const cells = section.split('\n').flatMap((line) => (line.startsWith('|') ? line.split('|')[2] : []));
+  const listed = Array.from(cells.join().matchAll(/`([\w:]+)`/g), ([, name]) => name);
+  expect(listed.sort()).toEqual(supportedOperators());
+});
