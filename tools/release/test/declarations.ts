@@ -18,6 +18,10 @@ interface Module {
   readonly borrowed: Map<string, { from: string; name: string }>;
 }
 
+function declarationFile(importer: string, specifier: string): string {
+  return join(dirname(importer), specifier.replace(/\.js$/, '.d.ts'));
+}
+
 function readModule(file: string): Module {
   const source = readFileSync(file, 'utf8');
   const { program, errors } = parseSync(file, source);
@@ -32,7 +36,8 @@ function readModule(file: string): Module {
     TSTypeQuery: ({ exprName }) => references.push(exprName),
     TSInterfaceHeritage: ({ expression }) => references.push(expression),
     ClassDeclaration: ({ superClass }) => superClass && references.push(superClass),
-    ExportAllDeclaration: unsupported,
+    ExportAllDeclaration: (node) =>
+      (node.exported || !node.source.value.startsWith('.')) && unsupported(node),
     ExportDefaultDeclaration: unsupported,
     ImportNamespaceSpecifier: unsupported,
     TSImportType: unsupported,
@@ -40,6 +45,13 @@ function readModule(file: string): Module {
 
   const { exported, declared, borrowed }: Module = { exported: [], declared: new Map(), borrowed: new Map() };
   for (const statement of program.body) {
+    if (statement.type === 'ExportAllDeclaration') {
+      const from = statement.source.value;
+      for (const name of readModule(declarationFile(file, from)).exported) {
+        exported.push(name);
+        borrowed.set(name, { from, name });
+      }
+    }
     const isExport = statement.type === 'ExportNamedDeclaration';
     for (const specifier of statement.specifiers ?? []) {
       const [own, theirs] = isExport
@@ -74,8 +86,7 @@ export function surfaceOf(entry: string): { names: string[]; declarations: strin
     modules.set(file, module);
 
     const origin = module.borrowed.get(name);
-    if (origin?.from.startsWith('.'))
-      follow(join(dirname(file), origin.from.replace(/\.js$/, '.d.ts')), origin.name);
+    if (origin?.from.startsWith('.')) follow(declarationFile(file, origin.from), origin.name);
     else if (origin)
       declarations.push(
         `import { ${origin.name}${origin.name === name ? '' : ` as ${name}`} } from '${origin.from}';`,
