@@ -8,8 +8,31 @@
 namespace visionops {
 namespace {
 
-// Its own address tells this addon's plans from those of any other that is loaded.
-const napi_type_tag kPlanTag{0x7c1e5b0a94d3428fULL, reinterpret_cast<std::uintptr_t>(&kPlanTag)};
+// Its own address tells this addon's objects of one type from all others, those of other addons included.
+template <typename T>
+const napi_type_tag kTag{0x7c1e5b0a94d3428fULL, reinterpret_cast<std::uintptr_t>(&kTag<T>)};
+
+// The collector is told of the object's memory, so that large ones that nothing refers to do not pile up.
+template <typename T>
+Napi::Value wrap(Napi::Env env, std::shared_ptr<const T> object) {
+  using Shared = std::shared_ptr<const T>;
+  const auto release = [](Napi::Env env, Shared* shared) {
+    std::int64_t total;
+    napi_adjust_external_memory(env, -(*shared)->bytes(), &total);
+    delete shared;
+  };
+  const auto handle = Napi::External<Shared>::New(env, new Shared(object), release);
+  Napi::MemoryManagement::AdjustExternalMemory(env, object->bytes());
+  handle.TypeTag(&kTag<T>);
+  return handle;
+}
+
+template <typename T>
+std::shared_ptr<const T> unwrap(Napi::Value value) {
+  using Handle = Napi::External<std::shared_ptr<const T>>;
+  if (!value.IsExternal() || !value.As<Handle>().CheckTypeTag(&kTag<T>)) refuse("the plan is none");
+  return *value.As<Handle>().Data();
+}
 
 // No C++ exception gets past this.
 template <typename Body>
@@ -40,6 +63,10 @@ std::span<T> elements_of(Napi::Value value, napi_typedarray_type type) {
   return {array.Data(), array.ElementLength()};
 }
 
+std::span<Device::Handle> handles_of(Napi::Value value) {
+  return elements_of<Device::Handle>(value, napi_uint32_array);
+}
+
 Fields::Value field_of(Napi::Value value) {
   if (value.IsNumber()) return value.As<Napi::Number>().DoubleValue();
   if (value.IsString()) return value.As<Napi::String>().Utf8Value();
@@ -68,8 +95,9 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
         {method<&Self::facts>("facts"), method<&Self::memory>("memory"), method<&Self::alloc>("alloc"),
          method<&Self::free>("free"), method<&Self::write>("write"), method<&Self::copy>("copy"),
          method<&Self::clear>("clear"), method<&Self::kernels>("kernels"), method<&Self::plan>("plan"),
-         method<&Self::run>("run"), method<&Self::read>("read"), method<&Self::fence>("fence"),
-         method<&Self::take>("take"), method<&Self::close>("close")});
+         method<&Self::run>("run"), method<&Self::sequence>("sequence"), method<&Self::replay>("replay"),
+         method<&Self::cancel>("cancel"), method<&Self::time>("time"), method<&Self::read>("read"),
+         method<&Self::fence>("fence"), method<&Self::take>("take"), method<&Self::close>("close")});
   }
 
   explicit NativeDevice(const Napi::CallbackInfo& args) : ObjectWrap(args) {
@@ -149,29 +177,42 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
     return result;
   }
 
-  // Gives the plan, or the reason why the kernel declines. The collector is told of a plan's memory, so that
-  // large ones that nothing refers to do not pile up.
+  // Gives the plan, or the reason why the kernel declines.
   Napi::Value plan(Args args) {
     const Fields description = fields_of(args[0]);
     const SharedPlan plan = device().plan(description);
-    if (plan->declined()) return Napi::String::New(Env(), *plan->declined());
-    const auto release = [](Napi::Env env, SharedPlan* shared) {
-      std::int64_t total;
-      napi_adjust_external_memory(env, -(*shared)->bytes(), &total);
-      delete shared;
-    };
-    const auto handle = Napi::External<SharedPlan>::New(Env(), new SharedPlan(plan), release);
-    Napi::MemoryManagement::AdjustExternalMemory(Env(), plan->bytes());
-    handle.TypeTag(&kPlanTag);
-    return handle;
+    return plan->declined() ? Napi::String::New(Env(), *plan->declined()) : wrap(Env(), plan);
   }
 
-  void run(Args args) {
-    const Napi::Value plan = args[0];
-    if (!plan.IsExternal() || !plan.As<Napi::External<SharedPlan>>().CheckTypeTag(&kPlanTag))
-      refuse("the plan is none");
-    device().run(*plan.As<Napi::External<SharedPlan>>().Data(),
-                 elements_of<Device::Handle>(args[1], napi_uint32_array));
+  void run(Args args) { device().run(unwrap<Plan>(args[0]), handles_of(args[1])); }
+
+  Napi::Value sequence(Args args) {
+    require(args[0].IsArray(), "the plans are no array");
+    const Napi::Array list = args[0].As<Napi::Array>();
+    // First, since reading an item can run JavaScript that detaches the other arrays.
+    std::vector<SharedPlan> plans;
+    for (std::uint32_t i = 0; i < list.Length(); ++i) plans.push_back(unwrap<Plan>(list[i]));
+    const std::span<double> places = elements_of<double>(args[3], napi_float64_array);
+    for (const double bytes : places)
+      require(is_integer_within(bytes, 0, kMostBytes), "a place is out of range");
+    std::vector<Sequence::Temporary> temporaries;
+    for (std::size_t i = 0; i + 1 < places.size(); i += 2)
+      temporaries.push_back({static_cast<Index>(places[i]), static_cast<Index>(places[i + 1])});
+    return wrap(Env(),
+                std::make_shared<const Sequence>(device().settings(), plans, handles_of(args[1]),
+                                                 integer_of(args[2], 0, Sequence::kMostGiven),
+                                                 std::move(temporaries), integer_of(args[4], 0, kMostBytes)));
+  }
+
+  Napi::Value replay(Args args) {
+    return Napi::Number::New(Env(), device().replay(unwrap<Sequence>(args[0]), handles_of(args[1])));
+  }
+
+  void cancel(Args args) { device().cancel(integer_of(args[0], 0, kMostBytes)); }
+
+  void time(Args args) {
+    device().time(unwrap<Sequence>(args[0]), handles_of(args[1]));
+    expect_outcome();
   }
 
   void read(Args args) {

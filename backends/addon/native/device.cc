@@ -57,11 +57,52 @@ void Device::clear(Handle buffer) {
 }
 
 void Device::run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffers) {
-  std::vector<std::shared_ptr<Buffer>> operands;
-  operands.reserve(buffers.size());
-  for (const Handle buffer : buffers) operands.push_back(find(buffer));
+  auto operands = find(buffers);
   engine_->check(*plan, operands);
   enqueue([this, plan = std::move(plan), operands = std::move(operands)] { engine_->run(*plan, operands); });
+}
+
+Index Device::replay(std::shared_ptr<const Sequence> sequence, std::span<const Handle> buffers) {
+  auto given = find(buffers);
+  engine_->check(*sequence, given);
+  while (!cancelled_.empty() && cancelled_.front().expired()) {
+    cancelled_.pop_front();
+    ++first_ticket_;
+  }
+  const auto cancelled = std::make_shared<std::atomic<bool>>(false);
+  cancelled_.push_back(cancelled);
+  enqueue([this, sequence = std::move(sequence), given = std::move(given), cancelled] {
+    engine_->replay(*sequence, given, [&] { return !*cancelled && !closing_; });
+  });
+  return first_ticket_ + std::ssize(cancelled_) - 1;
+}
+
+void Device::cancel(Index ticket) {
+  const Index position = ticket - first_ticket_;
+  if (position < 0 || position >= std::ssize(cancelled_)) return;
+  if (const auto cancelled = cancelled_[position].lock()) *cancelled = true;
+}
+
+void Device::time(std::shared_ptr<const Sequence> sequence, std::span<const Handle> buffers) {
+  auto given = find(buffers);
+  engine_->check(*sequence, given);
+  enqueue_outcome([this, sequence = std::move(sequence), given = std::move(given)](Outcome& outcome) {
+    using Clock = std::chrono::steady_clock;
+    std::vector<Clock::time_point> marks;
+    const auto mark = [&] {
+      engine_->finish();
+      marks.push_back(Clock::now());
+      return !closing_;
+    };
+    engine_->replay(*sequence, given, mark);
+    if (!mark()) return;
+    std::vector<double> times;
+    for (std::size_t step = 0; step + 1 < marks.size(); ++step)
+      times.push_back(std::chrono::duration<double, std::milli>(marks[step + 1] - marks[step]).count());
+    const auto bytes = std::as_bytes(std::span(times));
+    outcome.contents = std::make_shared<Contents>(engine_->host_pool(), bytes.size());
+    std::ranges::copy(bytes, outcome.contents->memory.data());
+  });
 }
 
 void Device::read(Handle buffer) {
@@ -88,6 +129,13 @@ Device::Outcome Device::take_outcome() {
 const std::shared_ptr<Buffer>& Device::find(Handle buffer) const {
   if (buffer >= buffers_.size() || !buffers_[buffer]) refuse("a buffer is unknown or was freed");
   return buffers_[buffer];
+}
+
+std::vector<std::shared_ptr<Buffer>> Device::find(std::span<const Handle> buffers) const {
+  std::vector<std::shared_ptr<Buffer>> found;
+  found.reserve(buffers.size());
+  for (const Handle buffer : buffers) found.push_back(find(buffer));
+  return found;
 }
 
 void Device::enqueue(Command command) {

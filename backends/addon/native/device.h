@@ -32,6 +32,8 @@ class Device {
   std::span<const Engine::Preparer> kernels() const { return engine_->kernels(); }
   std::shared_ptr<const Plan> plan(const Fields& description) const { return engine_->plan(description); }
 
+  const Plan::SharedSettings& settings() const { return engine_->settings(); }
+
   Handle alloc(Index bytes);
   void free(Handle buffer);
   void write(Handle buffer, std::span<const std::byte> data);
@@ -39,16 +41,23 @@ class Device {
   void clear(Handle buffer);
   void run(std::shared_ptr<const Plan> plan, std::span<const Handle> buffers);
 
-  // Each of these two gives one outcome, in the order of the calls. A fence's is the first fault since the
+  // Gives a ticket, with which `cancel` stops it before its next step.
+  Index replay(std::shared_ptr<const Sequence> sequence, std::span<const Handle> buffers);
+  void cancel(Index ticket);
+
+  // Each of these three gives one outcome, in the order of the calls. A fence's is the first fault since the
   // last.
   void read(Handle buffer);
   void fence();
+  // A replay whose outcome is each step's milliseconds, as doubles.
+  void time(std::shared_ptr<const Sequence> sequence, std::span<const Handle> buffers);
   Outcome take_outcome();
 
  private:
   using Command = std::function<void()>;
 
   const std::shared_ptr<Buffer>& find(Handle buffer) const;
+  std::vector<std::shared_ptr<Buffer>> find(std::span<const Handle> buffers) const;
   void enqueue(Command command);
   void enqueue_outcome(std::function<void(Outcome&)> fill);
   void relieve(const Fault& fault);
@@ -63,6 +72,9 @@ class Device {
   std::vector<std::shared_ptr<Buffer>> buffers_;
   std::vector<Handle> unused_handles_;
   std::deque<std::shared_ptr<Outcome>> outcomes_;
+  // Whether each queued replay has been cancelled, from the one with `first_ticket_` on.
+  std::deque<std::weak_ptr<std::atomic<bool>>> cancelled_;
+  Index first_ticket_ = 0;
 
   // The device thread's.
   std::optional<Fault> unreported_;

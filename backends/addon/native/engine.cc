@@ -18,15 +18,17 @@ void blaming(Buffer& buffer, const Body& body) try {
 
 Packing BoundCall::packing(Index position, const PackingKey& key, Index bytes) const {
   const Layout& view = plan.layout(plan.tensors()[position]);
+  const void* start = call.inputs[position].data;
   std::list<Contents::Packed>& forms = contents[position]->packed;
   const auto found = std::ranges::find_if(forms, [&](const Contents::Packed& form) {
-    return form.kernel == plan.kernel && form.key == key && form.view == view && form.memory.bytes() == bytes;
+    return form.kernel == plan.kernel && form.start == start && form.key == key && form.view == view &&
+           form.memory.bytes() == bytes;
   });
   const bool filled = found != forms.end();
   if (filled) {
     forms.splice(forms.begin(), forms, found);
   } else {
-    forms.emplace_front(plan.kernel, view, key, pool, bytes);
+    forms.emplace_front(plan.kernel, start, view, key, pool, bytes);
   }
   return {forms.front().memory.data(), filled};
 }
@@ -51,35 +53,37 @@ void Engine::check(const Plan& plan, Buffers buffers) {
   }
 }
 
-void Engine::run(const Plan& plan, Buffers buffers) {
+void Engine::run(const Plan& plan, Buffers buffers) try {
+  std::vector<Tensor> tensors(plan.tensors().begin(), plan.tensors().end());
   std::vector<SharedContents> held;
+  held.reserve(tensors.size());
+  for (Tensor& tensor : tensors) {
+    Buffer& buffer = *buffers[tensor.position];
+    const bool keeps_values = tensor.accumulate || tensor.bytes() != buffer.bytes;
+    held.push_back(plan.is_output(tensor) ? writable(buffer, keeps_values) : contents_of(buffer));
+    point_at(tensor, held.back()->memory.data());
+  }
+  run_bound(plan, tensors, held);
+} catch (...) {
+  for (const Tensor& tensor : plan.tensors()) {
+    if (plan.is_output(tensor)) buffers[tensor.position]->fail(current_fault());
+  }
+  throw;
+}
+
+void Engine::run_bound(const Plan& plan, std::span<const Tensor> tensors,
+                       std::span<const SharedContents> contents) {
+  const auto is_work = [&](const Tensor& tensor) { return plan.is_output(tensor) && tensor; };
   try {
-    std::vector<Tensor> tensors(plan.tensors().begin(), plan.tensors().end());
-    held.reserve(tensors.size());
-    bool has_work = false;
-    for (Tensor& tensor : tensors) {
-      Buffer& buffer = *buffers[tensor.position];
-      if (plan.is_output(tensor)) {
-        const bool covers_buffer = tensor.bytes() == buffer.bytes;
-        held.push_back(writable(buffer, tensor.accumulate || !covers_buffer));
-        if (tensor) has_work = true;
-      } else {
-        held.push_back(contents_of(buffer));
-      }
-      if (tensor) tensor.data = held.back()->memory.data() + tensor.offset * size_of(tensor.dtype);
-    }
-    if (has_work) execute({plan, plan.call(tensors), held, pool()});
+    if (std::ranges::any_of(tensors, is_work)) execute({plan, plan.call(tensors), contents, pool()});
   } catch (...) {
     // One may have been allocated and never filled.
-    for (const SharedContents& contents : held) contents->packed.clear();
-    for (const Tensor& tensor : plan.tensors()) {
-      if (plan.is_output(tensor)) buffers[tensor.position]->fail(current_fault());
-    }
+    for (const SharedContents& values : contents) values->packed.clear();
     throw;
   }
   // Only now, since the kernel may have been using any number of them.
-  for (const SharedContents& contents : held) {
-    while (contents->packed.size() > kMostPackedForms) contents->packed.pop_back();
+  for (const SharedContents& values : contents) {
+    while (values->packed.size() > kMostPackedForms) values->packed.pop_back();
   }
 }
 

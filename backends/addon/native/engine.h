@@ -1,6 +1,7 @@
 // Runs planned calls on buffers. A backend derives from it, and supplies the memory and the kernels.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -8,6 +9,7 @@
 
 #include "plan.h"
 #include "pool.h"
+#include "sequence.h"
 
 namespace visionops {
 
@@ -15,11 +17,13 @@ namespace visionops {
 // read is one more reference, and packed forms can never be stale.
 struct Contents {
   struct Packed {
-    Packed(Index kernel, const Layout& view, const PackingKey& key, Pool& pool, Index bytes)
-        : kernel(kernel), view(view), key(key), memory(pool, bytes) {}
+    Packed(Index kernel, const void* start, const Layout& view, const PackingKey& key, Pool& pool,
+           Index bytes)
+        : kernel(kernel), start(start), view(view), key(key), memory(pool, bytes) {}
 
-    // Which kernel made it, of which view of these values.
+    // Which kernel made it, of which view of these values. Views of an arena may differ only in their start.
     Index kernel;
+    const void* start;
     Layout view;
     PackingKey key;
     Allocation memory;
@@ -83,6 +87,8 @@ class Engine {
   // plan.
   std::shared_ptr<const Plan> plan(const Fields& description) const;
   void check(const Plan& plan, Buffers buffers);
+  void check(const Sequence& sequence, Buffers buffers);
+  const Plan::SharedSettings& settings() const { return settings_; }
 
   // Any thread may call these.
   std::span<const Preparer> kernels() const { return kernels_; }
@@ -100,6 +106,8 @@ class Engine {
 
   // These throw the fault that they also leave in their outputs.
   void run(const Plan& plan, Buffers buffers);
+  // It asks `goes_on` before each step. If not, it fails its outputs and throws nothing.
+  void replay(const Sequence& sequence, Buffers buffers, const std::function<bool()>& goes_on);
   void write(Buffer& buffer, SharedContents on_host);
   void clear(Buffer& buffer);
 
@@ -121,6 +129,10 @@ class Engine {
   virtual SharedContents download(SharedContents contents) = 0;
 
  private:
+  static void point_at(Tensor& tensor, std::byte* buffer) {
+    if (tensor) tensor.data = buffer + tensor.offset * size_of(tensor.dtype);
+  }
+  void run_bound(const Plan& plan, std::span<const Tensor> tensors, std::span<const SharedContents> contents);
   const SharedContents& contents_of(Buffer& buffer);
   SharedContents writable(Buffer& buffer, bool keep_values);
 

@@ -11,6 +11,9 @@ export type Handle = number;
 declare const PLAN: unique symbol;
 export type NativePlan = { readonly [PLAN]: true };
 
+declare const SEQUENCE: unique symbol;
+export type NativeSequence = { readonly [SEQUENCE]: true };
+
 export interface NativeDevice {
   facts(): Record<string, string | number>;
   memory(): { cachedBytes: number; peakBytes: number };
@@ -24,9 +27,22 @@ export interface NativeDevice {
   /** A string is the reason why the kernel declines the call. */
   plan(fields: Fields): NativePlan | string;
   run(plan: NativePlan, buffers: Uint32Array): void;
-  /** Each `read` and `fence` leads to one call of `onOutcome`, in order, which must answer with `take`. */
+  /** `slots` has each plan's buffers in turn, and `places` each temporary's offset and bytes. */
+  sequence(
+    plans: NativePlan[],
+    slots: Uint32Array,
+    given: number,
+    places: Float64Array,
+    arenaBytes: number,
+  ): NativeSequence;
+  /** Gives a ticket for `cancel`. */
+  replay(sequence: NativeSequence, buffers: Uint32Array): number;
+  cancel(ticket: number): void;
+  /** Each `read`, `fence` and `time` leads to one call of `onOutcome`, in order, which must answer with `take`. */
   read(buffer: Handle): void;
   fence(): void;
+  /** A replay whose outcome is each step's milliseconds, as doubles. */
+  time(sequence: NativeSequence, buffers: Uint32Array): void;
   /** Copies out a read's values, or throws the outcome's fault. */
   take(into?: Uint8Array): void;
   /** Drops the work that has not started. */

@@ -1,4 +1,12 @@
-import type { Backend, Kernel, OperatorIdentity, Runner } from '@visionops/core/plugin';
+import type {
+  Backend,
+  ImagePreference,
+  Kernel,
+  OperatorIdentity,
+  Replay,
+  Runner,
+  Sequence,
+} from '@visionops/core/plugin';
 import { type Addon, type Handle, type NativeDevice, type NativePlan, withOpErrors } from './addon.js';
 import { fieldsOf, flatten } from './fields.js';
 
@@ -17,10 +25,16 @@ export class NativeBackend implements Backend<Handle> {
   readonly #name: string;
   readonly #native: NativeDevice;
   readonly #kernels: ReadonlySet<string>;
+  readonly #plans = new WeakMap<Runner, NativePlan>();
   #first: Waiter | undefined;
   #last: Waiter | undefined;
 
-  constructor(name: string, { NativeDevice }: Addon, settings: object) {
+  constructor(
+    name: string,
+    { NativeDevice }: Addon,
+    settings: object,
+    readonly images: ImagePreference,
+  ) {
     const onOutcome = NativeBackend.#notifier(new WeakRef(this));
     this.#name = name;
     this.#native = withOpErrors(() => new NativeDevice(flatten(settings), onOutcome));
@@ -47,7 +61,9 @@ export class NativeBackend implements Backend<Handle> {
       plan: (params, specs) => {
         const plan = withOpErrors(() => this.#native.plan(fieldsOf(id, params, specs)));
         if (typeof plan === 'string') return { declined: plan };
-        return this.#runner(plan, Object.keys(specs.inputs), Object.keys(specs.outputs));
+        const runner = this.#runner(plan, Object.keys(specs.inputs), Object.keys(specs.outputs));
+        this.#plans.set(runner, plan);
+        return runner;
       },
     };
   }
@@ -60,6 +76,31 @@ export class NativeBackend implements Backend<Handle> {
       for (const name of inputNames) buffers[position++] = inputs[name];
       for (const name of outputNames) buffers[position++] = outputs[name];
       withOpErrors(() => this.#native.run(plan, buffers));
+    };
+  }
+
+  planSequence({ steps, given, temporaries, arenaBytes }: Sequence): Replay<Handle> | undefined {
+    const plans = steps.map(({ run }) => this.#plans.get(run));
+    // A registered kernel is JavaScript, which the device's thread cannot run.
+    if (!plans.every((plan) => plan !== undefined)) return undefined;
+    const slots = new Uint32Array(
+      steps.flatMap(({ inputs, outputs }) => [...Object.values(inputs), ...Object.values(outputs)]),
+    );
+    const places = new Float64Array(temporaries.flatMap(({ offset, bytes }) => [offset, bytes]));
+    const sequence = withOpErrors(() => this.#native.sequence(plans, slots, given, places, arenaBytes));
+    return {
+      run: (buffers) => {
+        const ticket = withOpErrors(() => this.#native.replay(sequence, new Uint32Array(buffers)));
+        return () => withOpErrors(() => this.#native.cancel(ticket));
+      },
+      time: async (buffers) => {
+        const times = new Float64Array(plans.length);
+        await this.#wait(
+          () => this.#native.time(sequence, new Uint32Array(buffers)),
+          new Uint8Array(times.buffer),
+        );
+        return [...times];
+      },
     };
   }
 

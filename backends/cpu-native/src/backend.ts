@@ -15,5 +15,8 @@ export interface Settings {
 }
 
 export function openBackend(settings: Settings): NativeBackend {
-  return new NativeBackend(BACKEND_NAME, loadInstalledAddon(INSTALLATION), settings);
+  return new NativeBackend(BACKEND_NAME, loadInstalledAddon(INSTALLATION), settings, {
+    layout: 'NHWC',
+    mixed: true,
+  });
 }

@@ -21,7 +21,12 @@ export function cuda(options?: CudaOptions): BackendPlugin {
   const start = async (): Promise<NativeBackend> => {
     const addon = loadInstalledAddon(INSTALLATION);
     const guarded = process.env.VISIONOPS_CUDA_GUARD === '1';
-    const backend = new NativeBackend(NAME, addon, { ordinal, tf32, guarded, memoryLimit: usableMemory() });
+    const backend = new NativeBackend(
+      NAME,
+      addon,
+      { ordinal, tf32, guarded, memoryLimit: usableMemory() },
+      { layout: 'NHWC' },
+    );
     // The card opens on the device's own thread, and the first fence says how that went.
     await backend.fence().catch(async (error: unknown) => {
       await backend.close();

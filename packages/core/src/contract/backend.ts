@@ -48,11 +48,11 @@ export interface Backend<Buffer = unknown> {
 export interface ImagePreference {
   /** The layout that they are fastest in. */
   readonly layout: 'NCHW' | 'NHWC';
-  /** Whether its convolutions take `params.x` and `params.y` in different layouts, for less than a copy costs. */
+  /** Whether its convolutions take x in another layout than their other images, for less than a copy costs. */
   readonly mixed?: boolean;
 }
 
-/** Planned calls on numbered buffers. Several calls may each write a part of one buffer. */
+/** Planned calls on numbered buffers, named in the order of their specs. Several calls may each write a part of one buffer. */
 export interface Sequence {
   readonly steps: readonly {
     readonly run: Runner;
