@@ -167,6 +167,9 @@ importers:
       '@visionops/core':
         specifier: workspace:^
         version: link:../core
+      '@visionops/cpu-native':
+        specifier: workspace:^
+        version: link:../../backends/cpu-native
       '@visionops/deformable-conv':
         specifier: workspace:^
         version: link:../deformable-conv
@@ -179,9 +182,18 @@ importers:
       '@visionops/normalization':
         specifier: workspace:^
         version: link:../normalization
+      '@visionops/pooling':
+        specifier: workspace:^
+        version: link:../pooling
+      '@visionops/rearrange':
+        specifier: workspace:^
+        version: link:../rearrange
       '@visionops/reduce':
         specifier: workspace:^
         version: link:../reduce
+      '@visionops/resample':
+        specifier: workspace:^
+        version: link:../resample
       '@visionops/roi-pooling':
         specifier: workspace:^
         version: link:../roi-pooling

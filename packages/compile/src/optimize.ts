@@ -1,10 +1,32 @@
-/** The passes, in their order. */
 import type { Graph } from './graph.js';
-import { prune } from './passes/prune.js';
+import { assignLayouts } from './passes/assign-layouts.js';
+import { elideCopies } from './passes/elide-copies.js';
+import { foldPads } from './passes/fold-pads.js';
+import { fuseEpilogues } from './passes/fuse-epilogues.js';
+import { fuseMaps } from './passes/fuse-maps.js';
+import { mergeCopies } from './passes/merge-copies.js';
+import { writeInPlace } from './passes/write-in-place.js';
 import type { Work } from './slices.js';
 import type { Capabilities } from './target.js';
 
-export function* optimize(traced: Graph, _target: Capabilities): Work<Graph> {
-  yield;
-  return prune(traced);
+/** Layouts come before epilogues, since a residual must lie as its result does. Both leave copies that change nothing. */
+const PASSES: readonly ((graph: Graph, target: Capabilities) => Graph)[] = [
+  elideCopies,
+  mergeCopies,
+  foldPads,
+  fuseMaps,
+  assignLayouts,
+  elideCopies,
+  fuseEpilogues,
+  elideCopies,
+  writeInPlace,
+];
+
+export function* optimize(traced: Graph, target: Capabilities): Work<Graph> {
+  let graph = traced;
+  for (const pass of PASSES) {
+    yield;
+    graph = pass(graph, target);
+  }
+  return graph;
 }

@@ -11,11 +11,12 @@ import { OpError } from './values/errors.js';
 
 export { type Expression, isCompound } from './expression/expression.js';
 export { assemble } from './expression/program.js';
-export { argumentsOf, isReduction, leavesOf, partsOf, substitute } from './expression/walk.js';
+export { argumentsOf, isReduction, leavesOf, partsOf, rowScalarsOf } from './expression/walk.js';
 export type { AnyOperator, KernelDefinition, Planner } from './operator/definition.js';
 export { flattenLists, groupLists, listOf } from './operator/inputs.js';
 export type { Call, Recorder, Request } from './operator/request.js';
 export { COPY } from './primitives/copy.js';
+export { FUSED_GEMM } from './primitives/gemm-fused.js';
 export { derivedGradient } from './primitives/gradients/backward.js';
 export { isWhole, nodesBehind, type Source } from './primitives/graph.js';
 export { MAP, MAX_INSTRUCTIONS, MAX_OPERANDS, REDUCE } from './primitives/map.js';

@@ -8,7 +8,7 @@ import { broadcastTo } from './views.js';
 import { type Elements, forEachElement, stridedSpecs } from './walk.js';
 
 /** It has no params. a is `[..., M, K]`, b is `[..., K, N]`, and y and the optional bias are `[..., M, N]`. */
-const GEMM: Primitive<undefined, object> = {
+export const GEMM: Primitive<undefined, object> = {
   id: 'gemm@1',
   paramsOf: () => ({}),
   reference(_, inputs, outputs, specs) {
