@@ -73,11 +73,17 @@ function compileUntyped(fn: TensorFunction, maxPlans: number): Untyped {
  * A long `fn` may be a generator function, at whose yields `prepare` can pause. No scope is open around it, so it
  * disposes of what it makes with `device.tensor`.
  */
-export function compile<Inputs extends Tensors<Inputs>, Outputs extends Tensors<Outputs>>(
+export function compile<
+  Inputs extends Tensors<Inputs> = Record<string, Tensor>,
+  Outputs extends Tensors<Outputs> = Record<string, Tensor>,
+>(
   fn: (inputs: Inputs, key: string | undefined) => Generator<unknown, Outputs>,
   options?: CompileOptions,
 ): Compiled<Inputs, Outputs>;
-export function compile<Inputs extends Tensors<Inputs>, Outputs extends Tensors<Outputs>>(
+export function compile<
+  Inputs extends Tensors<Inputs> = Record<string, Tensor>,
+  Outputs extends Tensors<Outputs> = Record<string, Tensor>,
+>(
   fn: (inputs: Inputs, key: string | undefined) => Outputs,
   options?: CompileOptions,
 ): Compiled<Inputs, Outputs>;

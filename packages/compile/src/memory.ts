@@ -3,6 +3,10 @@
 /** What GPUs ask of a binding's offset, and a whole number of cache lines. */
 const ALIGNMENT = 256;
 
+/** An arena this much larger than the largest live set is good enough. Most are, at the first attempt. */
+const SLACK = 1.1;
+const MAX_RETRIES = 32;
+
 export interface Lifetime {
   readonly bytes: number;
   /** The first step that uses the buffer, and the last. */
@@ -45,9 +49,33 @@ function firstFit(order: readonly number[], sizes: readonly number[], conflicts:
   return { offsets, bytes };
 }
 
+/** The most bytes that are live at one step, which no arena can undercut. */
+function mostLive(sizes: readonly number[], conflicts: readonly number[][]): number {
+  let most = 0;
+  for (const born of sizes.keys()) {
+    const older = conflicts[born].filter((other) => other < born);
+    most = Math.max(
+      most,
+      older.reduce((sum, other) => sum + sizes[other], sizes[born]),
+    );
+  }
+  return most;
+}
+
 /** `lifetimes` are in the order of their first steps. */
 export function planArena(lifetimes: readonly Lifetime[]): Arena {
   const sizes = lifetimes.map(({ bytes }) => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT);
-  const largestFirst = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]);
-  return firstFit(largestFirst, sizes, conflictsOf(lifetimes));
+  const conflicts = conflictsOf(lifetimes);
+  const goal = SLACK * mostLive(sizes, conflicts);
+  let order = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]);
+  let arena = firstFit(order, sizes, conflicts);
+  let best = arena;
+  // Largest first can leave gaps that nothing fits. The buffer that ended up on top then gets the first choice.
+  for (let retry = 0; retry < MAX_RETRIES && best.bytes > goal; retry++) {
+    const top = sizes.findIndex((size, buffer) => arena.offsets[buffer] + size === arena.bytes);
+    order = [top, ...order.filter((buffer) => buffer !== top)];
+    arena = firstFit(order, sizes, conflicts);
+    if (arena.bytes < best.bytes) best = arena;
+  }
+  return best;
 }

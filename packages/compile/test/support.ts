@@ -117,5 +117,3 @@ export function expectClose(actual: Taken, expected: Taken, tolerance: number, l
     expect(error / scale, `${label} ${name}`).toBeLessThanOrEqual(tolerance);
   }
 }
-
-export const channelsLast = () => createDevice(preferring({ layout: 'NHWC' }));

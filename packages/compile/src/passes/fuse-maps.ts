@@ -1,5 +1,5 @@
 import type { MapParams } from '@visionops/core/primitives';
-import { MAX_INSTRUCTIONS, MAX_OPERANDS, rowScalarsOf } from '@visionops/core/recording';
+import { isReduction, MAX_INSTRUCTIONS, MAX_OPERANDS, rowScalarsOf } from '@visionops/core/recording';
 import { append, type Buffer, type Graph, type Node, Uses, type View } from '../graph.js';
 import { copyNode, type Formula, formulaOf, isMap, mapNode, type Space, spaceOf } from '../nodes.js';
 import { rebase } from '../rebase.js';
@@ -14,10 +14,18 @@ interface Group {
   readonly members: { readonly node: MapNode; readonly operands: readonly View[] }[];
   instructions: number;
   operands: number;
+  reductions: number;
 }
 
 /** A bool's store is `select(value, 1, 0)`. */
 const STORE_INSTRUCTIONS = 3;
+
+/** Each is a pass over the row, which a long row makes by computing its operands again. A softmax has two. */
+const MAX_REDUCTIONS = 3;
+
+function reductionsIn({ params }: MapNode): number {
+  return params.program.code.filter(({ op }) => isReduction(op)).length;
+}
 
 function isPerRow({ params, outputs }: MapNode): boolean {
   return !sameNumbers(params.shape, outputs.y.shape);
@@ -116,6 +124,9 @@ export function fuseMaps(graph: Graph): Graph {
     const instructions = group.instructions + node.params.program.code.length + STORE_INSTRUCTIONS;
     const count = group.operands - all.length + (operands?.length ?? 0);
     if (!operands || instructions > MAX_INSTRUCTIONS || count > MAX_OPERANDS) return undefined;
+    const reductions = reductionsIn(node);
+    if (reductions > 0 && group.reductions + reductions > MAX_REDUCTIONS) return undefined;
+    group.reductions += reductions;
     group.members.push({ node, operands });
     group.instructions = instructions;
     group.operands = count;
@@ -132,6 +143,7 @@ export function fuseMaps(graph: Graph): Graph {
       members: [{ node, operands }],
       instructions,
       operands: operands.length,
+      reductions: reductionsIn(node),
     };
     roots.set(node, group);
     return group;
