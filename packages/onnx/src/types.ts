@@ -29,7 +29,7 @@ export interface RunOptions {
 
 /** What a model takes and gives. */
 export interface Signature {
-  /** By name, without those that have an initializer. */
+  /** By name, without those that have an initializer, or a type that no tensor has. */
   readonly inputs: Readonly<Record<string, ValueSpec>>;
   /** By name. */
   readonly outputs: Readonly<Record<string, ValueSpec>>;
@@ -56,7 +56,7 @@ export interface OnnxModel extends Signature, Disposable {
     inputs: Readonly<Record<string, Tensor>>,
     options?: RunOptions,
   ) => Promise<Record<string, Tensor>>;
-  /** Makes the model's calls at once and uncompiled, so that `vjp` can record them. `weights` stand in for its own. */
+  /** Makes the model's calls at once and uncompiled, so that `vjp` can record them. `weights` override its own. */
   readonly apply: (
     inputs: Readonly<Record<string, Tensor>>,
     weights?: Readonly<Record<string, Tensor>>,

@@ -32,6 +32,15 @@ test('inspectOnnx needs no device and no weights', () => {
   });
 });
 
+test('a value of a type that no tensor has gets no spec, and stops a model only if it is used', async () => {
+  const parts = { ...SUM, inputs: { x: [2], caption: { type: 8, shape: [1] } } };
+  const takes = { x: { dtype: 'float32', shape: [2] } };
+  expect((await open(model(parts))).model.inputs).toEqual(takes);
+  const { inputs, outputs, unsupported } = inspectOnnx(model({ ...parts, outputs: 'y caption' }));
+  expect([inputs, Object.keys(outputs)]).toEqual([takes, ['y']]);
+  expect(unsupported).toEqual(["the type string: input 'caption'"]);
+});
+
 test('an unsupported model is refused with everything that it lacks', async () => {
   const body = graph({ outputs: 'inner', nodes: [node('Einsum', 'x', 'inner')] });
   const bytes = model({

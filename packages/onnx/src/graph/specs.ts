@@ -57,5 +57,10 @@ export function specsOf(graph: Graph, slots: readonly Slot[]): Record<string, Va
     const dtype = dtypes.get(slot) ?? 'float32';
     return shape ? { shape: [...shape], dtype } : { shape: [], dtype, anyShape: true };
   };
-  return Object.fromEntries(slots.map((slot) => [slot.name, specOf(slot)]));
+  // No spec can say string or bfloat16. Such a value is either unused, or listed as unsupported.
+  const hasSpec = (slot: Slot): boolean => {
+    const dataType = slot.stored?.dataType ?? declared.get(slot.name)?.dataType;
+    return !dataType || dtypeOf(dataType) !== undefined;
+  };
+  return Object.fromEntries(slots.filter(hasSpec).map((slot) => [slot.name, specOf(slot)]));
 }

@@ -160,17 +160,17 @@ function jobOf(machine: Machine, state: State): Job {
   return { machine, state, inputs, traced: new Holdings(machine.tensors) };
 }
 
-/** Runs a piece on `compile`'s stand-ins for its inputs. What it only passes on is no result, and is not copied. */
-function* trace(job: Job, standIns: Named): Work<Named> {
+/** Runs a piece on `compile`'s placeholders for its inputs. What it only passes on is no result, and is not copied. */
+function* trace(job: Job, placeholders: Named): Work<Named> {
   const given = namesOf(job.state);
   const frame = new Frame(
     job.machine,
-    withTensors(job.state, (tensor) => standIns[given.get(tensor) as string]),
+    withTensors(job.state, (tensor) => placeholders[given.get(tensor) as string]),
     job.traced,
   );
   yield* frame.advance();
   const state = frame.state();
-  const names = new Map(Object.entries(standIns).map(([name, tensor]) => [tensor, name]));
+  const names = new Map(Object.entries(placeholders).map(([name, tensor]) => [tensor, name]));
   const results: Named = {};
   for (const tensor of tensorsIn(state.values.values())) {
     if (names.has(tensor)) continue;
