@@ -13,7 +13,7 @@ test('a small card passes the stated cases, and a few small generated ones', asy
 });
 
 test('the layers between the convolutions are refused with NO_KERNEL', async ({ skip }) => {
-  await expectConformance(await standIn(skip), '--suite', 'no-layers');
+  await expectConformance(await emulatedDriver(skip), '--suite', 'no-layers');
 });
 
 /** Gives each result of three layers as numbers. */

@@ -142,7 +142,7 @@ test("the card's unused blocks age out under light traffic", async ({ skip }) =>
       await device.idle();
       cached.push(device.memory().cachedBytes);
       await new Promise((resolve) => setTimeout(resolve, 200));
-    } while (cached.at(-1) > 4);
+    } while (cached.at(-1) > 4 && cached.length < 100);
     return [cached[0], cached.at(-1)];`;
   expect(await evaluate(await emulatedDriver(skip), body)).toEqual([(4 << 20) + 4, 4]);
 });

@@ -46,7 +46,7 @@ class Gpu {
   const Card& card() const { return card_; }
   CUstream stream() const { return stream_; }
 
-  // Any failure but a lack of memory may have spoilt the context, so every later call fails with it too.
+  // Any failure but a lack of memory may leave the context invalid, so every later call fails with it too.
   template <typename Function, typename... Arguments>
   void call(const Driver::Entry<Function>& entry, Arguments... arguments) {
     if (lost_) throw *lost_;
