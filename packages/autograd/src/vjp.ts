@@ -63,7 +63,10 @@ function checkArguments(fn: unknown, inputs: unknown): Device {
 function refuseNesting(device: Device): void {
   if (!isRecording(device)) return;
   const why = 'there are no second derivatives';
-  throw new OpError('INVALID_ARGUMENT', `cannot run inside the fn of another vjp, since ${why}, nor inside that of compile`);
+  throw new OpError(
+    'INVALID_ARGUMENT',
+    `cannot run inside the fn of another vjp, since ${why}, nor inside that of compile`,
+  );
 }
 
 function record(

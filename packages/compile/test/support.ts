@@ -1,11 +1,4 @@
-import {
-  type BackendPlugin,
-  createDevice,
-  type Device,
-  fromFloat16,
-  reference,
-  type Tensor,
-} from '@visionops/core';
+import { type BackendPlugin, type Device, fromFloat16, reference, type Tensor } from '@visionops/core';
 import type { Backend, ImagePreference, Runner } from '@visionops/core/plugin';
 import { expect } from 'vitest';
 

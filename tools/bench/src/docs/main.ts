@@ -1,4 +1,5 @@
 /** `npm run bench:docs -- [PART...] [flags]` measures the figures in the docs, and writes them in place. */
+import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { runCommand } from '../command.js';
 import { Worker } from '../contenders/worker.js';
@@ -24,6 +25,7 @@ interface Part {
 function fill(path: string, region: string, markdown: string): void {
   const file = new URL(path, ROOT);
   writeFileSync(file, fillRegion(readFileSync(file, 'utf8'), region, markdown));
+  execSync(`npx biome format --write ${path}`, { cwd: ROOT });
 }
 
 /** Each fills the page's region of its own name. */
