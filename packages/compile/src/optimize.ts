@@ -10,7 +10,7 @@ import type { Work } from './slices.js';
 import type { Capabilities } from './target.js';
 
 /** Layouts come before epilogues, since a residual must lie as its result does. Both leave copies that change nothing. */
-const PASSES: readonly ((graph: Graph, target: Capabilities) => Graph)[] = [
+const PASSES: readonly ((graph: Graph, target: Capabilities) => Graph | Work<Graph>)[] = [
   elideCopies,
   mergeCopies,
   foldPads,
@@ -26,7 +26,8 @@ export function* optimize(traced: Graph, target: Capabilities): Work<Graph> {
   let graph = traced;
   for (const pass of PASSES) {
     yield;
-    graph = pass(graph, target);
+    const result = pass(graph, target);
+    graph = 'nodes' in result ? result : yield* result;
   }
   return graph;
 }

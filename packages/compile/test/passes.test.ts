@@ -134,7 +134,15 @@ describe('fuseMaps', () => {
 describe('fuseEpilogues', () => {
   const normalized = (x) => batchNorm(x, zeros(8), zeros(8));
   const fused = (fn, target = ANY, dtype?) =>
-    elideCopies(fuseEpilogues(fuseMaps(graphOf(fn, dtype)), target));
+    elideCopies(atOnce(fuseEpilogues(fuseMaps(graphOf(fn, dtype)), target)));
+
+  test('it can pause between any two kernels that it has planned', () => {
+    let planned = 0;
+    const graph = graphOf((x) => [1, 2, 3].reduce((y) => E.silu(conv(y)), x));
+    const work = optimize(graph, { ...ANY, supports: () => ++planned > 0 });
+    const counts = new Set(Array.from(work, () => planned));
+    expect([...counts].slice(0, 4)).toEqual([0, 1, 2, 3]);
+  });
   const kindsOf = ({ inputs }) =>
     Object.entries(inputs).map(([name, { buffer }]) => `${name}: ${buffer.kind}`);
 

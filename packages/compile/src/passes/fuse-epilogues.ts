@@ -3,6 +3,7 @@ import { leavesOf } from '@visionops/core/recording';
 import { type Buffer, type Graph, isConstant, type Node, Uses, type View } from '../graph.js';
 import { copyNode, type Formula, formulaOf, isLeaf, isMap, mapNode, rewrite, spaceOf } from '../nodes.js';
 import { rebase } from '../rebase.js';
+import type { Work } from '../slices.js';
 import type { Capabilities } from '../target.js';
 import { covers } from '../views.js';
 import { classicActivation } from './epilogue/classic.js';
@@ -69,7 +70,7 @@ function fuse(
  * folded into the weight and the bias; a residual is added; and what then needs only per-channel operands becomes the
  * activation or the epilogue. A fused node takes the place of its map, where all its new operands are ready.
  */
-export function fuseEpilogues(graph: Graph, target: Capabilities): Graph {
+export function* fuseEpilogues(graph: Graph, target: Capabilities): Work<Graph> {
   const uses = new Uses(graph);
   const replaced = new Set<Node>();
 
@@ -104,6 +105,11 @@ export function fuseEpilogues(graph: Graph, target: Capabilities): Graph {
     return [...made, isDone ? copyNode(formula as View, y) : mapNode(formula, spaceOf(map), y, map.origins)];
   };
 
-  const nodes = graph.nodes.flatMap((node) => (isMap(node) ? fuseInto(node) : [node]));
+  const nodes: Node[] = [];
+  for (const node of graph.nodes) {
+    nodes.push(...(isMap(node) ? fuseInto(node) : [node]));
+    // Each fusion has its kernel planned, which makes this the one pass that is too long for a slice.
+    yield;
+  }
   return { ...graph, nodes: nodes.filter((node) => !replaced.has(node)) };
 }
