@@ -41,15 +41,13 @@ for (const {
     const units = [{ source: 'test/kernel-server.cc' }, ...cxx.sharedUnits(), ...unitsFor(cxx, architecture)];
     await cxx.build({ units, linkFlags, objects: `build/${architecture}`, output });
   }
-  describeConformance({
-    name: `${isa} under ${emulator}`,
-    runs,
-    optional: process.arch !== 'x64',
-    async open() {
-      if (missing.length > 0) throw new OpError('BACKEND_UNAVAILABLE', `it needs ${missing.join(' and ')}`);
-      const device = await createDevice(emulated(emulator, [...flags, join(PACKAGE, output)]));
-      expect(device.info.isa).toBe(isa);
-      return device;
-    },
-  });
+  const open = async () => {
+    if (missing.length > 0) throw new OpError('BACKEND_UNAVAILABLE', `it needs ${missing.join(' and ')}`);
+    const device = await createDevice(emulated(emulator, [...flags, join(PACKAGE, output)]));
+    expect(device.info.isa).toBe(isa);
+    return device;
+  };
+  const target = { name: `${isa} under ${emulator}`, runs, optional: process.arch !== 'x64', open };
+  describeConformance(target);
+  describeConformance({ ...target, suite: 'layers' });
 }

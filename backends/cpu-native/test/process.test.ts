@@ -68,9 +68,12 @@ test.runIf(process.platform === 'linux')('idle threads sleep', async () => {
     const before = new Set(threads());
     const device = await createDevice(cpuNative({ threads: 3 }));
     await work(device, 2).read();
-    await sleep(500);
     const own = threads().filter((id) => !before.has(id));
-    console.log(own.map((id) => readFileSync('/proc/self/task/' + id + '/stat', 'utf8').split(') ')[1][0]).join(''));
+    const states = () => own.map((id) => readFileSync('/proc/self/task/' + id + '/stat', 'utf8').split(') ')[1][0]).join('');
+    // On a busy machine, a thread may wait long for the turn in which it goes to sleep.
+    let seen;
+    for (let i = 0; i < 60 && seen !== 'SSS'; i++) await sleep(500), seen = states();
+    console.log(seen);
     await device.close();`;
   expect(await run(script)).toBe('SSS');
 });

@@ -70,9 +70,11 @@ test('a weight that is an activation is packed anew at each use, though it lies 
 });
 
 test('a cancelled replay fails its results and nothing else', async () => {
-  const { fn, x } = chain(100, 32, 32);
+  const { fn, x } = chain(1000, 32, 4);
   const compiled = compile(fn);
-  const [first, second, third] = [compiled({ x }), compiled({ x }), compiled({ x })];
+  // Left alone, this one would take many seconds, so it cannot end before it is cancelled.
+  const large = device.zeros([2, 32, 256, 256]);
+  const [first, second, third] = [compiled({ x }), compiled({ x }), compiled({ x: large })];
   compiled.cancel(third);
   await expect(third.y.read()).rejects.toMatchObject({
     code: 'DISPOSED',

@@ -77,19 +77,19 @@ function withHostileCoordinates(call: Call, random: Random): Call {
 function withNonFinite(call: Call, random: Random): Call {
   const { y: _, ...inputs } = call.inputs;
   const key = random.pick(Object.keys(inputs).filter((name) => !COORDINATES.includes(name)));
-  const spoilt = sprinkled(inputs[key], NON_FINITE, Math.ceil(inputs[key].data.length / 3), random);
+  const invalid = sprinkled(inputs[key], NON_FINITE, Math.ceil(inputs[key].data.length / 3), random);
   return {
     ...call,
-    inputs: { ...inputs, [key]: spoilt },
+    inputs: { ...inputs, [key]: invalid },
     options: { ...call.options, activation: undefined },
   };
 }
 
 /**
- * A sum may be spoilt where the reference's is not, by a Winograd tile or a product with padding. Every finite
+ * A sum may be invalid where the reference's is not, from a Winograd tile or a product with padding. Every finite
  * one must be right, and the forward pass must lose no NaN or infinity.
  */
-const rightOrSpoilt: Comparison = ({ name, want }, actual, expected) => {
+const rightOrInvalid: Comparison = ({ name, want }, actual, expected) => {
   for (const key in expected) {
     const [got, wanted] = [valuesOf(actual[key]), valuesOf(expected[key])];
     const excused = (i: number): boolean => !Number.isFinite(got[i]) || !Number.isFinite(wanted[i]);
@@ -132,7 +132,7 @@ export const HOSTILE_CHECKS: readonly Check[] = [
         family,
         'NaN and infinities',
         withNonFinite,
-        /^(roiPool|temporalShift)/.test(family.name) ? asSpecified : rightOrSpoilt,
+        /^(roiPool|temporalShift)/.test(family.name) ? asSpecified : rightOrInvalid,
       ),
     ],
   ),

@@ -27,13 +27,13 @@ async function expectContained(
   // An activation may turn an infinity into an ordinary number.
   const spoiler = call.options.activation ? Number.NaN : random.pick([Number.NaN, Number.POSITIVE_INFINITY]);
   values.fill(Number.NaN, 0, size)[2 * size + random.below(size)] = spoiler;
-  const spoilt = {
+  const invalid = {
     ...call,
     inputs: { ...call.inputs, [source]: generate(call.inputs[source], (i) => values[i]) },
   };
-  const actual = (await execute(device, spoilt))[result];
-  const expected = (await onReference(spoilt))[result];
-  expectClose(call.name, `${result} between two spoilt images`, middleImage(actual), middleImage(expected));
+  const actual = (await execute(device, invalid))[result];
+  const expected = (await onReference(invalid))[result];
+  expectClose(call.name, `${result} between two invalid images`, middleImage(actual), middleImage(expected));
   if (call.want) return;
   const reached = (got: number, wanted: number): boolean => Number.isFinite(wanted) || !Number.isFinite(got);
   expectEach(`${call.name}'s ${result} around ${spoiler}`, actual, expected, reached);

@@ -78,9 +78,9 @@ export const misuse: Scenarios = {
     const y = times(row(device), 2);
     for (const spoil of [detach, (a) => a.buffer.resize(8), (a) => a.buffer.resize(32)]) {
       const into = new Float32Array(resizable(16));
-      const [before, spoilt, after] = [y.read(), y.read(into), y.read()];
+      const [before, invalid, after] = [y.read(), y.read(into), y.read()];
       spoil(into);
-      await assert.rejects(spoilt, { code: 'INVALID_ARGUMENT', message: /detached or resized/ });
+      await assert.rejects(invalid, { code: 'INVALID_ARGUMENT', message: /detached or resized/ });
       assert.deepEqual([...(await before), ...(await after)], [2, 4, 6, 8, 2, 4, 6, 8]);
     }
     await device.idle();
