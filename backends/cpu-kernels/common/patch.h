@@ -78,15 +78,14 @@ class Source {
 template <typename T>
 class Sink {
  public:
-  Sink(Host& host, const Target& target, bool fills_vectors, Index pixels, Index pitch,
+  // `may_be_in_place` says that the writer stores nothing but a pixel's own channels, and sees to the residual
+  // and the curve.
+  Sink(Host& host, const Target& target, bool may_be_in_place, Index pixels, Index pitch,
        Index tasks = kManyTasks)
       : target_(target),
-        in_place_(fills_vectors && target.view.is_tile<T>() && target.only_clamps()),
+        in_place_(may_be_in_place && target.view.is_tile<T>() && !target.accumulate && !target.epilogue.program),
         pitch_(pitch),
         tiles_(host, in_place_ ? 0 : pixels * pitch, tasks) {}
-
-  // The part of the activation that is left to the writer.
-  Bounds<T> bounds() const { return in_place_ ? Bounds<T>::of(target_.activation) : Bounds<T>{}; }
 
   // The steps and the origin are the same for all channels of a block.
   Patch<T> open(const Block& block, int worker) const {
@@ -96,10 +95,21 @@ class Sink {
     return patch;
   }
 
+  // What is left to the writer of some channels. A residual that it cannot reach comes later, and so the curve.
+  Finish<T> finish(Range channels) const {
+    const T* residual = static_cast<const T*>(target_.residual);
+    if (!in_place_) return {nullptr, residual ? Curve{} : target_.epilogue.curve};
+    return {residual ? residual + channels.begin : nullptr, target_.epilogue.curve,
+            (channels.size() - 1) % kLanes<T> + 1};
+  }
+
   void close(const Block& block, int worker) const {
-    if (const Epilogue* epilogue = target_.epilogue)
-      return epilogue->write(tiles_[worker], pitch_, target_.crop(block), block.channels.begin, worker);
-    if (!in_place_) write_tile(tiles_[worker], pitch_, target_.crop(block));
+    if (in_place_) return;
+    Target rest = target_.crop(block);
+    if (const TileProgram* program = rest.epilogue.program)
+      return program->write(tiles_[worker], pitch_, rest, block.channels.begin, worker);
+    if (!rest.residual) rest.epilogue.curve = {};
+    write_tile(tiles_[worker], pitch_, rest);
   }
 
  private:

@@ -336,6 +336,23 @@ ALWAYS_INLINE V load(const Stored* from) {
   }
 }
 
+// Touches only `count` elements, where another thread may be writing the next. The other lanes are 0.
+template <typename T>
+ALWAYS_INLINE Vec<T> load_first(const T* from, Index count) {
+  assert(count > 0 && count < kLanes<T>);
+#if defined(__AVX512F__)
+  return std::bit_cast<Vec<T>>(_mm512_maskz_loadu_epi8((std::uint64_t{1} << count * sizeof(T)) - 1, from));
+#elif defined(__AVX2__)
+  const auto wanted = iota<Vec<std::int32_t>>() < static_cast<std::int32_t>(count * sizeof(T) / 4);
+  return std::bit_cast<Vec<T>>(
+      _mm256_maskload_epi32(reinterpret_cast<const int*>(from), std::bit_cast<__m256i>(wanted)));
+#else
+  Vec<T> values{};
+  UNROLLED for (int i = 0; i < kLanes<T> - 1; ++i) values[i] = i < count ? from[i] : 0;
+  return values;
+#endif
+}
+
 template <typename Stored, typename V>
 ALWAYS_INLINE auto as_stored(V values) {
   if constexpr (kIsRounded<Stored, V>) {

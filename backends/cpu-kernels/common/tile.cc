@@ -1,7 +1,5 @@
 #include "tile.h"
 
-#include "math.h"
-
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
@@ -103,26 +101,20 @@ void write_run(const T* tile, Index pitch, const Run run, const Extent channels,
   }
 }
 
-template <typename V>
-ALWAYS_INLINE V activate(V sum, const Activation& activation) {
-  using T = Element<V>;
-  if constexpr (std::is_floating_point_v<T>) {
-    if (const auto bounds = Bounds<T>::of(activation); bounds.active) {
-      return clamp(sum, splat<V>(bounds.low), splat<V>(bounds.high));
-    }
-    if (activation.kind == Activation::kLeakyRelu)
-      return sum < 0 ? sum * static_cast<T>(activation.slope) : sum;
-    if (activation.kind == Activation::kSigmoid) return sigmoid(sum);
-  }
-  return sum;
-}
-
 // Out of line, or each of a square's stores would carry a copy.
 template <typename Stored, typename V>
 [[gnu::noinline]] void finish(const Target& to, Index at, V values, Index count) {
   Stored* result = static_cast<Stored*>(to.view.data) + at;
   if (to.residual) values += load<V>(static_cast<const Stored*>(to.residual) + at);
-  values = activate(values, to.activation);
+  const Curve& curve = to.epilogue.curve;
+  if (!curve.is_plain()) {
+    alignas(V) Element<V> lanes[kLanesOf<V>];
+    store(lanes, values);
+    apply_curve(curve, lanes, 1);
+    values = load<V>(lanes);
+  } else if (curve.kind == Curve::kClamp) {
+    values = clamp(values, splat<V>(curve.a), splat<V>(curve.b));
+  }
   store(result, to.accumulate ? values + load<V>(result) : values, count);
 }
 
@@ -173,17 +165,13 @@ void read_tile(const ImageView& from, T* tile, Index pitch) {
 template <typename T>
 void write_tile(const T* tile, Index pitch, const Target& to) {
   using V = Vec<T>;
-  assert(to.view.empty() || to.view.data);
+  assert((to.view.empty() || to.view.data) && !to.epilogue.program);
   const auto write = [&](const auto& put) {
     for_each_run(to.view, [&](const Run& run) { write_run(tile, pitch, run, to.view.channels, put); });
   };
   with_stored<T>(to.view.data, to.view.dtype, [&]<typename Stored>(Stored* data) {
-    const auto bounds = Bounds<T>::of(to.activation);
-    if (!to.only_clamps()) {
+    if (to.accumulate || to.residual || !to.epilogue.curve.is_identity()) {
       write([&to](Index at, V values, Index count) { finish<Stored>(to, at, values, count); });
-    } else if (bounds.active) {
-      write([data, low = splat<V>(bounds.low), high = splat<V>(bounds.high)](
-                Index at, V values, Index count) { store(data + at, clamp(values, low, high), count); });
     } else {
       write([data](Index at, V values, Index count) { store(data + at, values, count); });
     }

@@ -2,11 +2,8 @@
 // Layouts and stored types end here, in the copies between a tensor and a tile.
 #pragma once
 
-#include <limits>
-
-#include "addon/native/operators/activation.h"
 #include "addon/native/operators/image.h"
-#include "simd.h"
+#include "finish.h"
 #include "work.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -103,59 +100,45 @@ constexpr Index pitch_for(Index channels) {
   return pitch * sizeof(T) % kCrowdingBytes == 0 ? pitch + kCacheLine / sizeof(T) : pitch;
 }
 
-template <typename T>
-struct Bounds {
-  bool active = false;
-  T low{}, high{};
-
-  static Bounds of(const Activation& activation) {
-    if (activation.kind != Activation::kRelu && activation.kind != Activation::kClamp) return {};
-    return {true, static_cast<T>(activation.low), static_cast<T>(activation.high)};
-  }
-};
-
 struct Target;
 
 // Takes over a target's stores, to pass the results through a program on their way.
-class Epilogue {
+class TileProgram {
  public:
   // As write_tile. `first_channel` is that of the block in the whole result.
   virtual void write(const void* tile, Index pitch, const Target& to, Index first_channel,
                      int worker) const = 0;
 
  protected:
-  ~Epilogue() = default;
+  ~TileProgram() = default;
 };
 
-// Where results go: view = activation(result + residual) + (accumulate ? view : 0).
+// What follows a sum and its residual: a curve if one will do, and otherwise a program.
+struct Epilogue {
+  Curve curve = {};
+  const TileProgram* program = nullptr;
+};
+
+// Where results go: view = epilogue(result + residual) + (accumulate ? view : 0).
 struct Target {
   ImageView view;
   bool accumulate = false;
   // Laid out and stored like the view.
   const void* residual = nullptr;
-  Activation activation = {};
-  // In the activation's place.
-  const Epilogue* epilogue = nullptr;
+  Epilogue epilogue = {};
 
   static Target of(const Tensor& tensor, const Image& image) {
     return {ImageView::of(tensor, image), tensor.accumulate};
   }
 
-  Target crop(const Block& block) const {
-    return {view.crop(block), accumulate, residual, activation, epilogue};
-  }
-
-  // Whether nothing but `Bounds` comes between a result and its store.
-  bool only_clamps() const {
-    return !accumulate && !residual && !epilogue && activation.kind != Activation::kLeakyRelu &&
-           activation.kind != Activation::kSigmoid;
-  }
+  Target crop(const Block& block) const { return {view.crop(block), accumulate, residual, epilogue}; }
 };
 
 // If the pitch has room for it, each pixel's last vector is filled up with zeros.
 template <typename T>
 void read_tile(const ImageView& from, T* tile, Index pitch);
 
+// The target has no program.
 template <typename T>
 void write_tile(const T* tile, Index pitch, const Target& to);
 

@@ -16,7 +16,7 @@ class Problems {
         wide_(call.transposed ? call.y : call.x),
         narrow_(call.transposed ? call.x : call.y) {}
 
-  Convolution forward(const Epilogue* epilogue) const {
+  Convolution forward(const Epilogue& epilogue) const {
     const Target y = forward_target(call_, epilogue);
     return call_.transposed ? scatter(x_, y) : gather(x_, y);
   }
@@ -84,7 +84,7 @@ void prepare_convolution(Planner& planner) {
     });
   } else {
     with_compute_type(call.dtype, [&]<typename T>() {
-      plan.forward = choose_algorithm<T>(problems.forward(nullptr), winograd);
+      plan.forward = choose_algorithm<T>(problems.forward({}), winograd);
     });
   }
   planner.keep(plan);
@@ -93,7 +93,7 @@ void prepare_convolution(Planner& planner) {
 void run_convolution(const Call& call, Host& host) {
   const auto& plan = call.state<ConvolutionPlan>();
   const ConvolutionCall named(plan.params, call.inputs, call.outputs);
-  with_epilogue(plan.epilogue, call, host, [&](const Epilogue* epilogue) {
+  with_epilogue(plan.epilogue, call, host, [&](const Epilogue& epilogue) {
     with_compute_type(named.dtype, [&]<typename T>() {
       convolve<T>(host, Problems(named).forward(epilogue), plan.forward);
     });

@@ -64,7 +64,7 @@ void convolve_directly(Host& host, const Convolution& problem, Pairing pairing) 
                       panels.most_input_channels(grid.channels)};
   const Source<T> source(host, problem.input, largest, grid.tasks());
   const LaneGather<T> lane_gather(host, problem.weights, panels, largest.pixels());
-  const Sink<T> sink(host, problem.output, panels.fill_vectors(), grid.most_pixels(), panels.width());
+  const Sink<T> sink(host, problem.output, true, grid.most_pixels(), panels.width());
   const IndirectionBuffer indirection(host, rows, columns, grid.largest_block());
 
   parallel(host, grid.tasks(), [&](Index task, int worker) {
@@ -79,7 +79,7 @@ void convolve_directly(Host& host, const Convolution& problem, Pairing pairing) 
       const Patch<T> from = lane_gather.for_panel(fetched, reach, panel, worker);
       const Patch<T> to = sink.open(block, worker);
       if (regions.empty()) regions = indirection.of(block, from, to, worker);
-      filter.apply(panel, regions, from.data, lane_gather.input_step(), to.data, sink.bounds());
+      filter.apply(panel, regions, from.data, lane_gather.input_step(), to.data, sink.finish(block.channels));
       sink.close(block, worker);
     }
   });

@@ -7,15 +7,14 @@
 
 namespace visionops::VISIONOPS_ISA {
 
-inline Target forward_target(const ConvolutionCall& call, const Epilogue* epilogue) {
-  return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, call.activation, epilogue};
+inline Target forward_target(const ConvolutionCall& call, const Epilogue& epilogue) {
+  return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, epilogue};
 }
 
 inline EpiloguePlan read_epilogue(Planner& planner, const ConvolutionParams& params) {
-  const EpiloguePlan plan = EpiloguePlan::read(planner, params.dtype, params.y.channels);
-  if (plan.is_present() && params.activation.kind != Activation::kNone)
-    planner.decline("an epilogue cannot follow an activation");
-  return plan;
+  if (!planner.id.ends_with("@2")) return {.curve = Curve::of(params.activation)};
+  if (params.activation.kind != Activation::kNone) planner.decline("an epilogue cannot follow an activation");
+  return EpiloguePlan::read(planner, params.dtype, params.y.channels);
 }
 
 // The gradient of the bare sum. Making one also writes the gradients of the bias and the residual, if wanted.

@@ -67,7 +67,7 @@ void Filter<T>::pack(Index panel, Range inputs, T* tile) const {
 
 template <typename T>
 void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T* source, Index input_step,
-                      T* target, Bounds<T> bounds) const {
+                      T* target, const Finish<T>& finish) const {
   const bool dots = panels_.pairing == Pairing::kDot;
   assert(panel < panels_.count());
   assert(!dots || weights_.inputs.size % kLanes<T> == 0);
@@ -89,6 +89,8 @@ void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T
     const auto in_elements = [&](Loop taps) {
       return Loop{taps.count, taps.a_step, taps.b_step * tap_length};
     };
+    Finish<T> own = index == chunks_ - 1 ? finish : finish.unfinished();
+    if (index > 0) own.addend = target;
     for (const Indirection& region : regions) {
       gemm<T>(panels_.pairing,
               {.a = source + inputs.begin * input_step,
@@ -101,8 +103,7 @@ void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T
                .loops = {Loop{inputs.size() / together, input_step * together, length * together},
                          in_elements(region.columns), in_elements(region.rows)},
                .bias = index == 0 ? bias : nullptr,
-               .accumulate = index > 0,
-               .bounds = index == chunks_ - 1 ? bounds : Bounds<T>{}},
+               .finish = own},
               prefetcher);
     }
   }

@@ -17,25 +17,27 @@ struct Indirection {
   Loop rows, columns;
 };
 
-// A bias in the compute type, or nothing.
+// A bias in the compute type, or nothing. Zeros follow it to the end of any vector: what else lies there might be
+// subnormal, and slow down every product.
 template <typename T>
 class Bias {
  public:
   Bias(Host& host, const Tensor& bias)
-      : converted_(host, bias && bias.dtype != kDType<T> ? round_up(bias.elements, kLanes<T>) : 0),
+      : padded_(host, bias && (bias.dtype != kDType<T> || bias.elements % kLanes<T>) ? bias.elements + kLanes<T> : 0),
         values_(static_cast<const T*>(bias.data)) {
-    if (!converted_.data()) return;
-    values_ = converted_.data();
+    if (!padded_.data()) return;
+    values_ = padded_.data();
     const ImageView view{bias.data, bias.dtype, {}, {}, {}, {bias.elements, 1}};
     parallel(host, 1, [&](Index, int) {
-      read_tile(view, converted_.data(), round_up(view.channels.size, kLanes<T>));
+      read_tile(view, padded_.data(), bias.elements);
+      store(padded_.data() + bias.elements, Vec<T>{});
     });
   }
 
   const T* from(Index channel) const { return values_ ? values_ + channel : nullptr; }
 
  private:
-  Scratch<T> converted_;
+  Scratch<T> padded_;
   const T* values_;
 };
 
@@ -48,7 +50,7 @@ class Filter {
 
   // `input_step` leads from one of a group's inputs to the next in `source`.
   void apply(Index panel, std::span<const Indirection> regions, const T* source, Index input_step, T* target,
-             Bounds<T> bounds) const;
+             const Finish<T>& finish) const;
 
  private:
   Range chunk(Index index) const {

@@ -86,7 +86,7 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
                  .loops = {Loop{across.outputs, columns.stride * x.column_step, dy.column_step},
                            Loop{down.outputs, down.outputs > 1 ? rows.stride * x.row_step : 0, dy.row_step},
                            Loop{block.batch.size(), x.batch_step, dy.batch_step}},
-                 .accumulate = true},
+                 .finish = {.addend = sums}},
                 none);
       }
     }

@@ -131,7 +131,6 @@ class Panels {
   Index count() const { return count_; }
   Index width() const { return width_; }
   Index vectors(Index panel) const { return ceil_div(channels(panel).size(), kLanes<T>); }
-  bool fill_vectors() const { return section_ % kLanes<T> == 0; }
 
   // Whether each lane's inputs must first be moved into that lane.
   bool need_lane_gather() const { return pairing == Pairing::kLanewise && inputs_ * outputs_ > 1; }

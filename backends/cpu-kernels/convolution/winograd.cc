@@ -35,7 +35,7 @@ class WinogradConvolution {
         most_tiles_(grid_.most_pixels() * tiling.tiles_per_cell()),
         source_(host, problem.input, tiling.largest_input(grid_, panels_.most_input_channels(grid_.channels)),
                 grid_.tasks()),
-        sink_(host, problem.output, panels_.fill_vectors(), tiling.largest_output(grid_, {}).pixels(),
+        sink_(host, problem.output, true, tiling.largest_output(grid_, {}).pixels(),
               panels_.width()),
         bias_(host, problem.bias),
         screen_(host, tiling, grid_),
@@ -135,7 +135,7 @@ class WinogradConvolution {
       block.channels = panels_.channels(panel);
       const Patch<T> output = sink_.open(block, worker);
       if (!all_swamped) compute_panel(task.cells, panel, output, worker);
-      if (!swamped.empty()) direct->apply(panel, swamped, input.data, 1, output.data, sink_.bounds());
+      if (!swamped.empty()) direct->apply(panel, swamped, input.data, 1, output.data, sink_.finish(block.channels));
       sink_.close(block, worker);
     }
     return true;
@@ -174,7 +174,7 @@ class WinogradConvolution {
                 prefetcher);
       }
       transform_output(cells, phase, products_[worker], c_, width, bias_.from(panels_.channels(panel).begin),
-                       sink_.bounds(), output);
+                       sink_.finish(panels_.channels(panel)), output);
     }
   }
 
@@ -247,22 +247,41 @@ class WinogradConvolution {
   }
 
   void transform_output(const Block& cells, Index phase, const T* products, PointMatrices<T> layout,
-                        Index width, const T* bias, Bounds<T> bounds, const Patch<T>& output) const {
-    const V low = splat<V>(bounds.low);
-    const V high = splat<V>(bounds.high);
-    T waste[Panels<T>::kWidest];
-    tiling_.for_each_tile(cells, [&](Index tile, Index n, Index row, Index column) {
-      const auto to = tiling_.output_square<kOutputs>(output, n, row, column, phase, waste);
+                        Index width, const T* bias, const Finish<T>& finish, const Patch<T>& output) const {
+    const auto transform = [&](Index tile, const auto& put) {
       const T* from = products + tile * layout.pitch;
       for (Index c = 0; c < width; c += N) {
         const V offset = bias ? load<V>(bias + c) : V{};
         transform_square(
             Rules::template combine<kOutputs>,
             [&](int i, int j) { return load<V>(from + (i * Points + j) * layout.distance + c); },
-            [&](int i, int j, V value) {
-              store(to(i, j) + c, bounds.active ? clamp(value + offset, low, high) : value + offset);
-            });
+            [&](int i, int j, V value) { put(i, j, c, value + offset); });
       }
+    };
+    const bool stores_inline = finish.is_plain() && !finish.addend;
+    const bool clamps = finish.curve.kind == Curve::kClamp;
+    const V low = splat<V>(finish.curve.a);
+    const V high = splat<V>(finish.curve.b);
+    T waste[Panels<T>::kWidest];
+    tiling_.for_each_tile(cells, [&](Index tile, Index n, Index row, Index column) {
+      const auto to = tiling_.output_square<kOutputs>(output, n, row, column, phase, waste);
+      if (stores_inline) {
+        return transform(tile, [&](int i, int j, Index c, V value) {
+          store(to(i, j) + c, clamps ? clamp(value, low, high) : value);
+        });
+      }
+      // The pixels that lie inside the image come first, and the others share the last row.
+      V sums[(kOutputs * kOutputs + 1) * kMaxNrVectors];
+      V* rows[kOutputs][kOutputs];
+      Index c_rows[kOutputs * kOutputs];
+      Index inside = 0;
+      UNROLLED for (int s = 0; s < kOutputs * kOutputs; ++s) {
+        const T* place = to(s / kOutputs, s % kOutputs);
+        rows[s / kOutputs][s % kOutputs] = sums + (place == waste ? kOutputs * kOutputs : inside) * (width / N);
+        if (place != waste) c_rows[inside++] = place - output.data;
+      }
+      transform(tile, [&](int i, int j, Index c, V value) { rows[i][j][c / N] = value; });
+      finish.store_rows(sums, inside, width / N, output.data, c_rows);
     });
   }
 

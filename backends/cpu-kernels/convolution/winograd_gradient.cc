@@ -80,7 +80,7 @@ class WinogradGradient {
                    .rows = rows,
                    .vectors = panels_.vectors(panel),
                    .loops = {Loop{tiles, a.pitch, b.pitch}},
-                   .accumulate = true},
+                   .finish = {.addend = sums}},
                   prefetcher);
         }
       }

@@ -22,7 +22,7 @@ constexpr double kSamplingOverhead = 0.5;
 constexpr Index kPassBytes = 4 << 20;
 
 template <typename V>
-void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, Host& host) {
+void sample_and_multiply(const ConvolutionCall& call, const Epilogue& epilogue, Host& host) {
   using T = Element<V>;
   const Weights weights = Weights::of(call.in.weight, call, call.weight, call.y.channels, call.x.channels);
   const Panels<T> panels(weights, pairing_for<T>(weights, false));
@@ -35,7 +35,7 @@ void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, 
   const Index longest = std::clamp<Index>(kColumnBytes / sizeof(T) / pitch / kMr * kMr, kFewestPixels, kSpan);
   Target y = forward_target(call, epilogue);
   y.view = y.view.flattened();
-  const Sink<T> sink(host, y, panels.fill_vectors(), longest, panels.width());
+  const Sink<T> sink(host, y, true, longest, panels.width());
   const PerWorker<T> columns(host, longest * pitch);
   const Sampler<V> sampler(call, host);
 
@@ -77,7 +77,7 @@ void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, 
           output_offsets[p] = to.offset(n, 0, block.columns.begin + p);
         }
         const T* inputs = columns[worker] + panels.input_channels({panel, panel + 1}).begin;
-        filter.apply(panel, {&all, 1}, inputs, 1, to.data, sink.bounds());
+        filter.apply(panel, {&all, 1}, inputs, 1, to.data, sink.finish(block.channels));
         sink.close(block, worker);
       }
     });
@@ -85,7 +85,7 @@ void sample_and_multiply(const ConvolutionCall& call, const Epilogue* epilogue, 
 }
 
 template <typename T>
-void deformable(const ConvolutionCall& call, const Epilogue* epilogue, Host& host) {
+void deformable(const ConvolutionCall& call, const Epilogue& epilogue, Host& host) {
   if (!call.in.x) return write_empty_sums<T>(host, forward_target(call, epilogue), call.in.bias);
   with_group_vector<T>(call, [&]<typename V>() { sample_and_multiply<V>(call, epilogue, host); });
 }
@@ -105,7 +105,7 @@ void prepare_deformable(Planner& planner) {
 void run_deformable(const Call& call, Host& host) {
   const auto& plan = call.state<DeformablePlan>();
   const ConvolutionCall named(plan.params, call.inputs, call.outputs);
-  with_epilogue(plan.epilogue, call, host, [&](const Epilogue* epilogue) {
+  with_epilogue(plan.epilogue, call, host, [&](const Epilogue& epilogue) {
     with_float_type(named.dtype, [&]<typename T>() { deformable<T>(named, epilogue, host); });
   });
 }

@@ -51,13 +51,14 @@ class BatchedGemm {
         a_(matrix_of(call.inputs["a"])),
         bias_(matrix_of(call.inputs["bias"])),
         y_(matrix_of(call.outputs["y"])),
+        residual_(call.inputs["residual"].data),
         nr_(Split::at_most(ceil_div(plan_.n, N), kMaxNrVectors).longest() * N),
         panels_(ceil_div(plan_.n, nr_)),
         kc_(Split::at_most(plan_.k, kKcBytes / sizeof(T))) {
     if (plan_.k > 0) pack(call.inputs["b"]);
   }
 
-  void run(const Epilogue* epilogue) const {
+  void run(const Epilogue& epilogue) const {
     const Index matrices = plan_.batch.tiles();
     Grid grid{{matrices, matrices}, {1}, Split::at_most(plan_.m, kMc), {panels_}};
     const double work = static_cast<double>(matrices) * plan_.m * plan_.k * ceil_div(plan_.n, N);
@@ -68,7 +69,7 @@ class BatchedGemm {
     const bool stages_a = !a_.is_tile<T>();
     const Index a_pitch = stages_a ? pitch_for<T>(plan_.k) : a_.columns.stride;
     const PerWorker<T> staged(host_, stages_a ? grid.columns.longest() * a_pitch : 0, tasks.parts);
-    const Sink<T> sink(host_, {y_, false, nullptr, {}, epilogue}, plan_.n % N == 0, grid.columns.longest(),
+    const Sink<T> sink(host_, {y_, false, residual_, epilogue}, true, grid.columns.longest(),
                        nr_, tasks.parts);
 
     parallel(host_, tasks.parts, [&](Index task, int worker) {
@@ -80,7 +81,7 @@ class BatchedGemm {
         const T* first = stages_a ? staged[worker] : static_cast<const T*>(a.data) + a.origin;
         for (Index panel = panels.begin; panel < panels.end; ++panel) {
           const Block block = block_of(offsets[kY], rows, columns_of(panel));
-          multiply(first, a_pitch, offsets, panel, block, sink.open(block, worker));
+          multiply(first, a_pitch, offsets, panel, block, sink.open(block, worker), sink.finish(block.channels));
           sink.close(block, worker);
         }
       }
@@ -113,19 +114,26 @@ class BatchedGemm {
   }
 
   void multiply(const T* a, Index a_pitch, const Nest<5>::Offsets& offsets, Index panel, const Block& block,
-                const Patch<T>& c) const {
+                const Patch<T>& c, Finish<T> finish) const {
     const Index rows = block.columns.size(), width = width_of(panel);
     Index a_rows[kMc], c_rows[kMc];
     for (Index row = 0; row < rows; ++row) {
       a_rows[row] = row * a_pitch;
-      c_rows[row] = row * c.column_step;
+      c_rows[row] = c.offset(block.batch.begin, 0, block.columns.begin + row);
     }
     // A bias for each column starts the sums. Any other is put into C first.
     T column_bias[kMaxNrVectors * N];
     const ImageView bias = bias_.crop(block_of(offsets[kBias], block.columns, block.channels));
     const bool by_column = bias.data && bias.columns.stride == 0;
     if (by_column) read_tile(bias.crop(block_of(0, {0, 1}, {0, bias.channels.size})), column_bias, width);
-    if (bias.data && !by_column) read_tile(bias, c.first(block), c.column_step);
+    if (bias.data && !by_column) {
+      for (Index row = 0; row < rows; ++row) {
+        T* const to = c.data + c_rows[row];
+        const ImageView one = bias.crop(block_of(0, {row, row + 1}, {0, bias.channels.size}));
+        read_tile(one, to, (width - N) + finish.last_lanes);
+      }
+      finish.addend = c.data;
+    }
 
     for (Index part = 0; part < kc_.parts; ++part) {
       const Range depth = kc_[part];
@@ -136,20 +144,22 @@ class BatchedGemm {
               {.a = a + depth.begin,
                .a_rows = a_rows,
                .b = b,
-               .c = c.first(block),
+               .c = c.data,
                .c_rows = c_rows,
                .rows = rows,
                .vectors = width / N,
                .loops = {Loop{depth.size(), 1, width}},
                .bias = by_column && part == 0 ? column_bias : nullptr,
-               .accumulate = part > 0 || (bias.data && !by_column)},
+               .finish = part == kc_.parts - 1 ? finish : finish.unfinished()},
               prefetcher);
+      finish.addend = c.data;
     }
   }
 
   const GemmPlan& plan_;
   Host& host_;
   ImageView a_, bias_, y_;
+  const void* residual_;
   Index nr_, panels_;
   Split kc_;
   T* packed_ = nullptr;
@@ -171,11 +181,18 @@ void prepare_gemm(Planner& planner) {
     require_dtype(planner, bias, bias.dtype == y.dtype);
     require_shape(planner, bias, y.shape);
   }
+  if (const Tensor& residual = planner.inputs["residual"]; residual.is_present()) {
+    require_dtype(planner, residual, residual.dtype == y.dtype);
+    require_shape(planner, residual, y.shape);
+    if (!std::ranges::equal(residual.strides, y.strides)) planner.decline("the residual does not lie as y does");
+    if (planner.ok() && bias && bias.strides[rows] != 0) planner.decline("the bias is a residual too");
+  }
   if (!planner.ok() || !planner.require(a.shape[columns] == b.shape[rows], "a and b differ in K") || !y)
     return;
 
   GemmPlan plan{Nest<5>(),        Nest<2>(),        y.shape[rows],
-                y.shape[columns], a.shape[columns], EpiloguePlan::read(planner, y.dtype, y.shape[columns])};
+                y.shape[columns], a.shape[columns], {}};
+  if (planner.id == "gemm@2") plan.epilogue = EpiloguePlan::read(planner, y.dtype, plan.n);
   std::array<Index, kMaxRank> matrix_strides{};
   for (Index axis = rows - 1, matrices = 1; axis >= 0; --axis) {
     if (b.strides[axis] == 0) continue;
@@ -190,7 +207,7 @@ void prepare_gemm(Planner& planner) {
 }
 
 void run_gemm(const Call& call, Host& host) {
-  with_epilogue(call.state<GemmPlan>().epilogue, call, host, [&](const Epilogue* epilogue) {
+  with_epilogue(call.state<GemmPlan>().epilogue, call, host, [&](const Epilogue& epilogue) {
     with_compute_type(call.outputs["y"].dtype,
                       [&]<typename T>() { BatchedGemm<T>(call, host).run(epilogue); });
   });

@@ -7,78 +7,125 @@ namespace {
 constexpr int kMaxMr = 8;
 constexpr int max_mr(int vectors) { return std::min(kMaxMr, kAccumulators / vectors); }
 
+// Steps along K that share one turn of the innermost loop, where A and B are both contiguous.
+constexpr int kUnrolledK = 4;
+
+// One step along K: a rank-1 update of the register tile.
+template <Pairing P, int NrVectors, typename V, int Sums, typename T, int Mr>
+ALWAYS_INLINE void update(V (&sums)[Sums], const T* (&a)[Mr], Index at, const T* b) {
+  constexpr int N = kLanes<T>;
+  UNROLLED for (int s = 0; s < Sums; ++s) {
+    const int r = s / NrVectors;
+    const int v = s % NrVectors;
+    const V element = P == Pairing::kBroadcast ? splat<V>(a[r][at])
+                      : P == Pairing::kDot     ? load<V>(a[r] + at)
+                                               : load<V>(a[r] + at + v * N);
+    sums[s] = mul_add(element, load<V>(b + v * N), sums[s]);
+  }
+}
+
+// The lanes of each sum are added up, and the totals are finished as vectors.
+template <int Mr, int Dots, typename T>
+ALWAYS_INLINE void store_dots(const Gemm<T>& p, Vec<T>* sums, const Index* c_rows) {
+  constexpr int N = kLanes<T>, kSums = Mr * Dots;
+  alignas(kVectorBytes) T totals[round_up(kSums, N)];
+  UNROLLED for (int s = 0; s + N <= kSums; s += N) store(totals + s, sum_each<N>(sums + s));
+  if constexpr (kSums % N > 0) store(totals + kSums / N * N, sum_each<kSums % N>(sums + kSums / N * N));
+  const auto for_each_total = [&](const auto& body) {
+    UNROLLED for (int s = 0; s < kSums; ++s) body(totals[s], c_rows[s / Dots] + s % Dots);
+  };
+  if (const T* addend = p.finish.addend) for_each_total([&](T& total, Index at) { total += addend[at]; });
+  if (!p.finish.curve.is_identity()) apply_curve(p.finish.curve, totals, ceil_div(kSums, N));
+  for_each_total([c = p.c](T total, Index at) { c[at] = total; });
+}
+
+template <int Mr, int NrVectors, typename T>
+ALWAYS_INLINE void store_vectors(const Gemm<T>& p, Vec<T>* sums, const Index* c_rows) {
+  using V = Vec<T>;
+  constexpr int N = kLanes<T>, kSums = Mr * NrVectors;
+  const auto& [addend, curve, last_lanes] = p.finish;
+  Index rows[Mr];
+  UNROLLED for (int r = 0; r < Mr; ++r) rows[r] = c_rows[r];
+  const auto place = [&](int s) { return rows[s / NrVectors] + s % NrVectors * N; };
+  // Added last, so that rounding errors grow with one GEMM's K and not with the whole sum's.
+  if (addend) {
+    UNROLLED for (int s = 0; s < kSums; ++s) sums[s] += load<V>(addend + place(s));
+  }
+  if (std::is_floating_point_v<T> && curve.kind == Curve::kClamp) {
+    const V low = splat<V>(curve.a);
+    const V high = splat<V>(curve.b);
+    UNROLLED for (int s = 0; s < kSums; ++s) sums[s] = clamp(sums[s], low, high);
+  }
+  T* const c = p.c;
+  UNROLLED for (int s = 0; s < kSums; ++s) store(c + place(s), sums[s]);
+}
+
 // Computes `tiles` register tiles of Mr rows by NrVectors vectors, from row `first` on.
 template <Pairing P, typename T, int Mr, int NrVectors>
 void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetcher) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>, kSums = Mr * NrVectors;
+  constexpr bool kUnrolls = P == Pairing::kBroadcast && std::is_same_v<T, float> && Mr > 2;
   static_assert(kSums <= kAccumulators);
   const auto [inner, middle, outer] = p.loops;
   assert(first + tiles * Mr <= p.rows && p.vectors == NrVectors);
-  // The innermost loop runs at least once.
-  assert(inner.count > 0);
-  assert(P != Pairing::kDot || !p.bounds.active);
 
+  const bool is_contiguous = kUnrolls && inner.a_step == 1 && inner.b_step == NrVectors * N;
+  const Index turns = is_contiguous ? inner.count / kUnrolledK : 0;
+  const bool is_plain = p.finish.is_plain();
+  const bool fetches_addend = p.finish.addend && p.finish.addend != p.c;
   auto [next, next_step] = prefetcher;
   for (; tiles > 0; --tiles, first += Mr) {
     const T* a[Mr];
     UNROLLED for (int r = 0; r < Mr; ++r) a[r] = p.a + p.a_rows[first + r];
+    const Index* c_rows = p.c_rows + first;
+    if (fetches_addend) {
+      UNROLLED for (int s = 0; s < kSums; ++s)
+        __builtin_prefetch(p.finish.addend + c_rows[s / NrVectors] + s % NrVectors * N, 0, 2);
+    }
     V sums[kSums] = {};
-    if (P != Pairing::kDot && p.bias) {
-      UNROLLED for (int s = 0; s < kSums; ++s) sums[s] = load<V>(p.bias + s % NrVectors * N);
+    if (p.bias) {
+      UNROLLED for (int s = 0; s < kSums; ++s) {
+        const int v = s % NrVectors;
+        sums[s] = P == Pairing::kDot ? V{p.bias[v]} : load<V>(p.bias + v * N);
+      }
     }
 
     for (Index i = 0; i < outer.count; ++i) {
       for (Index j = 0; j < middle.count; ++j) {
         Index at = i * outer.a_step + j * middle.a_step;
         const T* b = p.b + i * outer.b_step + j * middle.b_step;
-        Index left = inner.count;
-        do {
-          UNROLLED for (int s = 0; s < kSums; ++s) {
-            const int r = s / NrVectors;
-            const int v = s % NrVectors;
-            const V element = P == Pairing::kBroadcast ? splat<V>(a[r][at])
-                              : P == Pairing::kDot     ? load<V>(a[r] + at)
-                                                       : load<V>(a[r] + at + v * N);
-            sums[s] = mul_add(element, load<V>(b + v * N), sums[s]);
+        for (Index left = turns; left > 0; --left) {
+          UNROLLED for (int k = 0; k < kUnrolledK; ++k) {
+            update<P, NrVectors>(sums, a, at + k, b + k * NrVectors * N);
+            __builtin_prefetch(reinterpret_cast<const void*>(next + k * next_step), 0, 2);
           }
+          next += kUnrolledK * next_step;
+          at += kUnrolledK;
+          b += kUnrolledK * NrVectors * N;
+        }
+        for (Index left = inner.count - turns * kUnrolledK; left > 0; --left) {
+          update<P, NrVectors>(sums, a, at, b);
           if constexpr (P == Pairing::kBroadcast) {
             __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
             next += next_step;
           }
           at += inner.a_step;
           b += inner.b_step;
-          --left;
-        } while (left > 0);
+        }
       }
     }
 
-    T* c[Mr];
-    UNROLLED for (int r = 0; r < Mr; ++r) c[r] = p.c + p.c_rows[first + r];
     if constexpr (P == Pairing::kDot) {
-      T totals[kSums + N];
-      T bias[NrVectors] = {};
-      if (p.bias) std::copy_n(p.bias, NrVectors, bias);
-      UNROLLED for (int s = 0; s + N <= kSums; s += N) store(totals + s, sum_each<N>(sums + s));
-      if constexpr (kSums % N > 0) store(totals + kSums / N * N, sum_each<kSums % N>(sums + kSums / N * N));
-      const auto store_totals = [&](const auto& start) {
-        UNROLLED for (int s = 0; s < kSums; ++s) c[s / NrVectors][s % NrVectors] = totals[s] + start(s);
-      };
-      if (p.accumulate) {
-        store_totals([&](int s) { return c[s / NrVectors][s % NrVectors]; });
-      } else {
-        store_totals([&](int s) { return bias[s % NrVectors]; });
-      }
-      continue;
+      store_dots<Mr, NrVectors>(p, sums, c_rows);
+    } else if (is_plain) {
+      store_vectors<Mr, NrVectors>(p, sums, c_rows);
+    } else {
+      // A copy, so that the sums themselves need no address.
+      V spilled[kSums];
+      UNROLLED for (int s = 0; s < kSums; ++s) spilled[s] = sums[s];
+      p.finish.store_rows(spilled, Mr, NrVectors, p.c, c_rows);
     }
-    // Added last, so that rounding errors grow with one GEMM's K and not with the whole sum's.
-    if (p.accumulate) {
-      UNROLLED for (int s = 0; s < kSums; ++s) sums[s] += load<V>(c[s / NrVectors] + s % NrVectors * N);
-    }
-    if (std::is_floating_point_v<T> && p.bounds.active) {
-      UNROLLED for (V& sum : sums) sum = clamp(sum, splat<V>(p.bounds.low), splat<V>(p.bounds.high));
-    }
-    UNROLLED for (int s = 0; s < kSums; ++s) store(c[s / NrVectors] + s % NrVectors * N, sums[s]);
   }
   prefetcher.next = next;
 }

@@ -27,7 +27,7 @@ struct Loop {
   Index count = 1, a_step = 0, b_step = 0;
 };
 
-// c[c_rows[r]] = bounds(bias + sum over the loops of a[a_rows[r]] * b), or that added to c.
+// c[c_rows[r]] = finish(bias + sum over the loops of a[a_rows[r]] * b). Dots store only their own outputs.
 template <typename T>
 struct Gemm {
   const T* a;
@@ -39,8 +39,7 @@ struct Gemm {
   Index vectors;
   std::array<Loop, 3> loops;  // innermost first
   const T* bias = nullptr;
-  bool accumulate = false;
-  Bounds<T> bounds = {};
+  Finish<T> finish = {};
 };
 
 // Pulls the next GEMM's B into the cache, a little in each step of this one.

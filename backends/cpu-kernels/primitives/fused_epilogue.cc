@@ -7,7 +7,7 @@ namespace visionops::VISIONOPS_ISA {
 namespace {
 
 template <typename T>
-class FusedEpilogue final : public Epilogue {
+class FusedEpilogue final : public TileProgram {
  public:
   FusedEpilogue(const EpiloguePlan& plan, const Call& call, Host& host)
       : plan_(plan),
@@ -79,10 +79,66 @@ class FusedEpilogue final : public Epilogue {
   PerWorker<T> results_;
 };
 
+constexpr double Curve::*kCurveNumbers[] = {&Curve::a, &Curve::b, &Curve::scale, &Curve::shift};
+
+// Reads a program from its result back to the sum, as scale * f(sum, a, b) + shift.
+class CurveMatcher {
+ public:
+  CurveMatcher(Operands inputs, const Program& program, EpiloguePlan& plan)
+      : inputs_(inputs), code_(program.code), plan_(plan) {}
+
+  bool match() {
+    const Instruction& last = code_.back();
+    if (last.op != Op::kMulAdd && last.op != Op::kMul && last.op != Op::kAdd) return match_function(last);
+    const bool is_first = take(last.op == Op::kAdd ? kShift : kScale, last.args[1]);
+    if (!is_first && !take(last.op == Op::kAdd ? kShift : kScale, last.args[0])) return false;
+    if (last.op == Op::kMulAdd && !take(kShift, last.args[2])) return false;
+    return match_function(code_[last.args[is_first ? 0 : 1]]);
+  }
+
+ private:
+  enum Number { kA, kB, kScale, kShift };
+
+  static bool is_sum(const Instruction& instruction) {
+    return instruction.op == Op::kOperand && instruction.value == 0;
+  }
+
+  bool match_function(const Instruction& function) {
+    constexpr std::pair<Op, Curve::Kind> kKinds[] = {
+        {Op::kClamp, Curve::kClamp},         {Op::kLeaky, Curve::kLeaky},
+        {Op::kElu, Curve::kElu},             {Op::kHardSigmoid, Curve::kHardSigmoid},
+        {Op::kHardSwish, Curve::kHardSwish}, {Op::kSigmoid, Curve::kSigmoid},
+        {Op::kSilu, Curve::kSilu},           {Op::kTanh, Curve::kTanh},
+        {Op::kGelu, Curve::kGelu}};
+    const auto found = std::ranges::find(kKinds, function.op, &std::pair<Op, Curve::Kind>::first);
+    if (found == std::end(kKinds)) return is_sum(function);
+    plan_.curve.kind = found->second;
+    return is_sum(code_[function.args[0]]) && (function.arity < 2 || take(kA, function.args[1])) &&
+           (function.arity < 3 || take(kB, function.args[2]));
+  }
+
+  // Whether instruction i gives one value for the whole result, which then becomes that number of the curve.
+  bool take(Number number, Index i) {
+    const Instruction& instruction = code_[i];
+    if (instruction.op == Op::kConstant) {
+      plan_.curve.*kCurveNumbers[number] = instruction.value;
+      return true;
+    }
+    if (instruction.op != Op::kOperand || is_sum(instruction)) return false;
+    const auto operand = static_cast<Index>(instruction.value);
+    if (inputs_[plan_.operands[operand - 1]].elements != 1) return false;
+    plan_.curve_operands[number] = operand;
+    return true;
+  }
+
+  Operands inputs_;
+  std::span<const Instruction> code_;
+  EpiloguePlan& plan_;
+};
+
 }  // namespace
 
 EpiloguePlan EpiloguePlan::read(Planner& planner, DType dtype, Index channels) {
-  if (!planner.id.ends_with("@2")) return {};
   const Param param = planner.params["epilogue"];
   const Index count = param["operands"].count();
   const Program program = Program::read(planner, param["program"], count + 1, 0);
@@ -96,15 +152,31 @@ EpiloguePlan EpiloguePlan::read(Planner& planner, DType dtype, Index channels) {
     planner.require(has_size && tensor.is_dense(), tensor.name, "is not one value, or one for each channel");
     operands[i] = tensor.position;
   }
-  return {Schedule::of(planner, program, true), program.domain, channels, operands};
+  if (!planner.ok()) return {};
+  EpiloguePlan plan{.operands = operands};
+  if (CurveMatcher(planner.inputs, program, plan).match()) return plan;
+  return {{}, {}, Schedule::of(planner, program, true), program.domain, channels, operands};
+}
+
+Curve EpiloguePlan::curve_for(const Call& call) const {
+  Curve result = curve;
+  for (std::size_t i = 0; i < curve_operands.size(); ++i) {
+    if (curve_operands[i] == 0) continue;
+    const Tensor& tensor = call.inputs[operands[curve_operands[i] - 1]];
+    with_float_type(tensor.dtype, [&]<typename T>() {
+      with_stored<T>(tensor.data, tensor.dtype,
+                     [&](const auto* data) { result.*kCurveNumbers[i] = load<Vec<T>>(data)[0]; });
+    });
+  }
+  return result;
 }
 
 void with_epilogue(const EpiloguePlan& plan, const Call& call, Host& host,
-                   void (*body)(const void*, const Epilogue*), const void* context) {
-  if (!plan.is_present()) return body(context, nullptr);
+                   void (*body)(const void*, const Epilogue&), const void* context) {
+  if (!plan.has_program()) return body(context, {plan.curve_for(call)});
   with_float_type(plan.domain, [&]<typename T>() {
-    const FusedEpilogue<T> epilogue(plan, call, host);
-    body(context, &epilogue);
+    const FusedEpilogue<T> program(plan, call, host);
+    body(context, {.program = &program});
   });
 }
 

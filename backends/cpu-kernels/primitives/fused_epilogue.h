@@ -8,26 +8,32 @@
 namespace visionops::VISIONOPS_ISA {
 
 struct EpiloguePlan {
-  // That of a call without one is absent. Operand 0 is the sum; the others have one value, or one a channel.
+  // Operand 0 is the sum; the others have one value, or one a channel.
   static EpiloguePlan read(Planner& planner, DType dtype, Index channels);
 
-  bool is_present() const { return !schedule.passes.empty(); }
+  bool has_program() const { return !schedule.passes.empty(); }
+  // Of a plan that has no program.
+  Curve curve_for(const Call& call) const;
 
-  Schedule schedule;
-  DType domain;
-  Index channels;
-  // Positions among the call's inputs.
-  std::span<const Index> operands;
+  // A program that is a curve is not scheduled. The numbers a, b, scale and shift may come from operands.
+  Curve curve = {};
+  std::array<Index, 4> curve_operands = {};
+
+  Schedule schedule = {};
+  DType domain = {};
+  Index channels = 0;
+  // Positions among the call's inputs, from operand 1 on.
+  std::span<const Index> operands = {};
 };
 
 // Calls body(context, epilogue) with one that lasts that long.
 void with_epilogue(const EpiloguePlan& plan, const Call& call, Host& host,
-                   void (*body)(const void*, const Epilogue*), const void* context);
+                   void (*body)(const void*, const Epilogue&), const void* context);
 
-// Calls body(epilogue), with null if the call has none.
+// Calls body(epilogue).
 template <typename Body>
 void with_epilogue(const EpiloguePlan& plan, const Call& call, Host& host, const Body& body) {
-  const auto run = [](const void* context, const Epilogue* epilogue) {
+  const auto run = [](const void* context, const Epilogue& epilogue) {
     (*static_cast<const Body*>(context))(epilogue);
   };
   with_epilogue(plan, call, host, run, &body);

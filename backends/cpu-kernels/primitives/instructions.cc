@@ -1,6 +1,6 @@
 #include "instructions.h"
 
-#include "../common/math.h"
+#include "../common/curve.h"
 #include "arithmetic.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -120,8 +120,18 @@ ALWAYS_INLINE void compute_floats(Op op, const Elementwise<T>& each) {
       return each.costly([](V x) { return error_function(x); });
     case Op::kSigmoid:
       return each.costly([](V x) { return sigmoid(x); });
+    case Op::kLeaky:
+      return each.cheap([](V x, V a) { return bend<Curve::kLeaky>(x, a, a); });
+    case Op::kHardSigmoid:
+      return each.costly([](V x, V a, V b) { return bend<Curve::kHardSigmoid>(x, a, b); });
+    case Op::kHardSwish:
+      return each.cheap([](V x, V a, V b) { return bend<Curve::kHardSwish>(x, a, b); });
+    case Op::kElu:
+      return each.costly([](V x, V a, V b) { return bend<Curve::kElu>(x, a, b); });
     case Op::kSilu:
-      return each.costly([](V x) { return x * sigmoid(x); });
+      return each.costly([](V x) { return bend<Curve::kSilu>(x, x, x); });
+    case Op::kGelu:
+      return each.costly([](V x) { return bend<Curve::kGelu>(x, x, x); });
     case Op::kNeg:
       return each.costly([](V x) { return -x; });
     case Op::kAbs:
@@ -199,9 +209,6 @@ void compute(Op op, const Value<T>& a, const Value<T>& b, const Value<T>& c, T* 
     case Op::kClamp:
       return each.cheap(
           [low = splat<V>(*b.data), high = splat<V>(*c.data)](V x) { return clamp(x, low, high); });
-    case Op::kHardSwish:
-      return each.cheap(
-          [](V x, V y, V z) { return times(x, clamp(plus(times(x, y), z), V{}, splat<V>(1))); });
     case Op::kMin:
       return each.costly([](V x, V y) { return minimum(x, y); });
     case Op::kMax:

@@ -24,17 +24,22 @@ enum class Op : std::uint8_t {
   kSum, kAmin, kAmax, kProd,
   // clang-format on
   kSumOfSquares,
-  kMulAdd,     // with both roundings, so that joining the two changes no bit
-  kClamp,      // between constants
-  kSilu,       // a * sigmoid(a)
-  kHardSwish,  // a * clamp(a * b + c, 0, 1)
+  kMulAdd,  // with both roundings, so that joining the two changes no bit
+  kClamp,   // between constants
+  // These are the curves of the same names.
+  kLeaky,
+  kHardSigmoid,
+  kHardSwish,
+  kElu,
+  kSilu,
+  kGelu,
   kSpread,     // gives each element its row's value
 };
 
 constexpr bool is_reduction(Op op) { return op >= Op::kSum && op <= Op::kSumOfSquares; }
 
 // These take many times as long as an addition, and need floats.
-constexpr bool is_costly(Op op) { return (op >= Op::kSqrt && op <= Op::kSigmoid) || op == Op::kSilu; }
+constexpr bool is_costly(Op op) { return (op >= Op::kSqrt && op <= Op::kSigmoid) || (op >= Op::kElu && op <= Op::kGelu); }
 
 struct Step {
   Op op;
@@ -60,6 +65,10 @@ struct Instruction {
   std::int16_t args[3];
   double value;
 };
+
+// Every program's code begins with these, for the peepholes to use.
+enum KnownNumber : std::int16_t { kLowest, kHighest, kOne, kHalf, kSixth, kKnownNumbers };
+constexpr double kNumbers[] = {-HUGE_VAL, HUGE_VAL, 1, 0.5, 1.0 / 6};
 
 struct Program {
   // Of use only if the planner is still ok. It may read `operands` operands, and coordinates below `rank`.

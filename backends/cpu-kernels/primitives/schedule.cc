@@ -80,7 +80,7 @@ class Scheduler {
   }
 
  private:
-  static constexpr Index kMaxValues = 2 * (kMaxInstructions + 2);
+  static constexpr Index kMaxValues = 2 * (kKnownNumbers + kMaxInstructions);
 
   struct Facts {
     bool is_needed = false, is_per_row = false;

@@ -5,7 +5,7 @@ import { GEMM } from './gemm.js';
 import type { Primitive } from './graph.js';
 import { forEachElement, stridedSpecs } from './walk.js';
 
-/** The tensors are `gemm@1`'s, whose result is the program's operand 0. */
+/** The tensors are `gemm@1`'s and an optional `residual` of y's shape. Their sum is the program's operand 0. */
 export interface FusedGemmParams {
   readonly epilogue: {
     readonly program: Program;
@@ -22,7 +22,9 @@ export const FUSED_GEMM: Primitive<FusedGemmParams, FusedGemmParams> = {
     const evaluate = floatEvaluator(program);
     const y = outputs.y as Float64Array;
     const to = stridedSpecs(specs.outputs).y;
-    forEachElement(to.shape, [to], ([place], index) => {
+    const { residual = to } = stridedSpecs(specs.inputs);
+    forEachElement(to.shape, [to, residual], ([place, added], index) => {
+      if (inputs.residual) y[place] += (inputs.residual as Float64Array)[added];
       y[place] = evaluate((position) => {
         const values = inputs[operands[program.code[position].value - 1]] as Float64Array | undefined;
         return values ? values[index[index.length - 1] % values.length] : y[place];

@@ -6,7 +6,7 @@ import { type Convolution, isConvolution } from '../../convolutions.js';
 import { isConstant, kindFrom, type Node, type View } from '../../graph.js';
 import { type Formula, isLeaf, mapNode, rewrite } from '../../nodes.js';
 import { split } from '../../rebase.js';
-import { fresh, isWhole, movesAlong, orderOf, viewOf } from '../../views.js';
+import { fresh, isWhole, movesAlong, orderOf, sameView, viewOf } from '../../views.js';
 import type { Affine } from './stages.js';
 
 /** What is to be fused. Its leaves have y's shape, and y itself stands for the affine result in `epilogue`. */
@@ -142,29 +142,26 @@ function convolutionProduct(node: Convolution): Product {
   };
 }
 
-/** Its `bias` may have any strides, so it can carry the residual. A shift then starts the epilogue. */
 function gemmProduct(node: Node): Product {
   const { a, b, bias } = node.inputs;
   const { y } = node.outputs;
   const channelAxis = y.shape.length - 1;
-  const ownResidual = bias && !isPerChannel(bias, channelAxis) ? bias : undefined;
+  // A bias may have any strides. One that varies down the columns stays as it is.
+  const isBare = !bias || isPerChannel(bias, channelAxis);
   return {
     channelAxis,
-    shifts: true,
-    scales: !ownResidual && isConstant(b) && b.shape.length === 2 && b.shape[0] > 0,
+    shifts: isBare,
+    scales: isConstant(b) && b.shape.length === 2 && b.shape[0] > 0,
     hasClassic: false,
-    takesResidual: () => !ownResidual,
+    takesResidual: (view) => sameView({ ...view, buffer: y.buffer, offset: y.offset }, y),
     finished(finish) {
-      const { scale, residual = ownResidual } = finish;
+      const { scale, residual, epilogue } = finish;
       const operands = new Operands(y, channelAxis);
-      const shift = operands.shiftOf(finish, ownResidual ? undefined : bias);
-      const shifts = shift === undefined ? undefined : operands.spread(operands.vector(shift));
-      const added = residual ?? shifts;
-      const sum: Formula = residual && shifts ? ['add', y, shifts] : y;
-      const formula = rewrite(finish.epilogue ?? y, (part) => (part === y ? sum : undefined));
-      const fused = formula === y ? undefined : operands.epilogue(formula);
+      const shift = isBare ? operands.shiftOf(finish, bias) : undefined;
+      const added = shift === undefined ? bias : operands.spread(operands.vector(shift));
+      const fused = residual || epilogue !== undefined ? operands.epilogue(epilogue ?? y) : undefined;
       const weight = scale === undefined ? b : operands.scaled(b, [0, 1], scale);
-      const inputs = { a, b: weight, ...(added && { bias: added }), ...fused?.inputs };
+      const inputs = { a, b: weight, ...(added && { bias: added }), ...(residual && { residual }), ...fused?.inputs };
       const kernel = fused && { kernel: FUSED_GEMM, params: { epilogue: fused.epilogue } };
       return [...operands.nodes, { ...node, ...kernel, inputs }];
     },

@@ -1,0 +1,68 @@
+// Activations in closed form, which a kernel can apply to its sums on their way from the registers.
+#pragma once
+
+#include <numbers>
+
+#include "addon/native/operators/activation.h"
+#include "math.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+// scale * f(x, a, b) + shift, where the kind names f.
+struct Curve {
+  enum Kind : int { kIdentity, kClamp, kLeaky, kElu, kHardSigmoid, kHardSwish, kSigmoid, kSilu, kTanh, kGelu };
+
+  Kind kind = kIdentity;
+  double a = 0, b = 0;
+  // Adding -0 changes no bit.
+  double scale = 1, shift = -0.0;
+
+  static Curve of(const Activation& activation) {
+    if (activation.kind == Activation::kNone) return {};
+    if (activation.kind == Activation::kLeakyRelu) return {kLeaky, activation.slope};
+    if (activation.kind == Activation::kSigmoid) return {kSigmoid};
+    return {kClamp, activation.low, activation.high};
+  }
+
+  // Whether it takes so few instructions that every microkernel can carry them.
+  bool is_plain() const { return kind <= kClamp && scale == 1 && shift == 0; }
+  bool is_identity() const { return kind == kIdentity && is_plain(); }
+};
+
+template <Curve::Kind Kind, typename V>
+ALWAYS_INLINE V bend(V x, [[maybe_unused]] V a, [[maybe_unused]] V b) {
+  using T = Element<V>;
+  if constexpr (Kind == Curve::kIdentity) return x;
+  if constexpr (Kind == Curve::kClamp) return clamp(x, a, b);
+  if constexpr (Kind == Curve::kLeaky) return 0 < x ? x : x * a;
+  if constexpr (Kind == Curve::kElu) return 0 < x ? x * a : exponential_minus_one(0 < x ? V{} : x) * b;
+  if constexpr (Kind == Curve::kHardSigmoid) return clamp(x * a + b, V{}, splat<V>(1));
+  if constexpr (Kind == Curve::kHardSwish) return x * bend<Curve::kHardSigmoid>(x, a, b);
+  if constexpr (Kind == Curve::kSigmoid) return sigmoid(x);
+  if constexpr (Kind == Curve::kSilu) return x * sigmoid(x);
+  if constexpr (Kind == Curve::kTanh) return hyperbolic_tangent(x);
+  if constexpr (Kind == Curve::kGelu) return x * mul_add(T{0.5}, error_function(x * static_cast<T>(1 / std::numbers::sqrt2)), splat<V>(0.5));
+}
+
+// Calls body(f) with the curve as a function of a vector, so that a loop can be compiled for each kind.
+template <typename T, typename Body>
+ALWAYS_INLINE void with_curve(const Curve& curve, const Body& body) {
+  using V = Vec<T>;
+  if constexpr (std::is_integral_v<T>) {
+    body([](V x) { return x; });
+  } else {
+    const auto as = [&]<Curve::Kind Kind>() {
+      const V a = splat<V>(curve.a);
+      const V b = splat<V>(curve.b);
+      const V scale = splat<V>(curve.scale);
+      const V shift = splat<V>(curve.shift);
+      body([=](V x) __attribute__((always_inline)) { return mul_add(bend<Kind>(x, a, b), scale, shift); });
+    };
+    [&]<int... Kind>(std::integer_sequence<int, Kind...>) {
+      ((curve.kind == Kind ? as.template operator()<Curve::Kind{Kind}>() : void()), ...);
+    }
+    (std::make_integer_sequence<int, Curve::kGelu + 1>{});
+  }
+}
+
+}  // namespace visionops::VISIONOPS_ISA

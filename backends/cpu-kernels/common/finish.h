@@ -1,0 +1,34 @@
+// What happens to a kernel's sums between the registers and the result.
+#pragma once
+
+#include "curve.h"
+
+namespace visionops::VISIONOPS_ISA {
+
+// c = curve(sum + addend)
+template <typename T>
+struct Finish {
+  // Laid out like c, and perhaps c itself.
+  const T* addend = nullptr;
+  Curve curve = {};
+  // Of each row's last vector. The others belong to the next pixel.
+  Index last_lanes = kLanes<T>;
+
+  // Whether a kernel should do it inline. Otherwise it calls `store_rows`.
+  bool is_plain() const { return curve.is_plain() && last_lanes == kLanes<T>; }
+
+  // For a part of the sum that is not its last.
+  Finish unfinished() const { return {addend, {}, last_lanes}; }
+
+  // Row r of `sums` goes to c + c_rows[r].
+  void store_rows(const Vec<T>* sums, Index rows, Index vectors, T* c, const Index* c_rows) const;
+};
+
+// In place. `values` is aligned to a vector, and has room for whole ones.
+template <typename T>
+void apply_curve(const Curve& curve, T* values, Index vectors) {
+  const Index start = 0;
+  Finish<T>{nullptr, curve}.store_rows(reinterpret_cast<const Vec<T>*>(values), 1, vectors, values, &start);
+}
+
+}  // namespace visionops::VISIONOPS_ISA
