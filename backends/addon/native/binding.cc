@@ -67,23 +67,12 @@ std::span<Device::Handle> handles_of(Napi::Value value) {
   return elements_of<Device::Handle>(value, napi_uint32_array);
 }
 
-Fields::Value field_of(Napi::Value value) {
-  if (value.IsNumber()) return value.As<Napi::Number>().DoubleValue();
-  if (value.IsString()) return value.As<Napi::String>().Utf8Value();
-  const std::span<double> numbers = elements_of<double>(value, napi_float64_array);
-  return std::vector(numbers.begin(), numbers.end());
-}
-
 Fields fields_of(Napi::Value given) {
   require(given.IsObject(), "the fields are no object");
-  const Napi::Object object = given.As<Napi::Object>();
-  const Napi::Array paths = object.GetPropertyNames();
-  Fields fields;
-  for (std::uint32_t i = 0; i < paths.Length(); ++i) {
-    const Napi::Value path = paths[i];
-    fields.values[path.ToString()] = field_of(object.Get(path));
-  }
-  return fields;
+  const Napi::Value words = given.As<Napi::Object>().Get("words");
+  const Napi::Value numbers = given.As<Napi::Object>().Get("numbers");
+  require(words.IsString(), "the fields have no words");
+  return Fields::decode(elements_of<double>(numbers, napi_float64_array), words.As<Napi::String>().Utf8Value());
 }
 
 class NativeDevice : public Napi::ObjectWrap<NativeDevice> {

@@ -37,7 +37,8 @@ void Device::write(Handle buffer, std::span<const std::byte> data) try {
   const auto& target = find(buffer);
   if (std::ssize(data) != target->bytes) refuse("the data and the buffer differ in size");
   auto contents = std::make_shared<Contents>(engine_->host_pool(), target->bytes);
-  std::ranges::copy(data, contents->memory.data());
+  // GCC 12 makes a loop of single bytes of `ranges::copy` from a span.
+  std::copy_n(data.data(), data.size(), contents->memory.data());
   enqueue([this, target, contents = std::move(contents)] { engine_->write(*target, contents); });
 } catch (const Fault& fault) {
   relieve(fault);

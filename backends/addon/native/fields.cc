@@ -1,8 +1,69 @@
 #include "fields.h"
 
 #include <charconv>
+#include <utility>
 
 namespace visionops {
+namespace {
+
+// It also bounds the depth of the recursion.
+constexpr std::size_t kLongestPath = 256;
+
+class Decoder {
+ public:
+  Decoder(Fields& fields, std::span<const double> numbers, std::string_view words)
+      : fields_(fields), numbers_(numbers), words_(words) {}
+
+  // Stores the next value, and all that it holds, under the present path.
+  void read_value() {
+    const std::span<const double> head = take_numbers(2);
+    require(is_integer_within(head[0], kAbsent, kObject), "a field has no kind");
+    const auto tag = static_cast<Tag>(static_cast<Index>(head[0]));
+    if (tag == kNumber) fields_.values.emplace(path_, head[1]);
+    if (tag == kText) fields_.values.emplace(path_, std::string(take_word()));
+    if (tag < kNumbers) return;
+
+    require(is_integer_within(head[1], 0, std::ssize(numbers_)), "the fields end early");
+    const auto count = static_cast<std::size_t>(head[1]);
+    if (tag == kNumbers) {
+      const std::span<const double> items = take_numbers(count);
+      fields_.values.emplace(path_, std::vector(items.begin(), items.end()));
+      return;
+    }
+    if (tag == kArray) fields_.values.emplace(path_ + ".length", head[1]);
+    for (std::size_t i = 0; i < count; ++i) read_member(tag == kArray ? std::to_string(i) : take_word());
+  }
+
+ private:
+  enum Tag { kAbsent, kNumber, kText, kNumbers, kArray, kObject };
+
+  void read_member(std::string_view key) {
+    const std::size_t outer = path_.size();
+    if (outer > 0) path_ += '.';
+    path_ += key;
+    require(!key.empty() && path_.size() <= kLongestPath, "a field's path is empty or too long");
+    read_value();
+    path_.resize(outer);
+  }
+
+  std::span<const double> take_numbers(std::size_t count) {
+    require(count <= numbers_.size(), "the fields end early");
+    return std::exchange(numbers_, numbers_.subspan(count)).first(count);
+  }
+
+  std::string_view take_word() {
+    const std::size_t end = words_.find('\0');
+    require(end != words_.npos, "the fields end early");
+    return std::exchange(words_, words_.substr(end + 1)).substr(0, end);
+  }
+
+  Fields& fields_;
+  std::span<const double> numbers_;
+  std::string_view words_;
+  std::string path_;
+};
+
+}  // namespace
 
 void refuse(std::string_view what) {
   throw Fault("INVALID_ARGUMENT", std::string("the native backend refused a call: ").append(what));
@@ -14,6 +75,12 @@ std::optional<DType> dtype_named(std::string_view name) {
   const auto found = std::ranges::find(kNames, name);
   if (found == kNames.end()) return {};
   return static_cast<DType>(found - kNames.begin());
+}
+
+Fields Fields::decode(std::span<const double> numbers, std::string_view words) {
+  Fields fields;
+  Decoder(fields, numbers, words).read_value();
+  return fields;
 }
 
 Field Fields::find(std::string_view path) const noexcept {

@@ -1,5 +1,5 @@
 // A call's description, or a device's settings, as they cross from JavaScript: numbers, words and lists of
-// numbers by path, such as "params.x.height". See src/fields.ts.
+// numbers by path, such as "params.x.height". See src/encoding.ts.
 #pragma once
 
 #include <map>
@@ -33,6 +33,9 @@ std::optional<DType> dtype_named(std::string_view name);
 struct Fields {
   using Value = std::variant<double, std::string, std::vector<double>>;
   std::map<std::string, Value, std::less<>> values;
+
+  // Throws unless the lists hold a tree, as src/encoding.ts writes it.
+  static Fields decode(std::span<const double> numbers, std::string_view words);
 
   Field find(std::string_view path) const noexcept;
   bool has(std::string_view path) const { return find(path).kind != Field::kAbsent; }

@@ -49,8 +49,15 @@ void give_up(void* start, Index) { _aligned_free(start); }
 
 bool has_room(Index) { return true; }
 #else
-void* map(Index bytes) {
-  void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+// All of a chunk's pages in one call cost little more than half of what they do fault by fault.
+#if defined(MAP_POPULATE)
+constexpr int kPrefaulted = MAP_POPULATE;
+#else
+constexpr int kPrefaulted = 0;
+#endif
+
+void* map(Index bytes, int flags = 0) {
+  void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   return mapped == MAP_FAILED ? nullptr : mapped;
 }
 
@@ -58,7 +65,7 @@ void* map(Index bytes) {
 // within a mapping, so the rest of a chunk takes ordinary pages, and nothing is wasted.
 void* obtain(Index capacity) {
   if (is_small(capacity)) return std::aligned_alloc(HostHeap::kMargin, capacity);
-  if (capacity < kHugePage) return map(capacity);
+  if (capacity < kHugePage) return map(capacity, kPrefaulted);
   void* mapped = map(capacity + kHugePage);
   if (!mapped) return nullptr;
   const Index skipped = -reinterpret_cast<std::uintptr_t>(mapped) % kHugePage;

@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { type ErrorCode, OpError } from '@visionops/core';
 import { distFolder, type Installation, remedyFor, requireBinary, requireFrom } from './binary.js';
-import type { Fields } from './fields.js';
+import type { Encoded } from './encoding.js';
 import version from './version.cjs';
 
 /** A buffer's number on its device. */
@@ -25,7 +25,7 @@ export interface NativeDevice {
   /** The ids in the backend's table. */
   kernels(): string[];
   /** A string is the reason why the kernel declines the call. */
-  plan(fields: Fields): NativePlan | string;
+  plan(description: Encoded): NativePlan | string;
   run(plan: NativePlan, buffers: Uint32Array): void;
   /** `slots` has each plan's buffers in turn, and `places` each temporary's offset and bytes. */
   sequence(
@@ -52,7 +52,7 @@ export interface NativeDevice {
 export interface Addon {
   /** Of the @visionops/addon that it was built with. */
   readonly version: string;
-  NativeDevice: new (settings: Fields, onOutcome: () => void) => NativeDevice;
+  NativeDevice: new (settings: Encoded, onOutcome: () => void) => NativeDevice;
 }
 
 function load(remedy: string, requireAddon: () => unknown): Addon {

@@ -8,7 +8,7 @@ import type {
   Sequence,
 } from '@visionops/core/plugin';
 import { type Addon, type Handle, type NativeDevice, type NativePlan, withOpErrors } from './addon.js';
-import { fieldsOf, flatten } from './fields.js';
+import { descriptionOf, encode } from './encoding.js';
 
 /** A read or a fence that the queue has not reached. */
 interface Waiter {
@@ -37,7 +37,7 @@ export class NativeBackend implements Backend<Handle> {
   ) {
     const onOutcome = NativeBackend.#notifier(new WeakRef(this));
     this.#name = name;
-    this.#native = withOpErrors(() => new NativeDevice(flatten(settings), onOutcome));
+    this.#native = withOpErrors(() => new NativeDevice(encode(settings), onOutcome));
     this.#kernels = new Set(this.#native.kernels());
   }
 
@@ -59,7 +59,7 @@ export class NativeBackend implements Backend<Handle> {
       op: id,
       backend: this.#name,
       plan: (params, specs) => {
-        const plan = withOpErrors(() => this.#native.plan(fieldsOf(id, params, specs)));
+        const plan = withOpErrors(() => this.#native.plan(encode(descriptionOf(id, params, specs))));
         if (typeof plan === 'string') return { declined: plan };
         const runner = this.#runner(plan, Object.keys(specs.inputs), Object.keys(specs.outputs));
         this.#plans.set(runner, plan);

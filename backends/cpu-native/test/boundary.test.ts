@@ -1,6 +1,7 @@
 /** The addon trusts nothing that JavaScript tells it. */
 import { loadAddon } from '@visionops/addon/internal';
 import { expect, test } from 'vitest';
+import { encode } from '../../addon/src/encoding.js';
 import { CALLS, deviceOn, guardedBackend } from './support.js';
 
 const WRONG_NUMBERS = [-1, 0, 1, 2, 3, 7, 0.5, 2 ** 16, 2 ** 31 - 1, 2 ** 31, 1e300, Number.NaN];
@@ -54,7 +55,7 @@ test.each(Object.keys(CALLS))(
 test('wrong handles, sizes and types are coded errors', () => {
   const { NativeDevice } = loadAddon(new URL('../dist/visionops.node', import.meta.url), '');
   const settings = { instructionSet: '', threads: 1, memoryLimit: 1 << 20, guarded: 1 };
-  const native = new NativeDevice(settings, () => {});
+  const native = new NativeDevice(encode(settings), () => {});
   const [small, large, freed] = [4, 8, 4].map((bytes) => native.alloc(bytes));
   native.free(freed);
   for (const misuse of [
@@ -66,10 +67,14 @@ test('wrong handles, sizes and types are coded errors', () => {
     () => native.write(small, new Uint8Array(8)),
     () => native.write(small, new Float32Array(4)),
     () => native.plan(null),
-    () => native.plan({ op: 'unknown@1' }),
+    () => native.plan(encode({ op: 'unknown@1' })),
+    () => native.plan({ ...encode({ op: 'map@1' }), words: 'op' }),
+    () => native.plan({ numbers: Float64Array.of(3, 2, 0), words: '' }),
+    () => native.plan({ numbers: Float64Array.of(6, 0), words: '' }),
+    () => native.plan({ numbers: new Float64Array(2 ** 20).map((_, i) => (i % 2 ? 1 : 4)), words: '' }),
     () => native.run({}, new Uint32Array(2)),
     () => native.take(),
-    () => new NativeDevice({ ...settings, threads: 0 }, () => {}),
+    () => new NativeDevice(encode({ ...settings, threads: 0 }), () => {}),
   ]) {
     expect(misuse).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENT' }));
   }

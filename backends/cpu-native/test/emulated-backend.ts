@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { BackendPlugin } from '@visionops/core';
 import type { Backend } from '@visionops/core/plugin';
-import { type Fields, fieldsOf } from '../../addon/src/fields.js';
+import { descriptionOf, encode } from '../../addon/src/encoding.js';
 
 async function* messagesOf(stream: AsyncIterable<Buffer>) {
   let pending = Buffer.alloc(0);
@@ -16,11 +16,6 @@ async function* messagesOf(stream: AsyncIterable<Buffer>) {
     }
   }
   throw new Error('the kernel server has ended');
-}
-
-function lineOf([path, value]: [string, Fields[string]]): string {
-  const items = typeof value === 'object' ? [...value] : [value];
-  return [path, typeof value, ...items.map((item) => (Object.is(item, -0) ? '-0' : item))].join(' ');
 }
 
 async function start(command: string, args: string[]): Promise<Backend<Uint8Array>> {
@@ -51,12 +46,12 @@ async function start(command: string, args: string[]): Promise<Backend<Uint8Arra
             backend: 'emulated',
             plan: (params, specs) => (inputs, outputs) =>
               enqueue(async () => {
-                const lines = Object.entries(fieldsOf(id, params, specs)).map(lineOf);
+                const { numbers, words } = encode(descriptionOf(id, params, specs));
                 const buffers = [
                   ...Object.keys(specs.inputs).map((name) => inputs[name]),
                   ...Object.keys(specs.outputs).map((name) => outputs[name]),
                 ];
-                for (const message of [Buffer.from(lines.join('\n')), ...buffers]) send(message);
+                for (const message of [new Uint8Array(numbers.slice().buffer), Buffer.from(words), ...buffers]) send(message);
                 for (const buffer of buffers) buffer.set(await receive());
               }),
           },

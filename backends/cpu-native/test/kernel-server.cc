@@ -2,7 +2,7 @@
 // Node. emulated-backend.ts is the other end. Every message is a length and that many bytes.
 #include <cstdio>
 #include <cstdlib>
-#include <sstream>
+#include <cstring>
 
 #include "addon/native/engine.h"
 
@@ -23,21 +23,11 @@ void send(const void* bytes, std::uint32_t length) {
   std::fflush(stdout);
 }
 
-// A line for each field: its path, its kind and its values.
 Fields receive_fields() {
-  Fields fields;
-  std::istringstream lines(receive());
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream words(line);
-    std::string path, kind, word;
-    words >> path >> kind;
-    std::vector<double> numbers;
-    while (words >> word) numbers.push_back(std::strtod(word.c_str(), nullptr));
-    if (kind == "string") fields.values[path] = word;
-    if (kind == "number") fields.values[path] = numbers.at(0);
-    if (kind == "object") fields.values[path] = numbers;
-  }
-  return fields;
+  const std::string bytes = receive();
+  std::vector<double> numbers(bytes.size() / sizeof(double));
+  std::memcpy(numbers.data(), bytes.data(), bytes.size());
+  return Fields::decode(numbers, receive());
 }
 
 // The fields, then every buffer. The answer is every buffer again.

@@ -1,7 +1,7 @@
 /** Long work as a generator, which yields wherever it could let the event loop turn. */
+import { nextTask } from '@visionops/core/recording';
 
 declare const performance: { now(): number };
-declare function setTimeout(callback: () => void): unknown;
 
 export type Work<T> = Generator<void, T, void>;
 
@@ -24,7 +24,7 @@ export async function inSlices<T>(work: Work<T>, check: () => void): Promise<T> 
   let step = work.next();
   while (!step.done) {
     if (now() - start > SLICE_MILLISECONDS) {
-      await new Promise<void>((resolve) => setTimeout(resolve));
+      await nextTask();
       try {
         check();
       } catch (error) {

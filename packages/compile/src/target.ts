@@ -27,6 +27,11 @@ export function specsOf({ inputs, outputs, dense }: Node): CallSpecs {
   };
 }
 
+/** Of two nodes with the same params. */
+function isSameCall(a: Node, b: Node): boolean {
+  return a === b || (a.kernel.id === b.kernel.id && JSON.stringify(specsOf(a)) === JSON.stringify(specsOf(b)));
+}
+
 export function isMissingKernel(error: unknown): boolean {
   return error instanceof OpError && error.code === 'NO_KERNEL';
 }
@@ -35,7 +40,8 @@ export class Target implements Capabilities {
   readonly device: Device;
   readonly backend: Backend;
   readonly #planner: Planner;
-  readonly #runners = new WeakMap<Node, Runner>();
+  /** By a node's params, which outlast it when a pass only points it at other buffers. */
+  readonly #planned = new WeakMap<object, { node: Node; runner: Runner }>();
 
   constructor(device: Device) {
     this.device = device;
@@ -48,9 +54,11 @@ export class Target implements Capabilities {
   }
 
   runnerOf(node: Node): Runner {
-    const plan = (): Runner => this.#planner(node.kernel, node.params, specsOf(node));
-    const runner = this.#runners.get(node) ?? blaming(node.origins, plan);
-    this.#runners.set(node, runner);
+    const key = node.params instanceof Object ? node.params : node;
+    const known = this.#planned.get(key);
+    if (known && isSameCall(known.node, node)) return known.runner;
+    const runner = blaming(node.origins, () => this.#planner(node.kernel, node.params, specsOf(node)));
+    this.#planned.set(key, { node, runner });
     return runner;
   }
 

@@ -21,6 +21,7 @@ export { derivedGradient } from './primitives/gradients/backward.js';
 export { isWhole, nodesBehind, type Source } from './primitives/graph.js';
 export { MAP, MAX_INSTRUCTIONS, MAX_OPERANDS, REDUCE } from './primitives/map.js';
 export { parseWant } from './runtime/call.js';
+export { nextTask } from './runtime/next-task.js';
 export { identityOf, placeholder, plannerOf } from './runtime/tracing.js';
 export { refuse } from './values/errors.js';
 export { byteLength, elementCount } from './values/shape.js';

@@ -1,28 +1,14 @@
 /** Long work is a generator that yields wherever it may pause, so that it can share the thread. */
 
-// Node and browsers both have these, but the language's own types do not.
+import { nextTask } from '@visionops/core/recording';
+
+// Node and browsers both have it, but the language's own types do not.
 declare const performance: { now(): number };
-declare const MessageChannel: new () => Record<
-  'port1' | 'port2',
-  { onmessage: () => void; postMessage(message: null): void; close(): void }
->;
 
 export type Work<Result = void> = Generator<void, Result, void>;
 
 /** Leaves room, within 50 ms, for a slow last step and a garbage collection. */
 const TURN_MILLISECONDS = 10;
-
-/** Unlike a timer's, a message's delay has no minimum, in a hidden tab either. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = (): void => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
-}
 
 /** Measures how long one job has held the thread. */
 export class Turns {

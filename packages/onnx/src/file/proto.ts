@@ -1,16 +1,16 @@
-/** The parts of onnx.proto that matter here, decoded. Tensors' values stay in the file's bytes. */
+/** The parts of onnx.proto that matter here, decoded. Tensors' values stay in the file's bytes, until `detachAll`. */
 import type { DType } from '@visionops/core';
 
 export interface TensorProto {
-  readonly name: string;
+  name: string;
   readonly dataType: number;
   readonly dims: readonly number[];
   /** Little-endian values, if the message has them in one run. */
-  readonly raw: Uint8Array | undefined;
+  raw: Uint8Array | undefined;
   /** Where the values are instead: `location`, `offset` and `length`. */
   readonly external: ReadonlyMap<string, string> | undefined;
   /** The whole message, for values that it lists one by one. */
-  readonly message: Uint8Array;
+  message: Uint8Array;
 }
 
 export interface ValueInfo {

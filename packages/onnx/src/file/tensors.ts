@@ -1,18 +1,20 @@
 /** From a stored tensor to its values, on the host or on a device. */
 import { WireType } from '@bufbuild/protobuf/wire';
 import { type ArrayOf, type Device, type DType, OpError, type Tensor } from '@visionops/core';
-import { checkSize, formatShape } from '@visionops/core/operator';
+import { checkSize, formatShape, type Shape } from '@visionops/core/operator';
+import { backendOf, bufferOf, tensorOn } from '@visionops/core/plugin';
 import { concat } from '@visionops/rearrange';
 import { quoted, refuseModel } from '../errors.js';
 import { MAX_RANK, refuseSize } from '../limits.js';
 import type { Work } from '../turns.js';
 import { ARRAY_TYPES, elementCount } from '../values.js';
 import { Fields } from './fields.js';
-import { dtypeOf, type TensorProto } from './proto.js';
+import { dtypeOf, type GraphProto, type TensorProto } from './proto.js';
 
 /** What goes to the device in one call: a few milliseconds of copying, even into untouched memory. */
 const UPLOAD_BYTES = 8 * 2 ** 20;
 const VALUES_PER_PAUSE = 2 ** 14;
+const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
 
 type List = readonly [field: number, wireType: WireType, read: (field: Fields) => number | bigint];
 
@@ -81,39 +83,49 @@ export function arrayOf(dtype: DType, bytes: Uint8Array): ArrayOf<DType> {
   return new Type(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length / Type.BYTES_PER_ELEMENT);
 }
 
-/** Copies stored tensors to a device, the large ones in parts. */
-export class Uploader {
-  readonly #device: Device;
-  /** Protobuf aligns nothing, but a typed array must be aligned. */
-  #staging: Uint8Array = new Uint8Array(0);
-
-  constructor(device: Device) {
-    this.#device = device;
+/** Straight from the file. Protobuf aligns nothing, so `device.tensor` would need a copy in a typed array first. */
+function tensorFrom(device: Device, bytes: Uint8Array, shape: Shape, dtype: DType): Tensor {
+  const backend = backendOf(device);
+  const tensor = tensorOn(device, shape, dtype, (length) => backend.alloc(length));
+  try {
+    backend.write(bufferOf(tensor), dtype === 'bool' ? (arrayOf(dtype, bytes) as Uint8Array) : bytes);
+    return tensor;
+  } catch (error) {
+    tensor.dispose();
+    throw error;
   }
+}
 
-  *upload(tensor: TensorProto, bytes: Uint8Array): Work<Tensor> {
-    const parts: Tensor[] = [];
-    try {
-      do {
-        const start = parts.length * UPLOAD_BYTES;
-        parts.push(this.#part(storedType(tensor), bytes.subarray(start, start + UPLOAD_BYTES)));
-        yield;
-      } while (parts.length * UPLOAD_BYTES < bytes.length);
-      return this.#device.scope(() => (parts.length > 1 ? concat(parts) : parts[0]).reshape(tensor.dims));
-    } finally {
-      for (const part of parts) part.dispose();
+/** Copies a stored tensor to a device, in parts if it is large. */
+export function* upload(device: Device, tensor: TensorProto, bytes: Uint8Array): Work<Tensor> {
+  const dtype = storedType(tensor);
+  if (bytes.length <= UPLOAD_BYTES) return tensorFrom(device, bytes, tensor.dims, dtype);
+  const parts: Tensor[] = [];
+  try {
+    for (let start = 0; start < bytes.length; start += UPLOAD_BYTES) {
+      const part = bytes.subarray(start, start + UPLOAD_BYTES);
+      parts.push(tensorFrom(device, part, [part.length / ARRAY_TYPES[dtype].BYTES_PER_ELEMENT], dtype));
+      yield;
     }
+    return device.scope(() => concat(parts).reshape(tensor.dims));
+  } finally {
+    for (const part of parts) part.dispose();
   }
+}
 
-  #part(dtype: DType, bytes: Uint8Array): Tensor {
-    const isAligned = bytes.byteOffset % ARRAY_TYPES[dtype].BYTES_PER_ELEMENT === 0;
-    const values = arrayOf(dtype, isAligned ? bytes : this.#staged(bytes));
-    return this.#device.tensor(values, [values.length], dtype);
-  }
+/** Lets go of the file, which a tensor's bytes are a view of. */
+function detach(tensor: TensorProto, keepsValues = false): void {
+  tensor.raw = keepsValues ? tensor.raw?.slice() : undefined;
+  tensor.message = keepsValues ? tensor.message.slice() : NO_BYTES;
+}
 
-  #staged(bytes: Uint8Array): Uint8Array {
-    if (this.#staging.length < bytes.length) this.#staging = new Uint8Array(UPLOAD_BYTES);
-    this.#staging.set(bytes);
-    return this.#staging.subarray(0, bytes.length);
+/** Detaches every tensor of a graph, once those that nodes read are on the device. A fill value is needed later. */
+export function detachAll({ initializers, nodes }: GraphProto): void {
+  for (const tensor of initializers) detach(tensor);
+  for (const { operator, attributes } of nodes) {
+    for (const { tensor, graph } of attributes.values()) {
+      if (tensor) detach(tensor, operator !== 'Constant' && elementCount(tensor.dims) === 1);
+      if (graph) detachAll(graph);
+    }
   }
 }

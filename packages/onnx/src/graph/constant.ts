@@ -14,7 +14,7 @@ export function constantOf({ outputs: [name = ''], attributes }: NodeProto): Ten
     return { name, dataType, dims, raw, external: undefined, message: raw };
   };
   for (const [kind, { tensor, float, floats, int, ints }] of attributes) {
-    if (kind === 'value' && tensor) return { ...tensor, name };
+    if (kind === 'value' && tensor) return Object.assign(tensor, { name });
     if (kind === 'value_float' && float !== undefined) return stored(FLOAT, [], Float32Array.of(float));
     if (kind === 'value_floats' && floats) return stored(FLOAT, [floats.length], Float32Array.from(floats));
     if (kind === 'value_int' && int !== undefined) return stored(INT64, [], BigInt64Array.of(int));

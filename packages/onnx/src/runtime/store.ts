@@ -3,7 +3,7 @@ import type { Device, Tensor } from '@visionops/core';
 import { versionOf } from '@visionops/core/recording';
 import { type ExternalData, readExternal } from '../file/external.js';
 import type { TensorProto } from '../file/proto.js';
-import { arrayOf, checkStored, storedType, Uploader, unlist } from '../file/tensors.js';
+import { arrayOf, checkStored, detachAll, storedType, unlist, upload } from '../file/tensors.js';
 import { type Graph, type Slot, storedSlotsIn } from '../graph/link.js';
 import { MAX_SETTING } from '../limits.js';
 import type { Turns, Work } from '../turns.js';
@@ -38,14 +38,8 @@ export class Store {
     const protos = slots.map(({ stored }) => stored as TensorProto);
     for (const proto of protos) checkStored(proto);
     const external = await readExternal(protos, externalData);
-    const weightSlots = weightSlotsIn(graph);
-    const uploader = new Uploader(device);
-    for (const [index, slot] of slots.entries()) {
-      const proto = protos[index];
-      const raw = external.get(proto) ?? proto.raw;
-      checkStored(proto, raw);
-      await turns.finish(this.#add(slot, raw, weightSlots.has(slot), uploader));
-    }
+    await turns.finish(this.#addAll(device, slots, external, weightSlotsIn(graph)));
+    detachAll(graph.proto);
   }
 
   /** Whether a weight has been written since its copy on the host was made. */
@@ -89,7 +83,22 @@ export class Store {
     for (const tensor of this.tensors) tensor.dispose();
   }
 
-  *#add(slot: Slot, raw: Uint8Array | undefined, isWeight: boolean, uploader: Uploader): Work {
+  *#addAll(
+    device: Device,
+    slots: readonly Slot[],
+    external: ReadonlyMap<TensorProto, Uint8Array>,
+    weightSlots: ReadonlySet<Slot>,
+  ): Work {
+    for (const slot of slots) {
+      const proto = slot.stored as TensorProto;
+      const raw = external.get(proto);
+      if (raw) checkStored(proto, raw);
+      yield* this.#add(device, slot, raw ?? proto.raw, weightSlots.has(slot));
+      yield;
+    }
+  }
+
+  *#add(device: Device, slot: Slot, raw: Uint8Array | undefined, isWeight: boolean): Work {
     const proto = slot.stored as TensorProto;
     const bytes = raw ?? (yield* unlist(proto));
     const dtype = storedType(proto);
@@ -101,9 +110,9 @@ export class Store {
     // Scalars, shapes and axes seldom reach the device.
     if (copy && !isWeight && (count <= 1 || dtype === 'int64')) {
       this.values.set(slot, copy);
-      return yield;
+      return;
     }
-    const tensor = yield* uploader.upload(proto, bytes);
+    const tensor = yield* upload(device, proto, bytes);
     this.tensors.add(tensor);
     this.values.set(slot, copy ? { ...copy, twin: tensor } : tensor);
     if (isWeight) this.weights.set(slot, tensor);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { createDevice, reference } from '@visionops/core';
 import fc from 'fast-check';
-import { type Fields, fieldsOf, flatten } from '../../../../backends/addon/src/fields.js';
+import { descriptionOf, type Encoded, encode } from '../../../../backends/addon/src/encoding.js';
 import { FAMILIES } from '../../../conformance/src/cases/families.js';
 import { forwardCall, gradientCall } from '../../../conformance/src/cases/values.js';
 import { execute } from '../../../conformance/src/execute.js';
@@ -51,6 +51,23 @@ function attempt<T>(call: () => T): T | undefined {
   }
 }
 
+type Fields = Record<string, number | string | Float64Array>;
+
+/** A description's leaves by their paths, which the addon takes as well as the tree. */
+function flatten(value: unknown, path = '', fields: Fields = {}): Fields {
+  if (value === undefined || value === null) return fields;
+  const isList = Array.isArray(value)
+    ? value.every((item) => ['number', 'boolean', 'bigint'].includes(typeof item))
+    : ArrayBuffer.isView(value);
+  if (isList) fields[path] = Float64Array.from(value, Number);
+  else if (typeof value !== 'object') fields[path] = typeof value === 'string' ? value : Number(value);
+  else {
+    if (Array.isArray(value)) fields[`${path}.length`] = value.length;
+    for (const [key, item] of Object.entries(value)) flatten(item, path ? `${path}.${key}` : key, fields);
+  }
+  return fields;
+}
+
 /** Valid calls of every operator, as the addon would be given them. */
 async function validCalls() {
   const calls: { fields: Fields; buffers: Uint8Array[] }[] = [];
@@ -62,7 +79,7 @@ async function validCalls() {
       kernelFor(operator).plan(params, specs, backend)(inputs, outputs);
       const buffers = [...Object.values(inputs), ...Object.values(outputs)];
       calls.push({
-        fields: fieldsOf(operator.id, params, specs),
+        fields: flatten(descriptionOf(operator.id, params, specs)),
         buffers: buffers.map((buffer) => new Uint8Array(buffer)),
       });
     },
@@ -79,7 +96,7 @@ async function validCalls() {
 }
 
 /** Swaps keep a tensor's size, and so get past the first checks. */
-function misstated(given: Fields): Fields {
+function misstated(given: Fields): Encoded {
   const fields = { ...given };
   const paths = Object.keys(fields);
   for (let changes = 1 + random.below(3); changes > 0; changes--) {
@@ -100,13 +117,22 @@ function misstated(given: Fields): Fields {
     if (random.below(2)) fields[`${spec}.offset`] = random.pick(NUMBERS);
     else fields[`${spec}.strides`] = Float64Array.from({ length: 4 }, () => random.pick(NUMBERS));
   }
-  return fields;
+  return encode(fields);
+}
+
+/** No longer a tree, or another one. */
+function damaged({ numbers, words }: Encoded): Encoded {
+  return random.pick([
+    { words, numbers: numbers.with(random.below(numbers.length), random.pick(NUMBERS)) },
+    { words, numbers: numbers.subarray(0, random.below(numbers.length)) },
+    { numbers, words: words.slice(random.below(words.length)) },
+  ]);
 }
 
 /** A device, and a wait for all its outcomes, which are taken into whatever `into` gives. */
 function start(into: () => unknown = () => undefined) {
   let [pending, wake] = [0, () => {}];
-  const native = new NativeDevice(flatten({ ...SETTINGS, memoryLimit: 1 << 24 }), () => {
+  const native = new NativeDevice(encode({ ...SETTINGS, memoryLimit: 1 << 24 }), () => {
     attempt(() => native.take(into()));
     if (--pending === 0) wake();
   });
@@ -129,7 +155,7 @@ async function fuzzDescriptions(calls) {
       for (const [i, bytes] of buffers.entries())
         native.write(handles[i], noisy ? bytes.map(() => random.int32()) : bytes);
       attempt(() => {
-        native.run(native.plan(round === 0 ? fields : misstated(fields)), handles);
+        native.run(native.plan(round === 0 ? encode(fields) : misstated(fields)), handles);
         counts.kernels++;
       });
       // One fault would hide the next.
@@ -157,7 +183,8 @@ async function fuzzMethods({ fields, buffers }) {
   const handles = Uint32Array.from([...buffers.map(({ length }) => length), 0, 4, 8], (bytes) =>
     native.alloc(bytes),
   );
-  const plan = native.plan(fields);
+  const encoded = encode(fields);
+  const plan = native.plan(encoded);
   const trap = () => {
     throw random.pick(TRAPS);
   };
@@ -166,9 +193,9 @@ async function fuzzMethods({ fields, buffers }) {
       () => random.pick([undefined, null, true, '0', 1n, Symbol(), [], {}, trap, native, new Number(1)]),
       () => random.pick(NUMBERS),
       () => random.pick(handles),
-      () => random.pick([plan, fields, handles]),
-      () => ({ ...fields, [random.pick(Object.keys(fields))]: random.pick(['1', null, 1n, {}]) }),
-      () => new Proxy(fields, { [random.pick(['get', 'ownKeys', 'getPrototypeOf'])]: trap }),
+      () => random.pick([plan, encoded, handles]),
+      () => ({ ...encoded, [random.pick(Object.keys(encoded))]: random.pick(['1', null, 1n, {}]) }),
+      () => new Proxy(encoded, { [random.pick(['get', 'ownKeys', 'getPrototypeOf'])]: trap }),
       oddArray,
     ])();
   const handle = () => random.pick(handles);
@@ -182,7 +209,7 @@ async function fuzzMethods({ fields, buffers }) {
     write: [handle, () => random.pick(buffers)],
     copy: [handle, handle],
     clear: [() => random.below(2 * handles.length)],
-    plan: [() => misstated(fields)],
+    plan: [() => (random.below(2) ? misstated(fields) : damaged(encoded))],
     run: [() => plan, shuffled],
     read: [handle],
     fence: [],
@@ -198,7 +225,7 @@ async function fuzzMethods({ fields, buffers }) {
   }
   attempt(() => new NativeDevice(random.below(2) ? junk() : misstated(flatten(SETTINGS)), junk()).close());
   // Reading this field closes the device in mid-call, with work still queued.
-  attempt(() => native.plan(Object.defineProperty({ ...fields }, 'op', { get: () => native.close() })));
+  attempt(() => native.plan(Object.defineProperty({ ...encoded }, 'words', { get: () => native.close() ?? encoded.words })));
   assert.throws(() => native.run(plan, handles), { code: 'DISPOSED' });
 }
 
