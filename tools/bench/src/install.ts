@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 const CACHE = fileURLToPath(new URL('../../../.cache/bench', import.meta.url));
 const PYTHON_PACKAGES = ['pytorch-cpu', 'torchvision=*=cpu*', 'onnx'];
+const OPENVINO_PACKAGES = ['libopenvino=2026.4', 'libopenvino-intel-cpu-plugin', 'libopenvino-onnx-frontend'];
 
 /** Runs a set-up command with its output on stderr, away from the tables. */
 export function runSetup(command: string, args: readonly string[], remedy: string): void {
@@ -34,15 +35,24 @@ export function installNodePeer(name: string, packages: readonly string[]): stri
   });
 }
 
+/** The prefix that conda-forge's `packages` are in. */
+function installCondaPeer(name: string, packages: readonly string[], alternative: string): string {
+  const folder = cached(name, packages.join(' '), (folder) => {
+    const args = ['create', '--yes', '--quiet', '--prefix', join(folder, 'env'), '--override-channels'];
+    const remedy = `Install micromamba (https://mamba.readthedocs.io), or ${alternative}.`;
+    runSetup('micromamba', [...args, '--channel', 'conda-forge', ...packages], remedy);
+  });
+  return join(folder, 'env');
+}
+
 /** An interpreter that has torch, torchvision and onnx. */
 export function installPython(): string {
   if (process.env.VISIONOPS_BENCH_PYTHON) return process.env.VISIONOPS_BENCH_PYTHON;
-  const folder = cached('python', PYTHON_PACKAGES.join(' '), (folder) => {
-    const args = ['create', '--yes', '--quiet', '--prefix', join(folder, 'env'), '--channel', 'conda-forge'];
-    const remedy =
-      'Install micromamba (https://mamba.readthedocs.io), or set VISIONOPS_BENCH_PYTHON to a Python that has ' +
-      'torch, torchvision and onnx, or pass --peers none.';
-    runSetup('micromamba', [...args, ...PYTHON_PACKAGES], remedy);
-  });
-  return join(folder, 'env', 'bin', 'python');
+  const alternative =
+    'set VISIONOPS_BENCH_PYTHON to a Python that has torch, torchvision and onnx, or pass --peers none';
+  return join(installCondaPeer('python', PYTHON_PACKAGES, alternative), 'bin', 'python');
+}
+
+export function installOpenvino(): string {
+  return installCondaPeer('openvino', OPENVINO_PACKAGES, 'name the other peers in --peers');
 }

@@ -11,6 +11,7 @@ import { parseSettings, USAGE } from './settings.js';
 
 const MODES = {
   layers: benchLayers,
+  sweep: benchLayers,
   families: benchFamilies,
   scaling: benchScaling,
   upscaler: benchUpscaler,

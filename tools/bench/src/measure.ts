@@ -61,6 +61,7 @@ export interface Entry extends Omit<Timing, 'milliseconds'> {
 export async function compete(
   entries: readonly Entry[],
   rounds: number,
+  turn?: number,
 ): Promise<{ results: HostTensors; timings: Timing[] }> {
   const entrants: (Entry & { runner: Runner })[] = [];
   const expected: Partial<Record<Layout, HostTensors>> = {};
@@ -81,6 +82,7 @@ export async function compete(
     const medians = await race(
       entrants.map(({ runner }) => runner),
       rounds,
+      turn,
     );
     const timings = entrants.map(({ contender, layout }, i) => ({
       contender,
@@ -99,16 +101,18 @@ export async function measure(
   contenders: readonly Contender[],
   dtype: DType,
   rounds: number,
+  turn?: number,
 ): Promise<Measurement> {
   const job = jobFor(subject.layer, subject.pass, dtype);
   const entries = LAYOUTS.flatMap((layout) => {
     const inputs = inLayout(layout, job.inputs);
-    return contenders.map(({ name, prepare }) => ({
+    return contenders.map(({ name, prepare, differsOn }) => ({
       contender: name,
       layout,
       prepare: () => prepare({ ...job, layout, inputs }),
+      isYardstick: differsOn?.(job.layer) ?? false,
     }));
   });
-  const { results, timings } = await compete(entries, rounds);
+  const { results, timings } = await compete(entries, rounds, turn);
   return { ...subject, work: workOf(job, results), timings };
 }

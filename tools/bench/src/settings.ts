@@ -6,7 +6,8 @@ import type { Pass } from './contenders/contender.js';
 import { type FamilyLayer, selectFamilyLayers } from './families/layers.js';
 import { ARRAY_TYPES, isFloat } from './host-tensor.js';
 import { batched, fillingBatch, type Layer } from './layers/layer.js';
-import { SETS, type SelectedLayer, type SetName, selectLayers } from './layers/sets.js';
+import { layersOf, matching, SETS, type SelectedLayer, type SetName } from './layers/sets.js';
+import { sweptLayers } from './layers/sweep.js';
 import { ISA_FLAGS, type Isa } from './machine.js';
 import type { Size } from './models/folder.js';
 
@@ -16,29 +17,30 @@ export const USAGE = `npm run bench -- [flags]
   --filter REGEX    layers whose name, operator or family matches
   --set NAME        standard (default), varied or all
   --pass NAME       forward, backward or both (default)
-  --peers NAME      all (default), pytorch, onnxruntime, tfjs, or none for a quick run of ours alone
+  --peers NAMES     all (default); some of pytorch,onnxruntime,openvino,tfjs; or none for ours alone
   --threads N       for every contender (default 2)
   --isa NAME        avx512, avx2, sse2 or neon (default: the best that the machine has)
   --dtype NAME      float32 (default), float64, float16, int8, int32 or int64
   --batch N         multiplies each layer's batch (default 1; on cuda, enough to fill a large card)
-  --rounds N        turns for each contender (default 9; 5 for --families and --models; 3 without peers)
+  --rounds N        turns for each contender (default 9; 5 for --families and --models; 3 for --sweep, or without peers)
+  --sweep CASES     instead: random layers by their numbers, such as 1-200 or 17,42, and the worst among them
   --families        instead: the layers between the convolutions, forward
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
-  --models DIR      instead: the ONNX models in DIR beside onnxruntime; --filter matches their names
+  --models DIR      instead: the ONNX models in DIR beside onnxruntime and OpenVINO; --filter matches their names
   --size HxW        for --models: a free height and width (default: the model's sample, or 224x224)
   --json FILE       write the measurements
   --markdown FILE   write the tables
   --chart FILE.svg  draw each layer's speed over the fastest peer`;
 
-const PEERS = ['pytorch', 'onnxruntime', 'tfjs'] as const;
+const PEERS = ['pytorch', 'onnxruntime', 'openvino', 'tfjs'] as const;
 
 const BACKENDS = ['cpu-native', 'cuda', 'webgpu'] as const;
 export type BackendName = (typeof BACKENDS)[number];
 
 export interface Settings {
   readonly backend: BackendName;
-  readonly mode: 'layers' | 'families' | 'scaling' | 'upscaler' | 'models' | 'help';
+  readonly mode: 'layers' | 'sweep' | 'families' | 'scaling' | 'upscaler' | 'models' | 'help';
   readonly layers: readonly SelectedLayer[];
   readonly familyLayers: readonly FamilyLayer[];
   readonly passes: readonly Pass[];
@@ -59,6 +61,16 @@ function oneOf<const Choice extends string>(flag: string, value: string, choices
 function count(flag: string, value: string): number {
   if (/^[1-9]\d*$/.test(value)) return Number(value);
   throw new Error(`--${flag} must be a positive integer, got '${value}'`);
+}
+
+/** Numbers and ranges, as in 3,17,40-50. */
+function numbers(flag: string, value: string): number[] {
+  if (!/^[1-9]\d{0,4}(-[1-9]\d{0,4})?(,[1-9]\d{0,4}(-[1-9]\d{0,4})?)*$/.test(value))
+    throw new Error(`--${flag} must be numbers from 1 to 99999, such as 1-200 or 17,42, got '${value}'`);
+  return value.split(',').flatMap((range) => {
+    const [first, last = first] = range.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  });
 }
 
 /** One of `choices`, or all of them for the word `every`. */
@@ -88,6 +100,7 @@ const FLAGS = {
     models: text,
     size: text,
     batch: text,
+    sweep: text,
   },
   ...{ json: text, markdown: text, chart: text, families: flag, scaling: flag, upscaler: flag, help: flag },
 };
@@ -95,9 +108,9 @@ const FLAGS = {
 export function parseSettings(args: string[]): Settings {
   const { values } = parseArgs({ args, options: FLAGS });
   const { filter = '', set = 'standard', pass = 'both', threads = '2', isa, json, markdown, chart } = values;
-  const [mode = 'layers', second] = (['help', 'families', 'scaling', 'upscaler', 'models'] as const).filter(
-    (name) => values[name],
-  );
+  const [mode = 'layers', second] = (
+    ['help', 'sweep', 'families', 'scaling', 'upscaler', 'models'] as const
+  ).filter((name) => values[name]);
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
@@ -107,6 +120,7 @@ export function parseSettings(args: string[]): Settings {
   if (backend !== 'cpu-native' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
   const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);
   if ((values.models || values.families) && layerFlag) throw new Error(`--${mode} takes no --${layerFlag}`);
+  if (values.sweep && values.set) throw new Error('--sweep takes no --set');
   if (values.models === '') throw new Error('--models must name a folder');
   if (values.size && !values.models) throw new Error('--size is for --models alone');
 
@@ -116,20 +130,25 @@ export function parseSettings(args: string[]): Settings {
   const sets = someOf('set', set, Object.keys(SETS) as SetName[], 'all');
   const batchOf = (layer: Layer): number =>
     values.batch ? count('batch', values.batch) : backend === 'cuda' ? fillingBatch(layer) : 1;
-  const layers = selectLayers(sets, new RegExp(filter))
+  const candidates = values.sweep ? sweptLayers(numbers('sweep', values.sweep)) : layersOf(sets);
+  const layers = matching(candidates, new RegExp(filter))
     .filter(({ layer }) => isFloat(dtype) || layer.op === 'conv2d')
     .map(({ set, layer }) => ({ set, layer: batched(layer, batchOf(layer)) }));
   const familyLayers = selectFamilyLayers(new RegExp(filter));
   if (values.families && familyLayers.length === 0)
     throw new Error(`no layer of --families matches --filter '${filter}'`);
   if (!values.families && !values.models && layers.length === 0)
-    throw new Error(`no ${dtype} layer of --set ${set} matches --filter '${filter}'`);
+    throw new Error(
+      `no ${dtype} layer of ${values.sweep ? `--sweep ${values.sweep}` : `--set ${set}`} matches --filter '${filter}'`,
+    );
   const passes = someOf('pass', pass, ['forward', 'backward'], 'both').filter(
     (name) => isFloat(dtype) || name === 'forward',
   );
   if (passes.length === 0) throw new Error(`${dtype} has no backward pass`);
 
-  const asked = oneOf('peers', values.peers ?? 'all', [...PEERS, 'all', 'none']);
+  const asked = (values.peers ?? 'all')
+    .split(',')
+    .map((name) => oneOf('peers', name, [...PEERS, 'all', 'none']));
   const able = {
     pytorch:
       backend !== 'webgpu' &&
@@ -138,11 +157,19 @@ export function parseSettings(args: string[]): Settings {
       isFloat(dtype) &&
       (dtype !== 'float16' || backend === 'cuda'),
     tfjs: values.upscaler,
+    openvino:
+      backend === 'cpu-native' &&
+      dtype === 'float32' &&
+      !values.upscaler &&
+      !values.families &&
+      passes.includes('forward'),
     onnxruntime: backend !== 'cuda' && dtype === 'float32' && (values.upscaler || passes.includes('forward')),
   };
-  const peers = PEERS.filter((peer) => !values.scaling && able[peer] && (asked === 'all' || asked === peer));
-  if (peers.length === 0 && asked !== 'all' && asked !== 'none')
-    throw new Error(`${asked} has no part in this run`);
+  const peers = PEERS.filter(
+    (peer) => !values.scaling && able[peer] && (asked.includes('all') || asked.includes(peer)),
+  );
+  const idle = PEERS.find((peer) => asked.includes(peer) && !peers.includes(peer));
+  if (idle) throw new Error(`${idle} has no part in this run`);
   if (chart && (values.upscaler || peers.length === 0))
     throw new Error('--chart needs a run of layers beside peers');
   const usualRounds = values.models || values.families ? '5' : '9';
@@ -162,7 +189,7 @@ export function parseSettings(args: string[]): Settings {
     threads: count('threads', threads),
     isa: isa === undefined ? undefined : oneOf('isa', isa, Object.keys(ISA_FLAGS) as Isa[]),
     dtype,
-    rounds: count('rounds', values.rounds ?? (peers.length > 0 ? usualRounds : '3')),
+    rounds: count('rounds', values.rounds ?? (peers.length > 0 && !values.sweep ? usualRounds : '3')),
     files: { json, markdown, chart },
   };
 }

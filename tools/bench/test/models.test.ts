@@ -7,7 +7,8 @@ import { afterAll, expect, test } from 'vitest';
 import { hostTensor } from '../src/host-tensor.js';
 import { modelDisagreement } from '../src/models/agreement.js';
 import { findModels, inputsFor } from '../src/models/folder.js';
-import { modelTables } from '../src/modes/models.js';
+import { modelOverviewRows, modelTables } from '../src/report/model-tables.js';
+import { modelShortfalls } from '../src/report/shortfalls.js';
 import { parseSettings } from '../src/settings.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'visionops-models-'));
@@ -43,11 +44,11 @@ test('a sample gives way to --size only where a size is free', () => {
   expect(of([null, 1, null, null], size).shape).toEqual([1, 1, 5, 6]);
 });
 
-test('--models runs beside onnxruntime alone, and takes no flag of the layers', () => {
+test('--models runs beside the peers that read ONNX, and takes no flag of the layers', () => {
   const parse = (flags: string) => parseSettings(flags.split(' '));
   expect(parse('--models /m --filter yolo --size 48x320')).toMatchObject({
     mode: 'models',
-    peers: ['onnxruntime'],
+    peers: ['onnxruntime', 'openvino'],
     models: { folder: '/m', filter: /yolo/, size: { height: 48, width: 320 } },
   });
   expect(() => parse('--models /m --pass forward')).toThrow('--models takes no --pass');
@@ -80,22 +81,34 @@ test('detections may come in another order, but must be the same ones', () => {
   expect(modelDisagreement(of([1, 2, 1, 2], [5, 5]), wanted, ['TopK'])).toContain('boxes differ');
 });
 
-test("each ratio is onnxruntime's figure over ours, and the means are geometric", () => {
-  const side = (ms: number) => ({
+function timed(name: string, milliseconds: Record<string, number>) {
+  const figures = Object.entries({ ours: 1, ...milliseconds }).map(([side, ms]) => ({
+    side,
     description: '',
     steadyMilliseconds: ms,
     firstMilliseconds: 100 / ms,
     peakBytes: 2 ** 20,
-  });
-  const model = (theirs: number) => ({ name: 'm', shapes: [[1, 3]], figures: [side(1), side(theirs)] });
-  const [{ rows }] = modelTables([model(2), model(8)], []);
-  expect(rows[2]).toMatchObject({
-    model: 'geometric mean',
-    'ORT ms': '4.00',
-    speedup: '4.00x',
-    sooner: '0.25x',
-    MiB: '1.00',
-  });
+  }));
+  return { name, shapes: [[1, 3]], figures, absences: [] };
+}
+
+const TIMED = [timed('a', { slow: 2 }), timed('b', { slow: 8, fast: 0.5 })];
+
+test("a peer's mean is geometric, over the models that it runs", () => {
+  const [steady, first] = modelTables(TIMED, []);
+  expect(steady.rows[2]).toEqual({ model: 'geometric mean', 'slow / ours': '4.00x', 'fast / ours': '0.50x' });
+  expect(first.rows[2]).toMatchObject({ 'slow / ours': '0.25x' });
+  expect(modelOverviewRows(TIMED)).toMatchObject([
+    { models: '2', 'steady time': '4.00x (2.00x to 8.00x)' },
+    { models: '1', 'steady time': '0.50x (0.50x to 0.50x)' },
+  ]);
+});
+
+test('a shortfall is against the strongest peer, and the worst comes first', () => {
+  expect(modelShortfalls(TIMED).split('\n').slice(0, 2)).toEqual([
+    '- **Whole models, steady time**, 1 of 2: b (0.50x, fast).',
+    '- **Whole models, time to the first result**, 2 of 2: b (0.13x, slow), a (0.50x, slow).',
+  ]);
 });
 
 test('the command times a model, and reports one that is refused', { timeout: 60_000 }, () => {
@@ -109,7 +122,7 @@ test('the command times a model, and reports one that is refused', { timeout: 60
     ['--import=tsx', main, '--models', folder, ...flags],
     { encoding: 'utf8' },
   );
-  expect(stdout).toMatch(/\| direction \| \[1, 3, 48, 192\] (\| +[\d.]+ ){3}\|/);
+  expect(stdout).toMatch(/\| direction \| \[1, 3, 48, 192\] \| +[\d.]+ \|/);
   expect(stdout).toMatch(/\| loose \| .*the file is empty/);
   expect(status).toBe(0);
 });

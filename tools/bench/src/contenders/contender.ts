@@ -27,6 +27,8 @@ export interface Contender {
   readonly name: string;
   /** Its version or build, for the report. */
   readonly description: string;
+  /** Whether it defines this layer otherwise, so that it is timed but its results are not compared. */
+  differsOn?(layer: Layer): boolean;
   /** `undefined` when it has no such operator, pass, layout or dtype. */
   prepare(job: Job): Promise<Runner | undefined>;
 }

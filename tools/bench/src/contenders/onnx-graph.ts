@@ -1,7 +1,8 @@
 import type { Layout, Pair } from '@visionops/core';
-import { type HostTensor, type HostTensors, hostTensor } from '../host-tensor.js';
-import type { ConvolutionLayer, RoiLayer } from '../layers/layer.js';
+import { type HostTensor, type HostTensors, hostTensor, mapValues } from '../host-tensor.js';
+import { type ConvolutionLayer, isPlainConvolution, type RoiLayer } from '../layers/layer.js';
 import type { Job } from './contender.js';
+import { Worker } from './worker.js';
 
 export type Attributes = Readonly<Record<string, number | string | readonly number[]>>;
 
@@ -56,6 +57,25 @@ export class Graph {
   }
 }
 
+/** Starts the process that turns graphs into the bytes of ONNX files. */
+export function onnxBuilder(): (
+  graph: Pick<Graph, 'nodes' | 'feeds' | 'constants'>,
+  outputs: string[],
+) => Promise<HostTensor> {
+  const builder = Worker.python('onnx_builder.py', 1);
+  return ({ nodes, feeds, constants }, outputs) =>
+    builder.ask(
+      'build',
+      nodes,
+      mapValues(feeds, ({ shape }) => shape),
+      constants,
+      outputs,
+    );
+}
+
+/** OpenVINO reads a deformable convolution only as an operator of its own. */
+type Dialect = 'standard' | 'openvino';
+
 function both(pair: Pair): readonly number[] {
   return typeof pair === 'number' ? [pair, pair] : pair;
 }
@@ -63,10 +83,11 @@ function both(pair: Pair): readonly number[] {
 function convolution(
   graph: Graph,
   x: string,
-  { op, options }: ConvolutionLayer,
+  { op, options, weights }: ConvolutionLayer,
   inputs: HostTensors,
+  dialect: Dialect,
 ): string {
-  const weight = graph.constant(inputs.weight);
+  const weight = weights === 'rewritten' ? graph.feed(inputs.weight) : graph.constant(inputs.weight);
   // ONNX omits an optional input by an empty name.
   const bias = inputs.bias ? graph.constant(inputs.bias) : '';
   const window = {
@@ -82,8 +103,18 @@ function convolution(
     const attributes = { ...window, output_padding: both(options.outputPadding ?? 0) };
     return graph.node('ConvTranspose', plain, attributes);
   }
-  const operands = [x, weight, graph.feed(inputs.offset), bias, graph.feed(inputs.mask)];
-  return graph.node('DeformConv', operands, { ...window, offset_group: options.deformableGroups ?? 1 });
+  const [offset, mask] = [inputs.offset, inputs.mask].map((tensor) => graph.feed(tensor));
+  const { deformableGroups = 1 } = options;
+  if (dialect === 'standard')
+    return graph.node('DeformConv', [x, weight, offset, bias, mask], {
+      ...window,
+      offset_group: deformableGroups,
+    });
+  const attributes = { ...window, deformable_groups: deformableGroups };
+  const y = graph.node('org.openvinotoolkit::DeformableConv2D', [x, offset, weight, mask], attributes);
+  return bias
+    ? graph.node('Add', [y, graph.constant({ ...inputs.bias, shape: [1, ...inputs.bias.shape, 1, 1] })])
+    : y;
 }
 
 function roi(graph: Graph, x: string, { op, boxes, options }: RoiLayer, rois: HostTensor): string {
@@ -108,11 +139,17 @@ function roi(graph: Graph, x: string, { op, boxes, options }: RoiLayer, rois: Ho
   );
 }
 
-/** `undefined` for the temporal shift, which ONNX lacks. */
-export function layerGraph({ layer, layout, inputs }: Job): Graph | undefined {
-  if (layer.op === 'temporalShift') return undefined;
+/** ONNX has no gradients and no temporal shift, and its runtimes have only plain convolutions in NHWC. */
+export function hasLayerGraph({ layer: { op }, pass, layout, dtype }: Job): boolean {
+  if (pass !== 'forward' || dtype !== 'float32' || op === 'temporalShift') return false;
+  return layout === 'NCHW' || isPlainConvolution(op);
+}
+
+export function layerGraph({ layer, layout, inputs }: Job, dialect: Dialect = 'standard'): Graph {
   const graph = new Graph();
   return graph.define(inputs.x, layout, (x) =>
-    'weight' in layer ? convolution(graph, x, layer, inputs) : roi(graph, x, layer, inputs.rois),
+    'weight' in layer
+      ? convolution(graph, x, layer, inputs, dialect)
+      : roi(graph, x, layer as RoiLayer, inputs.rois),
   );
 }

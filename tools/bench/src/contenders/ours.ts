@@ -78,32 +78,38 @@ export function deviceRunner(
   };
 }
 
-export function prepareOn(device: Device, job: Job, transferred?: HostTensors): Runner {
+export function prepareOn(
+  device: Device,
+  job: Job,
+  { transferred, queued = false }: Omit<Extras, 'prepare'> = {},
+): Runner {
   const resident = withSaved(job, upload(device, job.inputs));
   // Training changes a weight at every step, so no backward call finds it already packed.
   const updateWeight = (): Promise<void> => {
     (resident.weight as Tensor).write(job.inputs.weight.data);
     return device.idle();
   };
-  const isTrained = job.pass === 'backward' && 'weight' in job.layer;
+  const isTrained = 'weight' in job.layer && (job.pass === 'backward' || job.layer.weights === 'rewritten');
   return deviceRunner(device, callFor(job), resident, {
     transferred,
+    queued: queued && !isTrained,
     prepare: isTrained ? updateWeight : undefined,
   });
 }
 
-export function ours(device: Device): Contender {
-  return { name: OURS, description: describeDevice(device), prepare: async (job) => prepareOn(device, job) };
+export function ours(device: Device, queued: boolean = false): Contender {
+  return {
+    name: OURS,
+    description: describeDevice(device),
+    prepare: async (job) => prepareOn(device, job, { queued }),
+  };
 }
 
 export function oursWithTransfer(device: Device): Contender {
   const prepare = async (job: Job): Promise<Runner | undefined> => {
     if (job.layout !== 'NCHW') return undefined;
-    return prepareOn(
-      device,
-      job,
-      Object.fromEntries(activationNames(job).map((name) => [name, job.inputs[name]])),
-    );
+    const transferred = Object.fromEntries(activationNames(job).map((name) => [name, job.inputs[name]]));
+    return prepareOn(device, job, { transferred });
   };
   return { ...ours(device), name: WITH_TRANSFER, prepare };
 }

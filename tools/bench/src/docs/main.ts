@@ -1,14 +1,17 @@
-/** `npm run bench:docs -- [PART...] [flags]` measures the figures in the docs, and writes them in place. */
+/** `npm run bench:docs -- [PART...] [--models DIR] [flags]` measures the figures in the docs, and writes them in place. */
 import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { runCommand } from '../command.js';
 import { Worker } from '../contenders/worker.js';
+import { familyContests } from '../families/tables.js';
 import { benchFamilies } from '../modes/families.js';
 import { benchLayers } from '../modes/layers.js';
 import { benchModels } from '../modes/models.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchUpscaler } from '../modes/upscaler.js';
+import { modelOverviewRows } from '../report/model-tables.js';
 import { formatReport, formatRows, type Report, type Table } from '../report/report.js';
+import { layerShortfalls, modelShortfalls, shortfalls } from '../report/shortfalls.js';
 import { overviewRows, summaryTables } from '../report/summary-tables.js';
 import { parseSettings, type Settings } from '../settings.js';
 import { fillRegion } from './regions.js';
@@ -30,8 +33,18 @@ function fill(path: string, region: string, markdown: string): void {
 
 /** Each fills the page's region of its own name. */
 const PARTS: Readonly<Record<string, Part>> = {
+  models: {
+    flags: '--rounds 5',
+    async run(settings, publish) {
+      const report = await benchModels(settings);
+      const timed = report.measurements.filter((outcome) => 'figures' in outcome);
+      publish(report);
+      fill(PAGE, 'models-shortfalls', modelShortfalls(timed));
+      fill('README.md', 'models', formatRows(modelOverviewRows(timed)));
+    },
+  },
   standard: {
-    flags: '--rounds 7',
+    flags: '--rounds 5',
     async run(settings, publish) {
       const report = await benchLayers(settings);
       const { layers } = report.measurements;
@@ -39,6 +52,7 @@ const PARTS: Readonly<Record<string, Part>> = {
       publish(report, summaries);
       const details = report.tables.filter(({ title }) => !summaries.some((each) => each.title === title));
       fill(PAGE, 'layers', formatReport({ ...report, context: [], tables: details }));
+      fill(PAGE, 'standard-shortfalls', layerShortfalls('Common layers', layers));
       fill(
         'README.md',
         'overview',
@@ -49,13 +63,10 @@ const PARTS: Readonly<Record<string, Part>> = {
   },
   varied: {
     flags: '--set varied --rounds 3',
-    run: async (settings, publish) => publish(await benchLayers(settings)),
-  },
-  avx2: {
-    flags: '--isa avx2 --peers pytorch --filter ^conv2d --pass forward --rounds 3',
     async run(settings, publish) {
       const report = await benchLayers(settings);
-      publish(report, summaryTables(report.measurements.layers));
+      publish(report);
+      fill(PAGE, 'varied-shortfalls', layerShortfalls('Awkward layers', report.measurements.layers));
     },
   },
   families: {
@@ -63,18 +74,16 @@ const PARTS: Readonly<Record<string, Part>> = {
     async run(settings, publish) {
       const report = await benchFamilies(settings);
       publish(report, [...report.tables.slice(-1), ...report.tables.slice(0, -1)]);
+      fill(
+        PAGE,
+        'families-shortfalls',
+        shortfalls('Between the convolutions', familyContests(report.measurements)),
+      );
     },
   },
   upscaler: {
     flags: '--upscaler --rounds 5',
     run: async (settings, publish) => publish(await benchUpscaler(settings)),
-  },
-  models: {
-    flags: '--rounds 5',
-    async run(settings, publish) {
-      if (settings.mode !== 'models') throw new Error("the part 'models' needs --models DIR");
-      publish(await benchModels(settings));
-    },
   },
   scaling: {
     flags: '--scaling --filter 3x3-56|1x1-14|net-depthwise|centernet|rcnn-box --pass forward --rounds 3',
@@ -93,7 +102,6 @@ async function runPart(name: string, moreFlags: readonly string[]): Promise<void
     if (report.failures.length > 0) throw new Error(report.failures.join('\n'));
     fill(PAGE, name, `\`npm run bench -- ${command}\`\n\n${formatReport({ ...report, tables })}`);
   });
-  Worker.stopAll();
   console.log(`Wrote the part '${name}', ${process.uptime().toFixed(0)} s in`);
 }
 
@@ -103,7 +111,18 @@ await runCommand(async () => {
   const names = firstFlag < 0 ? args : args.slice(0, firstFlag);
   const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new Error(`the parts are ${Object.keys(PARTS).join(', ')}, got '${unknown}'`);
-  // The models are not in the repository, so their part runs only when it is named.
-  const usual = Object.keys(PARTS).filter((name) => name !== 'models');
-  for (const name of names.length > 0 ? names : usual) await runPart(name, args.slice(names.length));
+  const flags = args.slice(names.length);
+  const models = flags.includes('--models') ? flags.splice(flags.indexOf('--models'), 2) : [];
+  if (names.includes('models') && models.length === 0)
+    throw new Error("the part 'models' needs --models DIR");
+  // The models are not in the repository, so their part runs only when it has a folder.
+  const usual = Object.keys(PARTS).filter((name) => name !== 'models' || models.length > 0);
+  const failures: string[] = [];
+  for (const name of names.length > 0 ? names : usual) {
+    await runPart(name, name === 'models' ? [...models, ...flags] : flags).catch((error: Error) =>
+      failures.push(`the part '${name}' was not written: ${error.message}`),
+    );
+    Worker.stopAll();
+  }
+  if (failures.length > 0) throw new Error(failures.join('\n'));
 });

@@ -3,6 +3,7 @@ import { OURS } from '../contenders/ours.js';
 import { LAYOUTS } from '../measure.js';
 import { groupBy } from '../report/layer-tables.js';
 import { figure, type Table, times } from '../report/report.js';
+import type { Contest } from '../report/shortfalls.js';
 import { geometricMean } from '../statistics.js';
 import { COPY, type FamilyMeasurement } from './measure.js';
 
@@ -74,6 +75,14 @@ function summaryRow([family, layers]: [string, FamilyMeasurement[]]): Row {
     worst: cell(worst.speedup, (ratio) => `${times(ratio)} ${worst.label}`),
     'most over a copy': cell(farthest.overCopy, (ratio) => `${times(ratio)} ${farthest.label}`),
   };
+}
+
+/** Each layer beside its fastest peer, with each side in its better layout. */
+export function familyContests(measurements: readonly FamilyMeasurement[]): Contest[] {
+  return measurements.map((layer) => {
+    const [peer] = PEERS.toSorted((a, b) => fastest(layer, [a]) - fastest(layer, [b]));
+    return { name: layer.name, peer, ratio: compare(layer).speedup };
+  });
 }
 
 /** A table for each family, and then one of them all. */

@@ -1,15 +1,22 @@
 import type { DType } from '@visionops/core';
 import type { Pass } from '../contenders/contender.js';
-import { type HostTensor, type HostTensors, hostTensor, isFloat } from '../host-tensor.js';
+import { type HostTensor, type HostTensors, hostTensor, isFloat, numbersOf } from '../host-tensor.js';
 import { type Layer, outputShape, product, type RoiLayer } from './layer.js';
 
 const SMALLEST_BOX = 32;
 const LARGEST_BOX = 800;
 const OFFSET_DEVIATION = 2;
+/** The least normal float32 is about 1.2e-38. */
+const DENORMAL_FACTOR = 1e-39;
 
 /** xorshift32: the same numbers in [0, 1) on every machine. */
 export class Random {
-  readonly #state = Int32Array.of(0x2545f491);
+  readonly #state: Int32Array;
+
+  constructor(seed: number = 0) {
+    // An odd multiplier sets neighbouring seeds far apart.
+    this.#state = Int32Array.of(0x2545f491 ^ Math.imul(seed, 0x9e3779b1));
+  }
 
   next(): number {
     let state = this.#state[0];
@@ -63,6 +70,11 @@ function offsets(shape: readonly number[], random: Random, dtype: DType): HostTe
   return hostTensor(new Float32Array(product(shape)).map(draw), shape, dtype);
 }
 
+function pruned(weight: HostTensor, random: Random): HostTensor {
+  const decay = (value: number): number => (random.next() < 0.5 ? value * DENORMAL_FACTOR : value);
+  return hostTensor(Float32Array.from(numbersOf(weight), decay), weight.shape, weight.dtype);
+}
+
 /** The seeded NCHW inputs of one pass of a layer, named as in the public functions. */
 export function makeInputs(layer: Layer, pass: Pass, dtype: DType): HostTensors {
   const random = new Random();
@@ -74,6 +86,7 @@ export function makeInputs(layer: Layer, pass: Pass, dtype: DType): HostTensors 
   if ('boxes' in layer) inputs.rois = boxes(layer, random, dtype);
   if ('weight' in layer) {
     inputs.weight = signed(layer.weight, isFloat(dtype) ? product(layer.weight.slice(1)) ** -0.5 : 1);
+    if (layer.weights === 'denormal') inputs.weight = pruned(inputs.weight, random);
     if (layer.hasBias) inputs.bias = signed([output[1]], 1, dtype === 'int8' ? 'int32' : dtype);
   }
   if (layer.op === 'deformableConv2d') {

@@ -10,7 +10,7 @@ interface Window {
   readonly padding: Pair;
   readonly dilation: Pair;
   readonly groups: number;
-  readonly outputPadding?: number;
+  readonly outputPadding?: Pair;
   readonly deformableGroups?: number;
 }
 
@@ -20,6 +20,8 @@ interface Use {
   readonly hasBias: boolean;
   /** It reads the image, so training needs no gradient of its input. */
   readonly isFirst: boolean;
+  /** A `rewritten` weight is new in every call, so nobody can pack it once. Half of a `denormal` one has been pruned to 1e-40 or so. */
+  readonly weights: 'usual' | 'rewritten' | 'denormal';
 }
 
 export interface ConvolutionLayer extends Use {
@@ -59,9 +61,9 @@ function convolution(op: ConvolutionLayer['op']) {
     weight: Sizes,
     details: Partial<Window & Use> = {},
   ): ConvolutionLayer => {
-    const { hasBias = false, isFirst = false, ...window } = details;
+    const { hasBias = false, isFirst = false, weights = 'usual', ...window } = details;
     const options = { stride: 1, padding: 0, dilation: 1, groups: 1, ...window };
-    return { op, name, input, weight, options, hasBias, isFirst };
+    return { op, name, input, weight, options, hasBias, isFirst, weights };
   };
 }
 

@@ -51,6 +51,9 @@ const VARIED: readonly Layer[] = [
   conv('convnext-patch-4', [1, 3, 224, 224], [96, 3, 4, 4], { stride: 4, hasBias: true, isFirst: true }),
   conv('aspp-dilation-12', [1, 320, 33, 33], [256, 320, 3, 3], { padding: 12, dilation: 12 }),
   conv('resnet-1x1-stride2', [1, 256, 56, 56], [512, 256, 1, 1], { stride: 2 }),
+  conv('rewritten-weight', [1, 2048, 1, 1], [1000, 2048, 1, 1], { hasBias: true, weights: 'rewritten' }),
+  conv('denormal-weight', [1, 128, 28, 28], [128, 128, 1, 1], { weights: 'denormal' }),
+  transposed('istft-to-one', [1, 514, 1, 1000], [514, 1, 1, 512], { stride: [1, 128] }),
   transposed('cyclegan-up-3x3', [1, 128, 64, 64], [128, 64, 3, 3], {
     stride: 2,
     padding: 1,
@@ -70,13 +73,15 @@ export const SETS = { standard: STANDARD, varied: VARIED } as const;
 export type SetName = keyof typeof SETS;
 
 export interface SelectedLayer {
-  readonly set: SetName;
+  readonly set: SetName | 'sweep';
   readonly layer: Layer;
 }
 
-/** The layers of `sets` whose name or operator matches `filter`. */
-export function selectLayers(sets: readonly SetName[], filter: RegExp): SelectedLayer[] {
-  return sets.flatMap((set) =>
-    SETS[set].filter(({ name, op }) => filter.test(name) || filter.test(op)).map((layer) => ({ set, layer })),
-  );
+export function layersOf(sets: readonly SetName[]): SelectedLayer[] {
+  return sets.flatMap((set) => SETS[set].map((layer) => ({ set, layer })));
+}
+
+/** Those whose name or operator matches `filter`. */
+export function matching(layers: readonly SelectedLayer[], filter: RegExp): SelectedLayer[] {
+  return layers.filter(({ layer }) => filter.test(layer.name) || filter.test(layer.op));
 }

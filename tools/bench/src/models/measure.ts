@@ -2,15 +2,19 @@
 import { readFileSync } from 'node:fs';
 import { inspectOnnx } from '@visionops/onnx';
 import type { Runner } from '../contenders/contender.js';
+import { OPENVINO, startOpenvino } from '../contenders/openvino.js';
+import { OURS } from '../contenders/ours.js';
 import { DEFAULT_ALLOCATOR, Worker, WorkerEnded } from '../contenders/worker.js';
-import type { HostTensors } from '../host-tensor.js';
 import { race } from '../timing.js';
 import type { Usage } from '../workers/serve.js';
+import type { ModelRequest } from '../workers/serve-model.js';
 import { modelDisagreement } from './agreement.js';
 import { inputsFor, type ModelFile, type Size } from './folder.js';
 
 /** A model's call is longer than a layer's, and a turn should hold several. */
 const TURN_MS = 100;
+/** Of a peer's refusal, in characters. They go on to list every node. */
+const LONGEST_REASON = 160;
 
 export interface Side {
   readonly name: string;
@@ -19,6 +23,7 @@ export interface Side {
 }
 
 export interface Figures {
+  readonly side: string;
   readonly description: string;
   readonly steadyMilliseconds: number;
   readonly firstMilliseconds: number;
@@ -28,14 +33,16 @@ export interface Figures {
 export interface Timed {
   readonly name: string;
   readonly shapes: readonly (readonly number[])[];
-  /** In the order of the sides. */
+  /** Ours, and then those of the peers that run it. */
   readonly figures: readonly Figures[];
+  /** Why the other peers do not. */
+  readonly absences: readonly string[];
 }
 
 export interface Untimed {
   readonly name: string;
   readonly reason: string;
-  /** The sides disagree or one has crashed, which fails the run. A refusal does not. */
+  /** No peer agrees with us, or a side has crashed, which fails the run. A refusal does not. */
   readonly isFailure: boolean;
 }
 
@@ -48,35 +55,81 @@ interface Started {
 /** Ours runs as it does for a user. */
 export function ourSide(threads: number): Side {
   const start = (): Worker => Worker.node('model-ours.ts', threads, process.cwd(), DEFAULT_ALLOCATOR);
-  return { name: 'visionops', starts: [start, start] };
+  return { name: OURS, starts: [start, start] };
 }
 
-/** The tuned allocator can save onnxruntime time and cost it memory, so it runs with and without. */
+/** The tuned allocator can save a peer time and cost it memory, so it runs with and without. */
+function peerSide(name: string, start: (env: NodeJS.ProcessEnv) => Worker): Side {
+  return { name, starts: [() => start(DEFAULT_ALLOCATOR), () => start({})] };
+}
+
 export function onnxruntimeSide(threads: number, packageFolder: string): Side {
-  const under = (env: NodeJS.ProcessEnv) => (): Worker =>
-    Worker.node('model-onnxruntime.ts', threads, packageFolder, env);
-  return { name: 'onnxruntime', starts: [under(DEFAULT_ALLOCATOR), under({})] };
+  return peerSide('onnxruntime', (env) => Worker.node('model-onnxruntime.ts', threads, packageFolder, env));
 }
 
-/** One after another, and the sides in turn, so that no start shares its cores and a busy spell slows both. */
-async function startAll(sides: readonly Side[], path: string, inputs: HostTensors): Promise<Started[]> {
+export function openvinoSide(threads: number): Side {
+  return peerSide(OPENVINO, (env) => startOpenvino(threads, env));
+}
+
+function inOneLine({ message }: Error): string {
+  return message.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+}
+
+/** Without the worker's name, and without the places in OpenVINO's source that passed it on. */
+function causeOf(refusal: Error): string {
+  const cause = inOneLine(refusal).replace(/^\S+\.(ts|py): (\w*Error: )?/, '');
+  const operators = /No conversion rule found for operations: ([\w.-]+(, [\w.-]+)*)/.exec(cause);
+  return operators
+    ? `it has no ${operators[1]}`
+    : cause.replace(/(Exception from|Check '.*?' failed at) \S+ /g, '');
+}
+
+/**
+ * One after another, and the sides in turn, so that no start shares its cores and a busy spell slows all.
+ * A peer that refuses the model is left out, with its reason in `absences`.
+ */
+async function startAll(
+  sides: readonly Side[],
+  request: ModelRequest,
+  absences: Map<Side, string>,
+): Promise<Started[]> {
   const started: Started[] = [];
   for (const turn of sides[0].starts.keys()) {
-    for (const side of sides) {
+    for (const side of sides.filter((each) => !absences.has(each))) {
       const worker = side.starts[turn]();
-      const runner = await worker.load({ path, inputs }).catch((cause: Error) => {
-        if (cause instanceof WorkerEnded) throw cause;
-        throw new Error(`${side.name} refuses it: ${cause.message.replace(/^\S+\.ts: (\w*Error: )?/, '')}`);
-      });
-      started.push({ side, worker, runner });
+      try {
+        started.push({ side, worker, runner: await worker.load(request) });
+      } catch (error) {
+        if (error instanceof WorkerEnded) throw error;
+        if (side === sides[0]) throw new Error(`visionops refuses it: ${causeOf(error as Error)}`);
+        absences.set(side, `${side.name} refuses it: ${causeOf(error as Error).slice(0, LONGEST_REASON)}`);
+      }
     }
   }
   return started;
 }
 
+/** How the results of each peer differ from ours, for those whose results do. */
+async function differences(
+  [ours, ...others]: readonly Started[],
+  operators: readonly string[],
+): Promise<Map<Side, string>> {
+  const found = new Map<Side, string>();
+  const peers = new Map(
+    others.filter(({ side }) => side !== ours.side).map(({ side, runner }) => [side, runner]),
+  );
+  const results = peers.size > 0 ? await ours.runner.results() : {};
+  for (const [side, runner] of peers) {
+    const difference = modelDisagreement(results, await runner.results(), operators);
+    if (difference) found.set(side, `${side.name} has other results: ${difference}`);
+  }
+  return found;
+}
+
 async function figuresOf(started: readonly Started[], steady: readonly number[]): Promise<Figures> {
   const usages = await Promise.all(started.map(({ worker }) => worker.ask<Usage>('usage')));
   return {
+    side: started[0].side.name,
     description: await started[0].worker.ask('describe'),
     steadyMilliseconds: Math.min(...steady),
     firstMilliseconds: Math.min(...usages.map(({ loadMilliseconds }) => loadMilliseconds)),
@@ -95,15 +148,17 @@ export async function measureModel(
   try {
     const facts = inspectOnnx(readFileSync(path));
     const inputs = inputsFor(file, facts.inputs, size);
-    const started = await startAll(sides, path, inputs);
-    if (sides.length > 1) {
-      const [ours, theirs] = [await started[0].runner.results(), await started[1].runner.results()];
-      const difference = modelDisagreement(ours, theirs, Object.keys(facts.operators));
-      if (difference) return { name, reason: `the results disagree: ${difference}`, isFailure: true };
-    }
+    const absences = new Map<Side, string>();
+    const loaded = await startAll(sides, { path, inputs, outputs: Object.keys(facts.outputs) }, absences);
+    const differing = await differences(loaded, Object.keys(facts.operators));
+    const present = sides.filter((side) => !absences.has(side) && !differing.has(side));
+    // Where another peer agrees with us, the one that does not is taken to be wrong.
+    if (differing.size > 0 && present.length === 1)
+      return { name, reason: [...differing.values()].join('; '), isFailure: true };
+    const started = loaded.filter(({ side }) => present.includes(side));
     const runners = started.map(({ runner }) => runner);
     const steady = await race(runners, rounds, TURN_MS);
-    const figures = sides.map((side) => {
+    const figures = present.map((side) => {
       const isOwn = (_: unknown, index: number): boolean => started[index].side === side;
       return figuresOf(started.filter(isOwn), steady.filter(isOwn));
     });
@@ -111,11 +166,12 @@ export async function measureModel(
       name,
       shapes: Object.values(inputs).map(({ shape }) => shape),
       figures: await Promise.all(figures),
+      absences: [...absences.values(), ...differing.values()],
     };
   } catch (error) {
     return {
       name,
-      reason: (error as Error).message.replace(/[\s\p{Cc}]+/gu, ' ').trim(),
+      reason: inOneLine(error as Error),
       isFailure: error instanceof WorkerEnded,
     };
   } finally {

@@ -1,12 +1,16 @@
 import { onnxruntime } from '../contenders/onnxruntime.js';
 import { describeDevice, openDevice } from '../contenders/ours.js';
 import { pytorch } from '../contenders/pytorch.js';
-import { measureFamilyLayer } from '../families/measure.js';
+import { type FamilyMeasurement, measureFamilyLayer } from '../families/measure.js';
 import { familyTables } from '../families/tables.js';
 import { describeMachine } from '../machine.js';
 import { withProgress } from '../report/progress.js';
 import type { Report } from '../report/report.js';
 import type { Settings } from '../settings.js';
+
+export interface FamilyReport extends Report {
+  readonly measurements: readonly FamilyMeasurement[];
+}
 
 /** The layers between the convolutions, ours beside the peers and a plain copy. */
 export async function benchFamilies({
@@ -15,7 +19,7 @@ export async function benchFamilies({
   threads,
   isa,
   rounds,
-}: Settings): Promise<Report> {
+}: Settings): Promise<FamilyReport> {
   const [device, torch, ort] = await Promise.all([
     openDevice(threads),
     peers.includes('pytorch') ? pytorch(threads, isa) : undefined,

@@ -3,6 +3,7 @@ import { cuda } from '@visionops/cuda';
 import { webgpu } from '@visionops/webgpu';
 import type { Contender } from '../contenders/contender.js';
 import { onnxruntime } from '../contenders/onnxruntime.js';
+import { openvino } from '../contenders/openvino.js';
 import { openDevice, ours, oursWithTransfer } from '../contenders/ours.js';
 import { pytorch, pytorchOnCuda } from '../contenders/pytorch.js';
 import { describeMachine, measurePeak, type Peak } from '../machine.js';
@@ -12,8 +13,12 @@ import { layerTables } from '../report/layer-tables.js';
 import { withProgress } from '../report/progress.js';
 import { figure, type Report } from '../report/report.js';
 import { summaryTables } from '../report/summary-tables.js';
+import { sweepTables } from '../report/sweep-tables.js';
 import type { BackendName, Settings } from '../settings.js';
 import { samplingCosts } from './sampling-cost.js';
+
+/** A sweep looks for large gaps, among many layers. */
+const SWEEP_TURN_MS = 10;
 
 interface Field {
   readonly device: Device;
@@ -21,13 +26,13 @@ interface Field {
   readonly peak?: Peak | undefined;
 }
 
+const CPU_PEERS = { pytorch, onnxruntime, openvino } as const;
+
 const FIELDS: Record<BackendName, (settings: Settings) => Promise<Field>> = {
   'cpu-native': async ({ peers, threads, isa }) => ({
     device: await openDevice(threads),
     peak: measurePeak(threads, isa),
-    peers: await Promise.all(
-      peers.map((name) => (name === 'pytorch' ? pytorch(threads, isa) : onnxruntime(threads, isa, 'cpu'))),
-    ),
+    peers: await Promise.all(peers.flatMap((name) => (name === 'tfjs' ? [] : CPU_PEERS[name](threads, isa)))),
   }),
   async cuda({ peers, threads }) {
     const device = await createDevice(cuda());
@@ -52,11 +57,16 @@ export interface LayerReport extends Report {
 /** Single layers, ours beside the peers. */
 export async function benchLayers(settings: Settings): Promise<LayerReport> {
   const { backend, threads, dtype, rounds } = settings;
+  const isSweep = settings.mode === 'sweep';
   const { device, peers, peak } = await FIELDS[backend](settings);
-  const contenders = [ours(device), ...(peers.length > 0 ? [oursWithTransfer(device)] : []), ...peers];
+  const contenders = [
+    ours(device, isSweep),
+    ...(peers.length > 0 && !isSweep ? [oursWithTransfer(device)] : []),
+    ...peers,
+  ];
   const failures: string[] = [];
   const outcomes = await withProgress(casesOf(settings.layers, settings.passes), nameOf, (subject) =>
-    measure(subject, contenders, dtype, rounds).catch((error: Error) => {
+    measure(subject, contenders, dtype, rounds, isSweep ? SWEEP_TURN_MS : undefined).catch((error: Error) => {
       failures.push(`${nameOf(subject)}: ${error.message}`);
       return [];
     }),
@@ -72,7 +82,9 @@ export async function benchLayers(settings: Settings): Promise<LayerReport> {
   const names = contenders.map(({ name }) => name);
   return {
     context,
-    tables: [...layerTables(measurements, names, peak, dtype), ...summaryTables(measurements), ...sampling],
+    tables: isSweep
+      ? sweepTables(measurements)
+      : [...layerTables(measurements, names, peak, dtype), ...summaryTables(measurements), ...sampling],
     measurements: { peak, layers: measurements },
     failures,
     chart: drawChart(measurements, context),

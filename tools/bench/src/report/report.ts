@@ -1,3 +1,5 @@
+import { geometricMean } from '../statistics.js';
+
 export interface Table {
   readonly title: string;
   /** Each row maps a column's heading to its cell. A column that no row fills is left out. */
@@ -23,6 +25,11 @@ export function figure(value: number): string {
 
 export function times(ratio: number): string {
   return `${ratio.toFixed(ratio < 9.995 ? 2 : 1)}x`;
+}
+
+/** The geometric mean, and the range. */
+export function spread(ratios: readonly number[]): string {
+  return `${times(geometricMean(ratios))} (${times(Math.min(...ratios))} to ${times(Math.max(...ratios))})`;
 }
 
 export function mebibytes(bytes: number): string {

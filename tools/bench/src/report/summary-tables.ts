@@ -4,7 +4,7 @@ import type { Measurement } from '../measure.js';
 import { geometricMean } from '../statistics.js';
 import { groupBy } from './layer-tables.js';
 import { speedup } from './ratios.js';
-import { type Table, times } from './report.js';
+import { spread, type Table, times } from './report.js';
 
 /** Winograd alone sets a layer about 2x from its neighbours. Beyond this, one side has usually fallen off a cliff. */
 const OUTLIER_FACTOR = 2.5;
@@ -70,11 +70,10 @@ export function summaryTables(measurements: readonly Measurement[]): Table[] {
 
 /** A row for each operator, with each pass's mean and range. High outliers are left out. */
 export function overviewRows(measurements: readonly Measurement[]): Table['rows'] {
-  const cell = (group: readonly Ranked[]): [string, string] => {
-    const ratios = ratiosOf(group.filter((each) => !isHigh(each)));
-    const range = `${times(Math.min(...ratios))} to ${times(Math.max(...ratios))}`;
-    return [group[0].pass, `${times(geometricMean(ratios))} (${range})`];
-  };
+  const cell = (group: readonly Ranked[]): [string, string] => [
+    group[0].pass,
+    spread(ratiosOf(group.filter((each) => !isHigh(each)))),
+  ];
   return groupBy(rank(measurements), ([{ layer }]) => layer.op).map(([op, passes]) => ({
     operator: `\`${op}\``,
     ...Object.fromEntries(passes.map(cell)),

@@ -13,7 +13,8 @@ def make_node(op, inputs, output, attributes):
     # JSON does not tell 1.0 from 1.
     typed = {name: float(value) if name in ("spatial_scale", "alpha") else value for name, value in attributes.items()}
     outputs = [output, f"{output} indices"] if op == "TopK" else [output]
-    return helper.make_node(op, inputs, outputs, **typed)
+    domain, _, name = op.rpartition("::")
+    return helper.make_node(name, inputs, outputs, domain=domain, **typed)
 
 
 def build(nodes, input_shapes, constants, outputs):
@@ -25,6 +26,7 @@ def build(nodes, input_shapes, constants, outputs):
         [numpy_helper.from_array(array, name) for name, array in constants.items()],
     )
     model = helper.make_model_gen_version(graph, opset_imports=[OPSET])
+    model.opset_import.extend(helper.make_opsetid(domain, 1) for domain in {node.domain for node in graph.node} - {""})
     return numpy.frombuffer(model.SerializeToString(), numpy.int8)
 
 

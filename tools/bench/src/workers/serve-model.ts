@@ -4,6 +4,7 @@ import { type Loaded, serve } from './serve.js';
 export interface ModelRequest {
   readonly path: string;
   readonly inputs: HostTensors;
+  readonly outputs: readonly string[];
 }
 
 /** Takes and gives arrays. */

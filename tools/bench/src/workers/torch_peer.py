@@ -3,15 +3,14 @@
 import gc
 import os
 import sys
-from time import perf_counter
 
 import torch
 import torchvision
 from torch.nn import functional
 from torchvision import ops
 
+import wire
 from torch_families import calls_for
-from wire import serve
 
 DEVICE = torch.device(os.environ.get("BENCH_DEVICE", "cpu"))
 BURST = int(os.environ.get("BENCH_BURST", "1"))
@@ -92,7 +91,7 @@ def packed_call(op, options, tensors):
     return lambda: convolve(x, packed, bias, *window, "none", [], "").contiguous(memory_format=order)
 
 
-def best_forward(op, options, tensors):
+def best_forward(op, options, tensors, is_rewritten):
     with torch.inference_mode():
         if calls := calls_for(op, options, tensors):
             return fastest(*calls) if len(calls) > 1 else calls[0]
@@ -100,7 +99,8 @@ def best_forward(op, options, tensors):
     if not has_other_paths(op, tensors):
         return eager
     with torch.inference_mode():
-        return fastest(eager, without_onednn(eager), packed_call(op, options, tensors))
+        packed = [] if is_rewritten else [packed_call(op, options, tensors)]
+        return fastest(eager, without_onednn(eager), *packed)
 
 
 def separate_gradients(op, options, tensors, names):
@@ -159,7 +159,7 @@ def load(key, job):
     op, options, layout = job["layer"]["op"], job["layer"]["options"], job["layout"]
     tensors = {name: to_torch(name, array, layout) for name, array in job["inputs"].items()}
     if job["pass"] == "forward":
-        forward = best_forward(op, options, tensors)
+        forward = best_forward(op, options, tensors, job["layer"].get("weights") == "rewritten")
         loaded[key] = (lambda: [forward()], ["y"], layout, torch.inference_mode)
     else:
         names = job["gradients"]
@@ -173,16 +173,12 @@ def results(key):
 
 
 def time_calls(call, duration):
-    """As timeCalls in timing.ts."""
-    times = []
-    end = perf_counter() + duration / 1000
-    while not times or perf_counter() < end:
-        start = perf_counter()
+    def burst():
         for _ in range(BURST):
             call()
         synchronize()
-        times.append((perf_counter() - start) * 1000 / BURST)
-    return times[1:] or times
+
+    return [each / BURST for each in wire.time_calls(burst, duration)]
 
 
 def time(key, duration):
@@ -205,4 +201,4 @@ torch.set_num_threads(int(sys.argv[1]))
 torch.backends.cudnn.benchmark = True
 torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
 gc.freeze()  # Keeps collections of the imported modules out of the timings.
-serve(describe, load, results, time, copy_rate, dispose)
+wire.serve(describe, load, results, time, copy_rate, dispose)

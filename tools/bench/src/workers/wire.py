@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import uuid
+from time import perf_counter
 
 import numpy
 
@@ -22,6 +23,17 @@ def _write_tensor(array):
     return {"file": file, "shape": array.shape, "dtype": array.dtype.name}
 
 
+def time_calls(call, duration):
+    """As timeCalls in timing.ts."""
+    times = []
+    end = perf_counter() + duration / 1000
+    while not times or perf_counter() < end:
+        start = perf_counter()
+        call()
+        times.append((perf_counter() - start) * 1000)
+    return times[1:] or times
+
+
 def serve(*commands):
     by_name = {command.__name__: command for command in commands}
     for line in sys.stdin:
@@ -29,5 +41,5 @@ def serve(*commands):
         try:
             reply = {"value": by_name[name](*arguments)}
         except Exception as error:
-            reply = {"error": repr(error)}
+            reply = {"error": f"{type(error).__name__}: {error}"}
         print(json.dumps(reply, default=_write_tensor), flush=True)

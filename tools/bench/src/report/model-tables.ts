@@ -1,0 +1,76 @@
+import type { Figures, Timed, Untimed } from '../models/measure.js';
+import { geometricMean } from '../statistics.js';
+import { groupBy } from './layer-tables.js';
+import { figure, spread, type Table, times } from './report.js';
+
+type Row = Table['rows'][number];
+
+/** Less is better in each, so a peer's figure over ours is above 1 where we lead. */
+export const MEASURES = [
+  { key: 'steadyMilliseconds', name: 'steady time', unit: 'ms', size: 1 },
+  { key: 'firstMilliseconds', name: 'time to the first result', unit: 'ms', size: 1 },
+  { key: 'peakBytes', name: 'peak memory', unit: 'MiB', size: 2 ** 20 },
+] as const;
+type Measure = (typeof MEASURES)[number];
+
+/** Each peer's figure over ours. */
+export function ratiosOf(
+  { figures: [ours, ...peers] }: Timed,
+  { key }: Measure,
+): { peer: string; ratio: number }[] {
+  return peers.map((theirs) => ({ peer: theirs.side, ratio: theirs[key] / ours[key] }));
+}
+
+/** For each peer, its ratios on the models that it runs. */
+function ratiosByPeer(models: readonly Timed[], measure: Measure): [string, number[]][] {
+  const all = models.flatMap((model) => ratiosOf(model, measure));
+  return groupBy(all, ({ peer }) => peer).map(([peer, own]) => [peer, own.map(({ ratio }) => ratio)]);
+}
+
+function measureTable(models: readonly Timed[], measure: Measure): Table {
+  const amount = (figures: Figures): [string, string] => [
+    figures.side,
+    figure(figures[measure.key] / measure.size),
+  ];
+  const byPeer = ratiosByPeer(models, measure);
+  // A row's first mention of a column fixes its place, whichever peers run the first model.
+  const blanks = Object.fromEntries(byPeer.map(([peer]) => [peer, undefined]));
+  const rows = models.map((model): Row => {
+    const [ours, ...peers] = model.figures.map(amount);
+    return {
+      model: model.name,
+      input:
+        measure === MEASURES[0] ? model.shapes.map((shape) => `[${shape.join(', ')}]`).join(' ') : undefined,
+      ...Object.fromEntries([ours]),
+      ...blanks,
+      ...Object.fromEntries(peers),
+      ...Object.fromEntries(
+        ratiosOf(model, measure).map(({ peer, ratio }) => [`${peer} / ours`, times(ratio)]),
+      ),
+    };
+  });
+  const means = byPeer.map(([peer, ratios]) => [`${peer} / ours`, times(geometricMean(ratios))]);
+  const meanRow =
+    models.length > 1 && means.length > 0 ? [{ model: 'geometric mean', ...Object.fromEntries(means) }] : [];
+  return { title: `${measure.name} (${measure.unit})`, rows: [...rows, ...meanRow] };
+}
+
+export function modelTables(timed: readonly Timed[], skipped: readonly Untimed[]): Table[] {
+  const absences = timed.flatMap(({ name, absences }) => absences.map((reason) => ({ name, reason })));
+  const rows = [...skipped, ...absences].map(({ name, reason }) => ({
+    model: name,
+    reason: reason.replaceAll('|', '\\|'),
+  }));
+  return [...MEASURES.map((measure) => measureTable(timed, measure)), { title: 'Left out', rows }];
+}
+
+/** A row for each peer, with each measure's mean and range. */
+export function modelOverviewRows(models: readonly Timed[]): Table['rows'] {
+  return ratiosByPeer(models, MEASURES[0]).map(([peer, { length }], index) => ({
+    'whole models, beside': peer,
+    models: String(length),
+    ...Object.fromEntries(
+      MEASURES.map((measure) => [measure.name, spread(ratiosByPeer(models, measure)[index][1])]),
+    ),
+  }));
+}
