@@ -96,6 +96,33 @@ importers:
         specifier: workspace:^
         version: link:../../packages/temporal-shift
 
+  backends/wasm:
+    devDependencies:
+      '@visionops/addon':
+        specifier: workspace:*
+        version: link:../addon
+      '@visionops/compile':
+        specifier: workspace:^
+        version: link:../../packages/compile
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../../packages/conv2d
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@visionops/elementwise':
+        specifier: workspace:^
+        version: link:../../packages/elementwise
+      '@visionops/onnx':
+        specifier: workspace:^
+        version: link:../../packages/onnx
+      '@visionops/pooling':
+        specifier: workspace:^
+        version: link:../../packages/pooling
+      esbuild:
+        specifier: ^0.27.0
+        version: 0.27.7
+
   backends/webgpu:
     devDependencies:
       '@visionops/conv2d':
@@ -479,6 +506,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@visionops/wasm':
+        specifier: workspace:^
+        version: link:../../backends/wasm
       '@visionops/webgpu':
         specifier: workspace:^
         version: link:../../backends/webgpu
@@ -651,6 +681,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@visionops/wasm':
+        specifier: workspace:^
+        version: link:../../backends/wasm
       '@visionops/webgpu':
         specifier: workspace:^
         version: link:../../backends/webgpu

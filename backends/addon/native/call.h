@@ -35,6 +35,10 @@ struct Tensor {
   // Whether it has elements.
   explicit operator bool() const { return elements > 0; }
 
+  void point_at(std::byte* buffer) {
+    if (elements > 0) data = buffer + offset * size_of(dtype);
+  }
+
   // Whether its elements lie in row-major order, without gaps.
   bool is_dense() const {
     if (elements == 0) return true;

@@ -61,7 +61,7 @@ void Engine::run(const Plan& plan, Buffers buffers) try {
     Buffer& buffer = *buffers[tensor.position];
     const bool keeps_values = tensor.accumulate || tensor.bytes() != buffer.bytes;
     held.push_back(plan.is_output(tensor) ? writable(buffer, keeps_values) : contents_of(buffer));
-    point_at(tensor, held.back()->memory.data());
+    tensor.point_at(held.back()->memory.data());
   }
   run_bound(plan, tensors, held);
 } catch (...) {
@@ -73,9 +73,8 @@ void Engine::run(const Plan& plan, Buffers buffers) try {
 
 void Engine::run_bound(const Plan& plan, std::span<const Tensor> tensors,
                        std::span<const SharedContents> contents) {
-  const auto is_work = [&](const Tensor& tensor) { return plan.is_output(tensor) && tensor; };
   try {
-    if (std::ranges::any_of(tensors, is_work)) execute({plan, plan.call(tensors), contents, pool()});
+    if (plan.has_work()) execute({plan, plan.call(tensors), contents, pool()});
   } catch (...) {
     // One may have been allocated and never filled.
     for (const SharedContents& values : contents) values->packed.clear();

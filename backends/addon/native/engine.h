@@ -129,9 +129,6 @@ class Engine {
   virtual SharedContents download(SharedContents contents) = 0;
 
  private:
-  static void point_at(Tensor& tensor, std::byte* buffer) {
-    if (tensor) tensor.data = buffer + tensor.offset * size_of(tensor.dtype);
-  }
   void run_bound(const Plan& plan, std::span<const Tensor> tensors, std::span<const SharedContents> contents);
   const SharedContents& contents_of(Buffer& buffer);
   SharedContents writable(Buffer& buffer, bool keep_values);

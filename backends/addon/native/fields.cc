@@ -66,7 +66,7 @@ class Decoder {
 }  // namespace
 
 void refuse(std::string_view what) {
-  throw Fault("INVALID_ARGUMENT", std::string("the native backend refused a call: ").append(what));
+  throw Fault("INVALID_ARGUMENT", std::string("the backend refused a call: ").append(what));
 }
 
 std::optional<DType> dtype_named(std::string_view name) {

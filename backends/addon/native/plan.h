@@ -28,6 +28,8 @@ class Plan {
   std::span<const Tensor> tensors() const { return tensors_; }
   const Layout& layout(const Tensor& tensor) const { return operands_[tensor.position].layout; }
   bool is_output(const Tensor& tensor) const { return tensor.position >= input_count_; }
+  // Whether any output has elements.
+  bool has_work() const { return std::ranges::any_of(tensors().subspan(input_count_), &Tensor::elements); }
 
   // `tensors` is a copy of the plan's own.
   Call call(std::span<const Tensor> tensors) const {

@@ -46,7 +46,7 @@ void Engine::replay(const Sequence& sequence, Buffers buffers, const std::functi
         const Sequence::Temporary* temporary = sequence.temporary(slot);
         held.push_back(temporary ? arena : given[slot]);
         if (plan->is_output(tensor)) held.back()->packed.clear();
-        point_at(tensor, held.back()->memory.data() + (temporary ? temporary->offset : 0));
+        tensor.point_at(held.back()->memory.data() + (temporary ? temporary->offset : 0));
       }
       run_bound(*plan, tensors, held);
       arena->packed.clear();

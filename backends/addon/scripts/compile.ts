@@ -115,6 +115,12 @@ export class Compiler {
     writeFileSync(recipeFile, recipe);
   }
 
+  /** For Clang's `-include-pch`, in units that have the same flags. */
+  precompile(header: string, output: string, flags: readonly string[]): Promise<void> {
+    const kind = ['-fpch-instantiate-templates', '-x', 'c++-header'];
+    return this.make(output, [...FLAGS, ...this.includes, ...flags, ...USER_FLAGS, ...kind, '-c', header]);
+  }
+
   /** Gives the units' objects, in their order. */
   async compile({ units, flags = [], objects }: Omit<Program, 'output'>): Promise<string[]> {
     const common = [...flags, ...USER_FLAGS];

@@ -18,6 +18,8 @@ export interface Installation {
   readonly module: string;
   /** The npm script that builds it in a checkout, and what that needs. */
   readonly build: { readonly script: string; readonly needs: string };
+  /** What else a user can do where it has no binary. */
+  readonly alternative?: string;
   /**
    * Never called. File tracers read it to learn what a deployment needs: @vercel/nft and Turbopack follow paths
    * from `__dirname`, and a trace of webpack's output follows the package's names back to those paths.
@@ -79,10 +81,10 @@ export function requireBinary(dist: string, id: string): unknown {
 }
 
 /** An installed package builds with its own build.js, and a checkout with an npm script. */
-export function remedyFor(dist: string, { build: { script, needs } }: Installation): string {
+export function remedyFor(dist: string, { build: { script, needs }, alternative }: Installation): string {
   const isInstalled = dist.split(sep).includes('node_modules');
   const command = isInstalled ? `node ${quoted(`${dirname(dist)}${sep}build.js`)}` : `npm run ${script}`;
-  return `Build it on this machine with \`${command}\`, which needs ${needs}`;
+  return `Build it on this machine with \`${command}\`, which needs ${needs}${alternative ? `, or ${alternative}` : ''}`;
 }
 
 function quoted(path: string): string {

@@ -12,6 +12,8 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__wasm__)
+#include <wasm_simd128.h>
 #else
 #include <arm_neon.h>
 #endif
@@ -28,11 +30,25 @@ namespace visionops::VISIONOPS_ISA {
 constexpr int kVectorBytes = 64, kRegisters = 32;
 #elif defined(__AVX2__)
 constexpr int kVectorBytes = 32, kRegisters = 16;
-#elif defined(__x86_64__)
+#elif defined(__x86_64__) || defined(__wasm__)
 constexpr int kVectorBytes = 16, kRegisters = 16;
 #else
 constexpr int kVectorBytes = 16, kRegisters = 32;
 #endif
+
+// A page downloads its kernels, and has little use for float64. Instances that are slow to compile ask too.
+#if defined(__wasm__)
+#define HAS_FLOAT64 0
+#else
+#define HAS_FLOAT64 1
+#endif
+
+// Into L2. The address need not be valid. WebAssembly has no such instruction.
+ALWAYS_INLINE void prefetch_line([[maybe_unused]] std::uintptr_t address) {
+#if !defined(__wasm__)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+#endif
+}
 
 template <typename T>
 constexpr int kLanes = kVectorBytes / sizeof(T);
@@ -86,6 +102,8 @@ ALWAYS_INLINE V mul_add(V a, V b, V c) {
 #elif defined(__aarch64__)
   if constexpr (single && sizeof(V) == 16) return vfmaq_f32(c, a, b);
   if constexpr (twice && sizeof(V) == 16) return vfmaq_f64(c, a, b);
+#elif defined(__wasm_relaxed_simd__)
+  if constexpr (single && sizeof(V) == 16) return __builtin_wasm_relaxed_madd_f32x4(a, b, c);
 #endif
   return a * b + c;
 }
@@ -107,6 +125,8 @@ ALWAYS_INLINE Vec<double> floor(Vec<double> value) {
   return _mm512_floor_pd(value);
 #elif defined(__AVX2__)
   return _mm256_floor_pd(value);
+#elif defined(__wasm__)
+  return __builtin_wasm_floor_f64x2(value);
 #else
   return Vec<double>{std::floor(value[0]), std::floor(value[1])};
 #endif
@@ -132,6 +152,12 @@ ALWAYS_INLINE V keep_first(V value, Index count) {
 // Lane i of the result is values[lanes[i]], and every index is below the number of lanes.
 template <typename V>
 ALWAYS_INLINE V permute(V values, Vec<Signed<Element<V>>> lanes) {
+#if defined(__wasm__)
+  if constexpr (sizeof(Element<V>) == 4) {
+    const auto bytes = lanes * 0x04040404 + 0x03020100;
+    return std::bit_cast<V>(wasm_i8x16_swizzle(std::bit_cast<v128_t>(values), bytes));
+  }
+#endif
 #if defined(__clang__)
   V result;
   for (int i = 0; i < kLanesOf<V>; ++i) result[i] = values[lanes[i]];
@@ -173,6 +199,8 @@ ALWAYS_INLINE bool any_lane(V truths) {
   return _mm512_movepi8_mask(std::bit_cast<__m512i>(truths)) != 0;
 #elif defined(__AVX2__)
   return _mm256_movemask_epi8(std::bit_cast<__m256i>(truths)) != 0;
+#elif defined(__wasm__)
+  return wasm_v128_any_true(std::bit_cast<v128_t>(truths));
 #else
   const auto halves = std::bit_cast<Vec<std::uint64_t>>(truths);
   return (halves[0] | halves[1]) != 0;
@@ -186,6 +214,8 @@ ALWAYS_INLINE V square_root(V values) {
   if constexpr (single) return _mm512_maskz_sqrt_ps(0xffff, values);
 #elif defined(__AVX2__)
   if constexpr (single) return _mm256_sqrt_ps(values);
+#elif defined(__wasm__)
+  if constexpr (single) return __builtin_wasm_sqrt_f32x4(values);
 #endif
   UNROLLED for (int i = 0; i < kLanesOf<V>; ++i) values[i] = std::sqrt(values[i]);
   return values;

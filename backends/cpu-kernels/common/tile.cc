@@ -145,7 +145,7 @@ void prefetch(const ImageView& view) {
       const auto start =
           reinterpret_cast<std::uintptr_t>(view.data) + (run.offset + i * across.stride) * size;
       for (auto line = start & -kCacheLine; line < start + along.size * size; line += kCacheLine) {
-        __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+        prefetch_line(line);
       }
     }
   });

@@ -26,9 +26,11 @@ ALWAYS_INLINE void with_stored(void* data, DType dtype, const Body& body) {
 }
 
 // Calls body<T>() with the type that a float dtype is computed in.
-template <typename Body>
+template <bool Float64 = HAS_FLOAT64, typename Body>
 void with_float_type(DType dtype, const Body& body) {
-  if (dtype == DType::kFloat64) return body.template operator()<double>();
+  if constexpr (Float64) {
+    if (dtype == DType::kFloat64) return body.template operator()<double>();
+  }
   body.template operator()<float>();
 }
 

@@ -86,7 +86,9 @@ void convolve_directly(Host& host, const Convolution& problem, Pairing pairing) 
 }
 
 template void convolve_directly<float>(Host&, const Convolution&, Pairing);
+#if HAS_FLOAT64
 template void convolve_directly<double>(Host&, const Convolution&, Pairing);
+#endif
 template void convolve_directly<std::uint32_t>(Host&, const Convolution&, Pairing);
 template void convolve_directly<std::uint64_t>(Host&, const Convolution&, Pairing);
 

@@ -119,6 +119,8 @@ void differentiate_weights_directly(Host& host, const WeightGradient& problem, P
 }
 
 template void differentiate_weights_directly<float>(Host&, const WeightGradient&, Pairing);
+#if HAS_FLOAT64
 template void differentiate_weights_directly<double>(Host&, const WeightGradient&, Pairing);
+#endif
 
 }  // namespace visionops::VISIONOPS_ISA

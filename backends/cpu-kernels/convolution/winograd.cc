@@ -315,6 +315,8 @@ void convolve_by_winograd(Host& host, const Convolution& problem, int points) {
 }
 
 template void convolve_by_winograd<float>(Host&, const Convolution&, int);
+#if HAS_FLOAT64
 template void convolve_by_winograd<double>(Host&, const Convolution&, int);
+#endif
 
 }  // namespace visionops::VISIONOPS_ISA

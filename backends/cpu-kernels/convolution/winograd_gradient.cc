@@ -205,6 +205,8 @@ void differentiate_weights_by_winograd(Host& host, const WeightGradient& problem
 }
 
 template void differentiate_weights_by_winograd<float>(Host&, const WeightGradient&, int);
+#if HAS_FLOAT64
 template void differentiate_weights_by_winograd<double>(Host&, const WeightGradient&, int);
+#endif
 
 }  // namespace visionops::VISIONOPS_ISA

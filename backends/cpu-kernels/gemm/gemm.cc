@@ -107,7 +107,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
         for (Index left = inner.count - turns * kUnrolledK; left > 0; --left) {
           update<P, NrVectors>(sums, a, at, b);
           if constexpr (P == Pairing::kBroadcast) {
-            __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
+            prefetch_line(next);
             next += next_step;
           }
           at += inner.a_step;
@@ -185,7 +185,9 @@ void gemm(Pairing pairing, Gemm<T> problem, Prefetcher& prefetcher) {
 }
 
 template void gemm(Pairing, Gemm<float>, Prefetcher&);
+#if HAS_FLOAT64
 template void gemm(Pairing, Gemm<double>, Prefetcher&);
+#endif
 template void gemm(Pairing, Gemm<std::uint32_t>, Prefetcher&);
 template void gemm(Pairing, Gemm<std::uint64_t>, Prefetcher&);
 

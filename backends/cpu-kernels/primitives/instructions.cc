@@ -38,8 +38,8 @@ class Elementwise {
       T* const to = result + row * shape.pitch;
       for (Index i = 0; i < shape.width; i += N, input += sizeof(V), output += sizeof(V)) {
         if (next.input) {
-          __builtin_prefetch(reinterpret_cast<const void*>(input), 0, 2);
-          __builtin_prefetch(reinterpret_cast<const void*>(output), 0, 2);
+          prefetch_line(input);
+          prefetch_line(output);
         }
         store(to + i,
               apply(function, load<V>(x + i * a.step), load<V>(y + i * b.step), load<V>(z + i * c.step)),

@@ -204,7 +204,8 @@ void run_window(const Call& call, Host& host) {
   ImageView x = plan.x, y = plan.y;
   x.data = call.inputs["x"].data;
   y.data = call.outputs["y"].data;
-  with_float_type(x.dtype, [&]<typename T>() {
+  // Every build has float64 here, since int32 is pooled in it.
+  with_float_type<true>(x.dtype, [&]<typename T>() {
     if (plan.combine == WindowPlan::kSum) return Separable<T, false>(plan, x, y, host).run(host);
     if (plan.combine == WindowPlan::kMax) return Separable<T, true>(plan, x, y, host).run(host);
     with_stored<T>(x.data, x.dtype, [&](const auto* data) {

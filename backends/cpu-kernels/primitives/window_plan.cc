@@ -98,7 +98,7 @@ void prepare_window(Planner& planner) {
   if (plan.x.channels.stride == 1) plan.depth = plan.x.channels.size;
   if (plan.x.columns.size * plan.depth > kMaxSize)
     planner.too_large("a row of x has more than 2147483647 elements");
-  with_float_type(x.dtype, [&]<typename T>() {
+  with_float_type<true>(x.dtype, [&]<typename T>() {
     const bool weighted = combine == WindowPlan::kSum;
     plan.rows = read_taps<T>(planner, planner.params["rows"], plan.x.rows.size, plan.y.rows.size, weighted);
     plan.columns =

@@ -120,8 +120,7 @@ class BinPrefetcher {
 
   ALWAYS_INLINE void advance(Index bins) {
     for (; bins > 0; --bins, next_ += step_) {
-      for (Index byte = 0; byte < bytes_; byte += kCacheLine)
-        __builtin_prefetch(reinterpret_cast<const void*>(next_ + byte), 0, 2);
+      for (Index byte = 0; byte < bytes_; byte += kCacheLine) prefetch_line(next_ + byte);
     }
   }
 

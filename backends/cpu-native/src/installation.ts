@@ -8,6 +8,7 @@ export const INSTALLATION: Installation = {
   // A CommonJS bundle has no URL.
   module: import.meta.url ?? __filename,
   build: { script: 'build', needs: 'a C++20 compiler' },
+  alternative: 'use wasm() from @visionops/wasm, which needs no build',
   forTracers: () => [
     join(__dirname, 'visionops.node'),
     join(__dirname, `../../cpu-native-${process.platform}-${process.arch}/visionops.node`),

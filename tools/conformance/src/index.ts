@@ -1,6 +1,6 @@
 import { type Device, OpError } from '@visionops/core';
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import type { Check, Sampling } from './checks/index.js';
+import { applies, type Check, type Sampling } from './checks/index.js';
 import { cacheReferenceOnDisk } from './disk-cache.js';
 import { SUITES, type SuiteName } from './suites.js';
 
@@ -18,6 +18,8 @@ export interface Target {
   readonly optional?: boolean;
   /** It refuses float64 and int64. */
   readonly only32Bits?: boolean;
+  /** It refuses float64. */
+  readonly noFloat64?: boolean;
   /** For a backend that compiles each variant slowly: the one to run, unless CONFORMANCE_RUNS is set. */
   readonly variant?: Sampling['variant'];
   /** The checks to run, by `section: title`. Default: all. */
@@ -41,6 +43,7 @@ export function describeConformance({
   seed = 1,
   optional,
   only32Bits = false,
+  noFloat64 = false,
   variant,
   only = /./,
   sameBitsAs,
@@ -49,6 +52,7 @@ export function describeConformance({
     runs: runs * numberFrom('CONFORMANCE_RUNS', 1),
     seed: numberFrom('CONFORMANCE_SEED', seed),
     only32Bits,
+    noFloat64,
     variant: process.env.CONFORMANCE_RUNS ? undefined : variant,
   };
   const devices: Device[] = [];
@@ -78,7 +82,7 @@ export function describeConformance({
 
     for (const [section, checks] of Object.entries(SUITES[suite].sections)) {
       const chosen = checks.filter(
-        ({ title, needs64Bits }) => only.test(`${section}: ${title}`) && !(needs64Bits && only32Bits),
+        (check) => only.test(`${section}: ${check.title}`) && applies(check, sampling),
       );
       if (chosen.length > 0) declare(section, chosen);
     }

@@ -1,6 +1,7 @@
 import { type BackendPlugin, reference } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { cuda } from '@visionops/cuda';
+import { wasm } from '@visionops/wasm';
 import { webgpu } from '@visionops/webgpu';
 
 /** Every backend, by name. */
@@ -9,4 +10,5 @@ export const PLUGINS: Readonly<Record<string, () => BackendPlugin>> = {
   'cpu-native': cpuNative,
   cuda,
   webgpu,
+  wasm,
 };

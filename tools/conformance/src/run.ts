@@ -1,7 +1,7 @@
 /** The suite as a command, for a process that needs its own environment, or a machine with no test runner. */
 import { parseArgs } from 'node:util';
 import { createDevice } from '@visionops/core';
-import type { Sampling } from './checks/index.js';
+import { applies, type Sampling } from './checks/index.js';
 import { cacheReferenceOnDisk } from './disk-cache.js';
 import { PLUGINS } from './plugins.js';
 import { SUITES, type SuiteName } from './suites.js';
@@ -40,15 +40,14 @@ async function main(): Promise<void> {
     runs: positive('runs', values.runs),
     seed: positive('seed', values.seed),
     only32Bits: backend === 'webgpu',
+    noFloat64: backend === 'wasm',
     variant: values.variant === undefined ? undefined : variantOf(values.variant),
   };
   const [shard, shards] = values.shard.split('/').map((part) => positive('shard', part));
   if (!(shard <= shards)) throw new Error(`--shard must be like 2/6, got '${values.shard}'`);
   const matching = Object.entries(SUITES[suite as SuiteName].sections)
     .flatMap(([section, list]) => list.map((check) => ({ ...check, title: `${section}: ${check.title}` })))
-    .filter(
-      ({ title, needs64Bits }) => new RegExp(match).test(title) && !(needs64Bits && sampling.only32Bits),
-    );
+    .filter((check) => new RegExp(match).test(check.title) && applies(check, sampling));
   if (matching.length === 0) throw new Error(`no check matches '${match}'`);
   const checks = matching.filter((_, i) => i % shards === shard - 1);
 

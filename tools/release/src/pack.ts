@@ -1,17 +1,18 @@
 /** `npm run pack -- DIR`: every publishable tarball. */
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { exitOnFailure } from '../../../backends/addon/scripts/compile.js';
+import { INSTALL_COMPILER } from '../../../backends/wasm/src/toolchain.js';
 import { type Binary, binariesIn, localBinaries } from './binaries.js';
 import { stageConformance } from './conformance.js';
 import { compareVersions, needsOf } from './elf.js';
 import { linuxBinaries } from './linux.js';
 import { prebuiltName, stagePackage, stagePrebuilt } from './stage.js';
 import { GLIBC_FLOOR } from './sysroot.js';
-import { PACKAGES } from './workspace.js';
+import { PACKAGES, packageNamed } from './workspace.js';
 
 const USAGE = `Usage: npm run pack -- DIR [--local] [--prebuilt FOLDER]
   --local            only binaries for this machine's own system, for trying the packages on this machine
@@ -64,6 +65,9 @@ async function main(): Promise<void> {
   if (positionals.length !== 1) throw new Error(USAGE);
   // npm runs a script in the root, wherever it was called.
   const asTyped = (path: string): string => resolve(process.env.INIT_CWD ?? '', path);
+  // Unlike the native binaries, these lie in their package, which is of no use without them.
+  if (!values.local && !existsSync(join(packageNamed('wasm').folder, 'dist/relaxed-simd.wasm')))
+    throw new Error(`@visionops/wasm has no binaries. ${INSTALL_COMPILER}`);
   const given = values.prebuilt === undefined ? [] : binariesIn(asTyped(values.prebuilt));
   const built = values.local || process.platform !== 'linux' ? await localBinaries() : await linuxBinaries();
   const binaries = [

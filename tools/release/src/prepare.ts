@@ -15,7 +15,7 @@ const env = {
 
 const STEPS = [
   'npm run -s pnpm -- install --frozen-lockfile --loglevel=error --filter "./packages/*" --filter "./backends/*" --filter @visionops/release',
-  'npm run -s pnpm -- exec turbo run build --output-logs=new-only',
+  'npm run -s pnpm -- exec turbo run build build:wasm --output-logs=new-only',
   'tsx tools/release/src/umbrella.ts',
 ];
 

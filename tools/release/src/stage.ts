@@ -25,6 +25,19 @@ export function prebuiltName({ backend, os, cpu }: Binary): string {
   return `@visionops/${backend}-${os}-${cpu}`;
 }
 
+/** Going by the sources leaves out what a deleted one has left in dist/. */
+function compiledOutputs(folder: string): string[] {
+  return readdirSync(join(folder, 'src'), { recursive: true, encoding: 'utf8' })
+    .filter((source) => /(?<!\.d)\.c?ts$/.test(source))
+    .flatMap((source) => ['.$1js', '.d.$1ts'].map((ending) => source.replace(/\.(c?)ts$/, ending)));
+}
+
+/** Its scripts are bundled. An install from a git URL has no binaries if its machine has no compiler for them. */
+function wasmOutputs(folder: string): string[] {
+  const binaries = readdirSync(join(folder, 'dist')).filter((file) => file.endsWith('.wasm'));
+  return ['index.js', 'index.d.ts', 'worker.js', ...binaries];
+}
+
 /** Those of `binaries` that are this package's become its optional dependencies. */
 export async function stagePackage(
   { id, folder, manifest }: Package,
@@ -48,14 +61,8 @@ export async function stagePackage(
   );
   if (existsSync(join(folder, 'README.md')))
     copyFileSync(join(folder, 'README.md'), join(target, 'README.md'));
-  // Going by the sources leaves out what a deleted one has left in dist/.
-  for (const source of readdirSync(join(folder, 'src'), { recursive: true, encoding: 'utf8' })) {
-    if (!/(?<!\.d)\.c?ts$/.test(source)) continue;
-    for (const ending of ['.$1js', '.d.$1ts']) {
-      const output = join('dist', source.replace(/\.(c?)ts$/, ending));
-      cpSync(join(folder, output), join(target, output));
-    }
-  }
+  for (const file of id === 'wasm' ? wasmOutputs(folder) : compiledOutputs(folder))
+    cpSync(join(folder, 'dist', file), join(target, 'dist', file));
   if (isNative) await stageSource(folder, target);
 }
 

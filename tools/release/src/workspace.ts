@@ -47,7 +47,7 @@ export function packageNamed(name: string): Package {
 export function entryPoints(): string[] {
   return PACKAGES.flatMap(({ id, manifest }) =>
     Object.keys(manifest.exports)
-      .filter((subpath) => subpath !== './internal')
+      .filter((subpath) => !subpath.startsWith('./internal'))
       .map((subpath) => id + subpath.slice(1)),
   );
 }

@@ -52,7 +52,7 @@ export async function withEsbuild(app: string, format: Format) {
   return outfile;
 }
 
-async function withWebpack(app: string, format: Format) {
+export async function withWebpack(app: string, format: Format) {
   const output = {
     path: join(app, '../out'),
     filename: `webpack.${ENDINGS[format]}`,

@@ -16,8 +16,9 @@ import {
 describe('an install from the git URL', () => {
   let project: string;
   beforeAll(async () => {
-    // turbo's cache spares compiling the kernels again; release.check.ts goes without.
-    project = await installFromGit({ TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'), NODE_ENV: 'production' });
+    // turbo's cache spares compiling the kernels again; release.check.ts goes without, and compiles wasm's too.
+    const env = { TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'), NODE_ENV: 'production', WASM_CXX: 'no-compiler' };
+    project = await installFromGit(env);
   }, 900_000);
 
   test('gives every package as a subpath', async () => {
@@ -25,6 +26,13 @@ describe('an install from the git URL', () => {
     await expectEveryEntryToLoad(project, 'visionops');
     expect(await typeCheck(project, 'visionops', 'nodenext')).toBe('');
     expect(await remedyOf(project, 'visionops/cuda', 'cuda')).toMatch(/^node .*cuda\/build\.js'$/);
+  });
+
+  test('without a compiler for WebAssembly, that backend says how to install one', async () => {
+    const script = "await (await import('visionops/wasm')).wasm().start()";
+    await expect(run(project, process.execPath, ['--input-type=module', '-e', script])).rejects.toThrow(
+      /simd\.wasm is missing.*apt-get install clang-19/,
+    );
   });
 
   describeDeployments(() => project, { scope: 'visionops' });

@@ -109,6 +109,7 @@ export async function remedyOf(project: string, specifier: string, plugin: strin
     try { await ${plugin}().start(); } catch ({ code, message }) { console.log(code, message); }`;
   const { stdout } = await run(project, process.execPath, ['--input-type=module', '-e', script]);
   expect(stdout).toContain(`BACKEND_UNAVAILABLE its addon did not load on ${HOST}`);
+  expect(stdout.includes('@visionops/wasm')).toBe(plugin === 'cpuNative');
   return stdout.split('`')[1];
 }
 

@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { inChromium } from '../../conformance/src/chromium.js';
 import { PACKAGES, packageNamed, readManifest, write } from '../src/workspace.js';
 import { describeDeployments, nativeBackends } from './deployments.js';
+import { describeWasm } from './wasm.js';
 import { describeExtensions } from './extensions.js';
 import {
   allTarballs,
@@ -98,6 +99,7 @@ describe('all of them together', () => {
   test('load through require() as through import', () => expectEveryEntryToLoad(project, '@visionops'));
 
   describeDeployments(() => project, { backends: nativeBackends() });
+  describeWasm(() => project);
 
   test.for(['nodenext', 'bundler'] as const)(
     'compile under strict TypeScript with %s',

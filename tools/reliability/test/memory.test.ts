@@ -8,7 +8,7 @@ import { describeScenarios } from './scenarios/describe.js';
 import { MiB } from './scenarios/scenario.js';
 
 describe('forgotten tensors', () => {
-  for (const backend of ['cpu-native', 'cuda', 'webgpu']) describeScenarios('forgetting', backend);
+  for (const backend of ['cpu-native', 'cuda', 'webgpu', 'wasm']) describeScenarios('forgetting', backend);
 });
 
 describe('under a memory cap', () => {

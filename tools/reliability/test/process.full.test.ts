@@ -1,6 +1,7 @@
 /** Devices, worker threads and the end of the process. programs/life.js has the scenarios. */
 import { describe, expect, test } from 'vitest';
 import { emulatedDriver, lacking } from '../../../backends/cuda/test/support.js';
+import { unavailable as noWasm } from '../../../backends/wasm/test/support.js';
 import { unavailable } from '../../../backends/webgpu/test/support.js';
 import { PLUGINS } from '../../conformance/src/plugins.js';
 import { launch } from './programs/launch.js';
@@ -8,6 +9,7 @@ import { launch } from './programs/launch.js';
 describe.for(Object.keys(PLUGINS))('%s', (backend) => {
   async function play(skip, scenario: string, expected: number) {
     if (backend === 'webgpu' && unavailable) lacking(skip, unavailable);
+    if (backend === 'wasm' && noWasm) lacking(skip, noWasm);
     const env = backend === 'cuda' ? await emulatedDriver(skip) : {};
     const { status, stderr } = await launch(env, 'life.js', backend, scenario);
     expect(status, stderr).toBe(expected);

@@ -11,6 +11,8 @@ export interface Sampling {
   readonly shrinkMilliseconds?: number;
   /** The backend has neither float64 nor int64. Generated cases take the 32-bit type instead. */
   readonly only32Bits?: boolean;
+  /** The same for float64 alone. */
+  readonly noFloat64?: boolean;
   /** Stated cases run in this layout alone, and in this dtype alone if they have it. By default they run in all. */
   readonly variant?: { readonly dtype: DType; readonly layout: Layout } | undefined;
 }
@@ -19,31 +21,39 @@ export interface Sampling {
 export interface Check {
   readonly title: string;
   readonly needs64Bits?: boolean;
+  readonly needsFloat64?: boolean;
   run(device: Device, sampling: Sampling): Promise<void>;
+}
+
+export function hasDType({ only32Bits, noFloat64 }: Sampling, dtype: DType): boolean {
+  return !((only32Bits && dtype.endsWith('64')) || (noFloat64 && dtype === 'float64'));
+}
+
+/** Whether the backend has a dtype that the check can run in. */
+export function applies({ needs64Bits, needsFloat64 }: Check, sampling: Sampling): boolean {
+  return !((needs64Bits && sampling.only32Bits) || (needsFloat64 && sampling.noFloat64));
 }
 
 /** Tests `share` of a family's cases. A failure is shrunk for a while, and reported with its recipe. */
 export async function forRecipes(
   family: Family,
   share: number,
-  { runs, seed, shrinkMilliseconds = 2000, only32Bits }: Sampling,
+  sampling: Sampling,
   test: (recipe: Recipe) => Promise<void>,
 ): Promise<void> {
+  const { runs, seed, shrinkMilliseconds = 2000 } = sampling;
   let deadline = Number.POSITIVE_INFINITY;
-  const narrow = (recipe: Recipe): Recipe => ({
-    ...recipe,
-    dtype: recipe.dtype.replace('64', '32') as Recipe['dtype'],
+  const narrow = (recipe: Recipe): Recipe =>
+    hasDType(sampling, recipe.dtype)
+      ? recipe
+      : { ...recipe, dtype: recipe.dtype.replace('64', '32') as Recipe['dtype'] };
+  const property = fc.asyncProperty(family.recipes.map(narrow), async (recipe) => {
+    if (Date.now() > deadline) return;
+    await test(recipe).catch((error: unknown) => {
+      deadline = Math.min(deadline, Date.now() + shrinkMilliseconds);
+      throw error;
+    });
   });
-  const property = fc.asyncProperty(
-    only32Bits ? family.recipes.map(narrow) : family.recipes,
-    async (recipe) => {
-      if (Date.now() > deadline) return;
-      await test(recipe).catch((error: unknown) => {
-        deadline = Math.min(deadline, Date.now() + shrinkMilliseconds);
-        throw error;
-      });
-    },
-  );
   const { failed, counterexample, errorInstance } = await fc.check(property, {
     // Each family has its own stream, or a short run would try the same dtype and layout in all of them.
     seed: seed + fc.hash(family.name + family.title),

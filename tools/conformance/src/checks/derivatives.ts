@@ -84,6 +84,7 @@ export const DERIVATIVE_CHECKS: readonly Check[] = FAMILIES.filter(
     ([title, test]): Check => ({
       title: `${family.name}: ${title}`,
       needs64Bits: true,
+      needsFloat64: true,
       run: (device, sampling) => forRecipes(family, 0.25, sampling, (recipe) => test(device, recipe)),
     }),
   ),

@@ -15,7 +15,7 @@ import { ensure, expectClose, expectEach } from '../compare.js';
 import { type Call, execute, onReference } from '../execute.js';
 import { generate, type HostTensor, valuesOf } from '../host.js';
 import { Random } from '../random.js';
-import type { Check } from './check.js';
+import { type Check, hasDType } from './check.js';
 
 /** One result of one layer. `call` makes its call from ordinary values, but for those that `changes` gives. */
 interface Trial {
@@ -175,10 +175,11 @@ function trialOf(device: Device, layer: Layer, result: Result, storage: Storage,
 export const IMAGE_DATA_CHECKS: readonly Check[] = Object.entries(KINDS).map(
   ([title, [results, test]], kind) => ({
     title,
-    async run(device, { runs, seed, only32Bits }) {
+    async run(device, sampling) {
+      const { runs, seed } = sampling;
       for (const [i, layer] of LAYERS.slice(0, Math.ceil(runs * LAYERS.length)).entries()) {
         const { dtype, layout } = STORAGES[i === 0 ? 0 : (i + kind) % STORAGES.length];
-        const storage: Storage = { dtype: only32Bits && dtype === 'float64' ? 'float32' : dtype, layout };
+        const storage: Storage = { dtype: hasDType(sampling, dtype) ? dtype : 'float32', layout };
         for (const result of results) {
           await test(trialOf(device, layer, result, storage, seed)).catch((cause: Error) => {
             throw new Error(`${layer.title}, ${layout}: ${cause.message}`, { cause });

@@ -14,7 +14,7 @@ import { PROPERTY_CHECKS } from './properties.js';
 import { QUEUE_CHECKS } from './queue.js';
 import { statedCheck } from './stated.js';
 
-export type { Check, Sampling } from './check.js';
+export { applies, type Check, type Sampling } from './check.js';
 export { repeatabilityChecks } from './repeatability.js';
 
 /** What every backend must pass, by section. */

@@ -3,7 +3,7 @@ import type { Literals, StatedCase } from '../cases/literal.js';
 import { expectResults } from '../compare.js';
 import { backwardCall, type Call, execute } from '../execute.js';
 import { generate, type HostTensors, host, mapValues, transpose } from '../host.js';
-import type { Check } from './check.js';
+import { type Check, hasDType } from './check.js';
 
 function dtypeOf(key: string, dtype: DType): DType {
   if (key === 'argmax') return 'int32';
@@ -43,12 +43,13 @@ function callsOf(stated: StatedCase, dtype: DType, layout: Layout): [Call, HostT
 /** Runs a case in each of its dtypes, in both layouts. */
 export function statedCheck(stated: StatedCase): Check {
   const dtypes = stated.dtypes ?? (['float32', 'float64', 'float16'] as const);
-  const narrow = dtypes.filter((dtype) => !dtype.endsWith('64'));
   return {
     title: `${stated.name}: ${stated.title}`,
-    needs64Bits: narrow.length === 0,
-    async run(device, { only32Bits, variant }) {
-      const possible: readonly DType[] = only32Bits ? narrow : dtypes;
+    needs64Bits: dtypes.every((dtype) => dtype.endsWith('64')),
+    needsFloat64: dtypes.every((dtype) => dtype === 'float64'),
+    async run(device, sampling) {
+      const { variant } = sampling;
+      const possible: readonly DType[] = dtypes.filter((dtype) => hasDType(sampling, dtype));
       for (const dtype of variant && possible.includes(variant.dtype) ? [variant.dtype] : possible) {
         for (const layout of variant ? [variant.layout] : (['NCHW', 'NHWC'] as const)) {
           try {

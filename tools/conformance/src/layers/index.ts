@@ -2,7 +2,7 @@
 import { type Device, OpError } from '@visionops/core';
 import fc from 'fast-check';
 import fixture from '../../fixtures/layers.json' with { type: 'json' };
-import type { Check, Sampling } from '../checks/check.js';
+import { type Check, hasDType, type Sampling } from '../checks/check.js';
 import { ensure, expectSameBits } from '../compare.js';
 import { referenceResults } from '../execute.js';
 import { countOf } from '../host.js';
@@ -41,13 +41,10 @@ const DRAWN = LAYER_FAMILIES.filter(({ stated }) => !stated);
 const INDEXED = DRAWN.filter(({ name }) => /gather|scatter|index/.test(name));
 
 /** Cases take the dtypes in turn, from one that the seed chooses. */
-function* callsOf(
-  family: Family,
-  section: Section,
-  { runs, seed, only32Bits }: Sampling,
-): Generator<LayerCall> {
+function* callsOf(family: Family, section: Section, sampling: Sampling): Generator<LayerCall> {
+  const { runs, seed } = sampling;
   const random = new Random(seed + fc.hash(`${family.name} ${section.budgets}`));
-  const dtypes = family.dtypes.filter((dtype) => !(only32Bits && dtype.endsWith('64')));
+  const dtypes = family.dtypes.filter((dtype) => hasDType(sampling, dtype));
   const [firstTurn, firstDType] = [random.below(1000), random.below(dtypes.length)];
   for (const i of range(Math.ceil(family.weight * section.share * runs))) {
     const hostile = section.hostile?.(family, i);
@@ -90,16 +87,15 @@ function goldenCheck(family: Family): Check {
   const title = titleOf(family);
   return {
     title,
-    async run(device, { only32Bits }) {
+    async run(device, sampling) {
       const answers = (fixture.answers as unknown as Record<string, Answers[] | undefined>)[title];
       const goldens = goldensOf(family);
       ensure(answers?.length === goldens.length, `${title} has no goldens; run fixtures/layers.ts`);
       for (const [i, golden] of goldens.entries()) {
-        const isWide = ({ tensors }: LayerCall): boolean => Object.values(tensors)[0].dtype.endsWith('64');
         await expectGolden(
           device,
           family,
-          golden.filter((call) => !(only32Bits && isWide(call))),
+          golden.filter(({ tensors }) => hasDType(sampling, Object.values(tensors)[0].dtype)),
           answers?.[i] ?? {},
         );
       }

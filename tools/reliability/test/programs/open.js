@@ -21,6 +21,6 @@ export async function open(target, settings) {
     return createDevice({ abi: 1, name: 'addon', start });
   }
   if (target === 'reference') return createDevice(reference());
-  const { cpuNative, cuda, webgpu } = await import(`@visionops/${target}`);
-  return createDevice(cpuNative?.({ threads: 3 }) ?? (cuda ?? webgpu)());
+  const { cpuNative, cuda, wasm, webgpu } = await import(`@visionops/${target}`);
+  return createDevice(cpuNative?.({ threads: 3 }) ?? wasm?.({ threads: 2 }) ?? (cuda ?? webgpu)());
 }

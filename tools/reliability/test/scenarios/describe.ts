@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { emulatedDriver, lacking, run } from '../../../../backends/cuda/test/support.js';
+import { unavailable as noWasm } from '../../../../backends/wasm/test/support.js';
 import { unavailable } from '../../../../backends/webgpu/test/support.js';
 import { TOPICS } from './index.js';
 
@@ -18,6 +19,7 @@ export async function outputOf(
   conditions?: Conditions,
 ) {
   if (backend === 'webgpu' && unavailable) lacking(skip, unavailable);
+  if (backend === 'wasm' && noWasm) lacking(skip, noWasm);
   const driver = backend === 'cuda' && { ...(await emulatedDriver(skip)), VISIONOPS_CUDA_GUARD: '0' };
   const node = [process.execPath, '--import', 'tsx', fileURLToPath(script), ...args];
   const limit = conditions?.dataLimit;
