@@ -81,7 +81,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
     const Index* c_rows = p.c_rows + first;
     if (fetches_addend) {
       UNROLLED for (int s = 0; s < kSums; ++s)
-        __builtin_prefetch(p.finish.addend + c_rows[s / NrVectors] + s % NrVectors * N, 0, 2);
+        prefetch_line(reinterpret_cast<std::uintptr_t>(p.finish.addend + c_rows[s / NrVectors] + s % NrVectors * N));
     }
     V sums[kSums] = {};
     if (p.bias) {
@@ -98,7 +98,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
         for (Index left = turns; left > 0; --left) {
           UNROLLED for (int k = 0; k < kUnrolledK; ++k) {
             update<P, NrVectors>(sums, a, at + k, b + k * NrVectors * N);
-            __builtin_prefetch(reinterpret_cast<const void*>(next + k * next_step), 0, 2);
+            prefetch_line(next + k * next_step);
           }
           next += kUnrolledK * next_step;
           at += kUnrolledK;
