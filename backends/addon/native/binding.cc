@@ -72,7 +72,8 @@ Fields fields_of(Napi::Value given) {
   const Napi::Value words = given.As<Napi::Object>().Get("words");
   const Napi::Value numbers = given.As<Napi::Object>().Get("numbers");
   require(words.IsString(), "the fields have no words");
-  return Fields::decode(elements_of<double>(numbers, napi_float64_array), words.As<Napi::String>().Utf8Value());
+  return Fields::decode(elements_of<double>(numbers, napi_float64_array),
+                        words.As<Napi::String>().Utf8Value());
 }
 
 class NativeDevice : public Napi::ObjectWrap<NativeDevice> {

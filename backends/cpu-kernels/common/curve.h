@@ -10,7 +10,18 @@ namespace visionops::VISIONOPS_ISA {
 
 // scale * f(x, a, b) + shift, where the kind names f.
 struct Curve {
-  enum Kind : int { kIdentity, kClamp, kLeaky, kElu, kHardSigmoid, kHardSwish, kSigmoid, kSilu, kTanh, kGelu };
+  enum Kind : int {
+    kIdentity,
+    kClamp,
+    kLeaky,
+    kElu,
+    kHardSigmoid,
+    kHardSwish,
+    kSigmoid,
+    kSilu,
+    kTanh,
+    kGelu
+  };
 
   Kind kind = kIdentity;
   double a = 0, b = 0;
@@ -41,7 +52,8 @@ ALWAYS_INLINE V bend(V x, [[maybe_unused]] V a, [[maybe_unused]] V b) {
   if constexpr (Kind == Curve::kSigmoid) return sigmoid(x);
   if constexpr (Kind == Curve::kSilu) return x * sigmoid(x);
   if constexpr (Kind == Curve::kTanh) return hyperbolic_tangent(x);
-  if constexpr (Kind == Curve::kGelu) return x * mul_add(T{0.5}, error_function(x * static_cast<T>(1 / std::numbers::sqrt2)), splat<V>(0.5));
+  if constexpr (Kind == Curve::kGelu)
+    return x * mul_add(T{0.5}, error_function(x * static_cast<T>(1 / std::numbers::sqrt2)), splat<V>(0.5));
 }
 
 // Calls body(f) with the curve as a function of a vector, so that a loop can be compiled for each kind.

@@ -78,12 +78,13 @@ class Source {
 template <typename T>
 class Sink {
  public:
-  // `may_be_in_place` says that the writer stores nothing but a pixel's own channels, and sees to the residual
-  // and the curve.
+  // `may_be_in_place` says that the writer stores nothing but a pixel's own channels, and sees to the
+  // residual and the curve.
   Sink(Host& host, const Target& target, bool may_be_in_place, Index pixels, Index pitch,
        Index tasks = kManyTasks)
       : target_(target),
-        in_place_(may_be_in_place && target.view.is_tile<T>() && !target.accumulate && !target.epilogue.program),
+        in_place_(may_be_in_place && target.view.is_tile<T>() && !target.accumulate &&
+                  !target.epilogue.program),
         pitch_(pitch),
         tiles_(host, in_place_ ? 0 : pixels * pitch, tasks) {}
 
@@ -95,7 +96,8 @@ class Sink {
     return patch;
   }
 
-  // What is left to the writer of some channels. A residual that it cannot reach comes later, and so the curve.
+  // What is left to the writer of some channels. A residual that it cannot reach comes later, and so the
+  // curve.
   Finish<T> finish(Range channels) const {
     const T* residual = static_cast<const T*>(target_.residual);
     if (!in_place_) return {nullptr, residual ? Curve{} : target_.epilogue.curve};

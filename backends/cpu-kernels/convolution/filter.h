@@ -17,13 +17,15 @@ struct Indirection {
   Loop rows, columns;
 };
 
-// A bias in the compute type, or nothing. Zeros follow it to the end of any vector: what else lies there might be
-// subnormal, and slow down every product.
+// A bias in the compute type, or nothing. Zeros follow it to the end of any vector: what else lies there
+// might be subnormal, and slow down every product.
 template <typename T>
 class Bias {
  public:
   Bias(Host& host, const Tensor& bias)
-      : padded_(host, bias && (bias.dtype != kDType<T> || bias.elements % kLanes<T>) ? bias.elements + kLanes<T> : 0),
+      : padded_(host, bias && (bias.dtype != kDType<T> || bias.elements % kLanes<T>)
+                          ? bias.elements + kLanes<T>
+                          : 0),
         values_(static_cast<const T*>(bias.data)) {
     if (!padded_.data()) return;
     values_ = padded_.data();

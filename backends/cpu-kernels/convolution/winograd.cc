@@ -35,8 +35,7 @@ class WinogradConvolution {
         most_tiles_(grid_.most_pixels() * tiling.tiles_per_cell()),
         source_(host, problem.input, tiling.largest_input(grid_, panels_.most_input_channels(grid_.channels)),
                 grid_.tasks()),
-        sink_(host, problem.output, true, tiling.largest_output(grid_, {}).pixels(),
-              panels_.width()),
+        sink_(host, problem.output, true, tiling.largest_output(grid_, {}).pixels(), panels_.width()),
         bias_(host, problem.bias),
         screen_(host, tiling, grid_),
         a_(most_tiles_, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, narrow() ? kLanesOf<Narrow> : N))),
@@ -135,7 +134,8 @@ class WinogradConvolution {
       block.channels = panels_.channels(panel);
       const Patch<T> output = sink_.open(block, worker);
       if (!all_swamped) compute_panel(task.cells, panel, output, worker);
-      if (!swamped.empty()) direct->apply(panel, swamped, input.data, 1, output.data, sink_.finish(block.channels));
+      if (!swamped.empty())
+        direct->apply(panel, swamped, input.data, 1, output.data, sink_.finish(block.channels));
       sink_.close(block, worker);
     }
     return true;
@@ -277,7 +277,8 @@ class WinogradConvolution {
       Index inside = 0;
       UNROLLED for (int s = 0; s < kOutputs * kOutputs; ++s) {
         const T* place = to(s / kOutputs, s % kOutputs);
-        rows[s / kOutputs][s % kOutputs] = sums + (place == waste ? kOutputs * kOutputs : inside) * (width / N);
+        rows[s / kOutputs][s % kOutputs] =
+            sums + (place == waste ? kOutputs * kOutputs : inside) * (width / N);
         if (place != waste) c_rows[inside++] = place - output.data;
       }
       transform(tile, [&](int i, int j, Index c, V value) { rows[i][j][c / N] = value; });

@@ -69,8 +69,8 @@ class BatchedGemm {
     const bool stages_a = !a_.is_tile<T>();
     const Index a_pitch = stages_a ? pitch_for<T>(plan_.k) : a_.columns.stride;
     const PerWorker<T> staged(host_, stages_a ? grid.columns.longest() * a_pitch : 0, tasks.parts);
-    const Sink<T> sink(host_, {y_, false, residual_, epilogue}, true, grid.columns.longest(),
-                       nr_, tasks.parts);
+    const Sink<T> sink(host_, {y_, false, residual_, epilogue}, true, grid.columns.longest(), nr_,
+                       tasks.parts);
 
     parallel(host_, tasks.parts, [&](Index task, int worker) {
       for (Index index = tasks[task].begin; index < tasks[task].end; ++index) {
@@ -81,7 +81,8 @@ class BatchedGemm {
         const T* first = stages_a ? staged[worker] : static_cast<const T*>(a.data) + a.origin;
         for (Index panel = panels.begin; panel < panels.end; ++panel) {
           const Block block = block_of(offsets[kY], rows, columns_of(panel));
-          multiply(first, a_pitch, offsets, panel, block, sink.open(block, worker), sink.finish(block.channels));
+          multiply(first, a_pitch, offsets, panel, block, sink.open(block, worker),
+                   sink.finish(block.channels));
           sink.close(block, worker);
         }
       }
@@ -184,14 +185,14 @@ void prepare_gemm(Planner& planner) {
   if (const Tensor& residual = planner.inputs["residual"]; residual.is_present()) {
     require_dtype(planner, residual, residual.dtype == y.dtype);
     require_shape(planner, residual, y.shape);
-    if (!std::ranges::equal(residual.strides, y.strides)) planner.decline("the residual does not lie as y does");
+    if (!std::ranges::equal(residual.strides, y.strides))
+      planner.decline("the residual does not lie as y does");
     if (planner.ok() && bias && bias.strides[rows] != 0) planner.decline("the bias is a residual too");
   }
   if (!planner.ok() || !planner.require(a.shape[columns] == b.shape[rows], "a and b differ in K") || !y)
     return;
 
-  GemmPlan plan{Nest<5>(),        Nest<2>(),        y.shape[rows],
-                y.shape[columns], a.shape[columns], {}};
+  GemmPlan plan{Nest<5>(), Nest<2>(), y.shape[rows], y.shape[columns], a.shape[columns], {}};
   if (planner.id == "gemm@2") plan.epilogue = EpiloguePlan::read(planner, y.dtype, plan.n);
   std::array<Index, kMaxRank> matrix_strides{};
   for (Index axis = rows - 1, matrices = 1; axis >= 0; --axis) {

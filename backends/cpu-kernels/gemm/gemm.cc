@@ -80,8 +80,8 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
     UNROLLED for (int r = 0; r < Mr; ++r) a[r] = p.a + p.a_rows[first + r];
     const Index* c_rows = p.c_rows + first;
     if (fetches_addend) {
-      UNROLLED for (int s = 0; s < kSums; ++s)
-        prefetch_line(reinterpret_cast<std::uintptr_t>(p.finish.addend + c_rows[s / NrVectors] + s % NrVectors * N));
+      UNROLLED for (int s = 0; s < kSums; ++s) prefetch_line(
+          reinterpret_cast<std::uintptr_t>(p.finish.addend + c_rows[s / NrVectors] + s % NrVectors * N));
     }
     V sums[kSums] = {};
     if (p.bias) {

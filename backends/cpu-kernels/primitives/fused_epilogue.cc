@@ -104,12 +104,15 @@ class CurveMatcher {
   }
 
   bool match_function(const Instruction& function) {
-    constexpr std::pair<Op, Curve::Kind> kKinds[] = {
-        {Op::kClamp, Curve::kClamp},         {Op::kLeaky, Curve::kLeaky},
-        {Op::kElu, Curve::kElu},             {Op::kHardSigmoid, Curve::kHardSigmoid},
-        {Op::kHardSwish, Curve::kHardSwish}, {Op::kSigmoid, Curve::kSigmoid},
-        {Op::kSilu, Curve::kSilu},           {Op::kTanh, Curve::kTanh},
-        {Op::kGelu, Curve::kGelu}};
+    constexpr std::pair<Op, Curve::Kind> kKinds[] = {{Op::kClamp, Curve::kClamp},
+                                                     {Op::kLeaky, Curve::kLeaky},
+                                                     {Op::kElu, Curve::kElu},
+                                                     {Op::kHardSigmoid, Curve::kHardSigmoid},
+                                                     {Op::kHardSwish, Curve::kHardSwish},
+                                                     {Op::kSigmoid, Curve::kSigmoid},
+                                                     {Op::kSilu, Curve::kSilu},
+                                                     {Op::kTanh, Curve::kTanh},
+                                                     {Op::kGelu, Curve::kGelu}};
     const auto found = std::ranges::find(kKinds, function.op, &std::pair<Op, Curve::Kind>::first);
     if (found == std::end(kKinds)) return is_sum(function);
     plan_.curve.kind = found->second;

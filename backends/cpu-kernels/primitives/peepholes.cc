@@ -62,7 +62,8 @@ class Joiner {
   }
   // x / number
   Id over(Id i, double number) const {
-    return is(i, Op::kDiv) && equals(code_[i].args[1], number) ? code_[i].args[0] : beside(i, Op::kMul, 1 / number);
+    return is(i, Op::kDiv) && equals(code_[i].args[1], number) ? code_[i].args[0]
+                                                               : beside(i, Op::kMul, 1 / number);
   }
   // op(x, first, second)
   Id with_numbers(Id i, Op op, double first, double second) const {
@@ -99,7 +100,9 @@ class Joiner {
       return become(i, {Op::kHardSigmoid, 3, {x, kSixth, kHalf}, 0});
     if (is(i, Op::kSelect)) return join_leaky(i);
     for (const int first : {0, 1}) {
-      const auto both = [&](Id pair) { return std::pair(code_[pair].args[first], code_[pair].args[1 - first]); };
+      const auto both = [&](Id pair) {
+        return std::pair(code_[pair].args[first], code_[pair].args[1 - first]);
+      };
       if (is(i, Op::kAdd) && join_elu(i, both(i))) return true;
       if (is(i, Op::kMul) && join_gate(i, both(i))) return true;
       if (const Id product = over(i, 6); is(product, Op::kMul)) {
@@ -130,7 +133,8 @@ class Joiner {
   bool join_leaky(Id i) const {
     const auto [test, x, below] = code_[i].args;
     const bool is_sign = equals(inside(test, Op::kLt), 0) && code_[test].args[1] == x;
-    return is_sign && inside(below, Op::kMul) == x && become(i, {Op::kLeaky, 2, {x, code_[below].args[1]}, 0});
+    return is_sign && inside(below, Op::kMul) == x &&
+           become(i, {Op::kLeaky, 2, {x, code_[below].args[1]}, 0});
   }
 
   // a * max(x, 0) + b * expm1(min(x, 0))

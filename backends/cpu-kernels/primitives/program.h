@@ -33,13 +33,15 @@ enum class Op : std::uint8_t {
   kElu,
   kSilu,
   kGelu,
-  kSpread,     // gives each element its row's value
+  kSpread,  // gives each element its row's value
 };
 
 constexpr bool is_reduction(Op op) { return op >= Op::kSum && op <= Op::kSumOfSquares; }
 
 // These take many times as long as an addition, and need floats.
-constexpr bool is_costly(Op op) { return (op >= Op::kSqrt && op <= Op::kSigmoid) || (op >= Op::kElu && op <= Op::kGelu); }
+constexpr bool is_costly(Op op) {
+  return (op >= Op::kSqrt && op <= Op::kSigmoid) || (op >= Op::kElu && op <= Op::kGelu);
+}
 
 struct Step {
   Op op;

@@ -51,7 +51,12 @@ async function start(command: string, args: string[]): Promise<Backend<Uint8Arra
                   ...Object.keys(specs.inputs).map((name) => inputs[name]),
                   ...Object.keys(specs.outputs).map((name) => outputs[name]),
                 ];
-                for (const message of [new Uint8Array(numbers.slice().buffer), Buffer.from(words), ...buffers]) send(message);
+                for (const message of [
+                  new Uint8Array(numbers.slice().buffer),
+                  Buffer.from(words),
+                  ...buffers,
+                ])
+                  send(message);
                 for (const buffer of buffers) buffer.set(await receive());
               }),
           },

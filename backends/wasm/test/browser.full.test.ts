@@ -47,7 +47,11 @@ test('in a service worker it computes on the calling thread', async (context) =>
 });
 
 test.for([
-  ['HTML', { answer: forBinaries({ body: '<!doctype html>', type: 'text/html' }) }, /simd\.wasm .*answered with HTML/],
+  [
+    'HTML',
+    { answer: forBinaries({ body: '<!doctype html>', type: 'text/html' }) },
+    /simd\.wasm .*answered with HTML/,
+  ],
   ['no file', { folder: undefined }, /simd\.wasm .*status 404/],
   ['a policy against it', { headers: { 'content-security-policy': "script-src 'self'" } }, /unsafe-eval/],
 ] as const)('a binary that meets %s gets an error that says so', async ([, site, message], context) => {
@@ -70,8 +74,13 @@ test('all that a page fetches to run an ONNX model is under 300 KB, gzipped', as
     export { wasm } from '@visionops/wasm';`;
   const scripts = [await bundle(page, HERE, true), await bundle("import '../dist/worker.js'", HERE, true)];
   for (const binary of ['simd.wasm', 'relaxed-simd.wasm']) {
-    const sizes = [...scripts, readFileSync(join(DIST, binary))].map((file) => gzipSync(file, { level: 9 }).length);
+    const sizes = [...scripts, readFileSync(join(DIST, binary))].map(
+      (file) => gzipSync(file, { level: 9 }).length,
+    );
     expect(Math.min(...sizes)).toBeGreaterThan(1000);
-    expect(sizes.reduce((a, b) => a + b), String(sizes)).toBeLessThan(300_000);
+    expect(
+      sizes.reduce((a, b) => a + b),
+      String(sizes),
+    ).toBeLessThan(300_000);
   }
 });

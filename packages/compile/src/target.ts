@@ -29,7 +29,9 @@ export function specsOf({ inputs, outputs, dense }: Node): CallSpecs {
 
 /** Of two nodes with the same params. */
 function isSameCall(a: Node, b: Node): boolean {
-  return a === b || (a.kernel.id === b.kernel.id && JSON.stringify(specsOf(a)) === JSON.stringify(specsOf(b)));
+  return (
+    a === b || (a.kernel.id === b.kernel.id && JSON.stringify(specsOf(a)) === JSON.stringify(specsOf(b)))
+  );
 }
 
 export function isMissingKernel(error: unknown): boolean {

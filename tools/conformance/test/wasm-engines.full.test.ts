@@ -20,7 +20,14 @@ const on = (threads: number) => () => createDevice(wasm({ threads }));
 
 // As cpu-native's quick tests draw them, so that the reference's results are shared.
 describeConformance({ name: 'wasm', open: on(2), noFloat64: true, runs: 0.1, sameBitsAs: [on(1), on(3)] });
-describeConformance({ name: 'wasm', open: on(2), noFloat64: true, runs: 0.2, sameBitsAs: [on(3)], suite: 'layers' });
+describeConformance({
+  name: 'wasm',
+  open: on(2),
+  noFloat64: true,
+  runs: 0.2,
+  sameBitsAs: [on(3)],
+  suite: 'layers',
+});
 
 // A page computes the reference's results itself, so each takes a few cases, and its own.
 test.for([
@@ -28,8 +35,11 @@ test.for([
   ['Chromium', false, 3],
   ['Firefox', true, 4],
   ['Firefox', false, 5],
-] as const)('%s passes the checks, isolated: %s', { timeout: 600_000 }, async ([browser, isolated, seed], context) => {
-  const contents = `
+] as const)(
+  '%s passes the checks, isolated: %s',
+  { timeout: 600_000 },
+  async ([browser, isolated, seed], context) => {
+    const contents = `
     import { createDevice } from '@visionops/core';
     import { wasm } from '@visionops/wasm';
     import { applies } from '../src/checks/index.js';
@@ -43,12 +53,13 @@ test.for([
         await run(device, sampling).then(() => outcome.passed++, (error) => outcome.failures.push(title + ': ' + error));
     }
     export default outcome;`;
-  const site = { folder: DIST, headers: { ...STRICT, ...(isolated && ISOLATED) } };
-  const { info, passed, failures } = await BROWSERS[browser](context, await bundle(contents, HERE), site);
-  expect(info).toMatchObject({ runsOn: 'workers', threads: isolated ? 2 : 1 });
-  expect(failures).toEqual([]);
-  expect(passed).toBeGreaterThan(500);
-});
+    const site = { folder: DIST, headers: { ...STRICT, ...(isolated && ISOLATED) } };
+    const { info, passed, failures } = await BROWSERS[browser](context, await bundle(contents, HERE), site);
+    expect(info).toMatchObject({ runsOn: 'workers', threads: isolated ? 2 : 1 });
+    expect(failures).toEqual([]);
+    expect(passed).toBeGreaterThan(500);
+  },
+);
 
 test.for([
   ['deno', ['run', '--allow-all', '--node-modules-dir=manual', '--no-lock', '--sloppy-imports']],

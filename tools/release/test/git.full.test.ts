@@ -17,7 +17,11 @@ describe('an install from the git URL', () => {
   let project: string;
   beforeAll(async () => {
     // turbo's cache spares compiling the kernels again; release.check.ts goes without, and compiles wasm's too.
-    const env = { TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'), NODE_ENV: 'production', WASM_CXX: 'no-compiler' };
+    const env = {
+      TURBO_CACHE_DIR: join(ROOT, '.turbo/cache'),
+      NODE_ENV: 'production',
+      WASM_CXX: 'no-compiler',
+    };
     project = await installFromGit(env);
   }, 900_000);
 

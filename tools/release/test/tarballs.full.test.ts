@@ -6,7 +6,6 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { inChromium } from '../../conformance/src/chromium.js';
 import { PACKAGES, packageNamed, readManifest, write } from '../src/workspace.js';
 import { describeDeployments, nativeBackends } from './deployments.js';
-import { describeWasm } from './wasm.js';
 import { describeExtensions } from './extensions.js';
 import {
   allTarballs,
@@ -23,6 +22,7 @@ import {
   tarball,
   typeCheck,
 } from './support.js';
+import { describeWasm } from './wasm.js';
 
 const packed = emptyFolder('packed');
 const some = (...ids: string[]) => ids.map((id) => tarball(packed, id));

@@ -58,21 +58,31 @@ export function describeWasm(project: () => string) {
       await build({ root: root(), logLevel: 'warn', customLogger });
       expect(warnings).toEqual([]);
       const folder = join(root(), 'dist');
-      expect(await outcomeOfFolder(context, folder, readFileSync(join(folder, 'index.html'), 'utf8'))).toBe(OUTCOME);
+      expect(await outcomeOfFolder(context, folder, readFileSync(join(folder, 'index.html'), 'utf8'))).toBe(
+        OUTCOME,
+      );
     });
 
     test("in a page from Vite's development server", async (context) => {
       const options = { host: '127.0.0.1', port: 0, headers: ISOLATED };
-      const server = await (await createServer({ root: root(), logLevel: 'error', server: options })).listen();
+      const server = await (
+        await createServer({ root: root(), logLevel: 'error', server: options })
+      ).listen();
       context.onTestFinished(() => server.close());
       expect(await outcomeAt(context, server.resolvedUrls?.local[0] as string)).toBe(OUTCOME);
     });
 
     test('in a page that webpack has built', async (context) => {
       const path = join(root(), 'webpack');
-      const stats = await promisify(webpack)({ entry: join(root(), 'page.js'), mode: 'production', output: { path } });
+      const stats = await promisify(webpack)({
+        entry: join(root(), 'page.js'),
+        mode: 'production',
+        output: { path },
+      });
       // Its only warnings are that a binary is larger than it likes a script to be.
-      expect(stats.toString('errors-warnings')).not.toMatch(/ERROR|WARNING in (?!asset size|webpack performance)/);
+      expect(stats.toString('errors-warnings')).not.toMatch(
+        /ERROR|WARNING in (?!asset size|webpack performance)/,
+      );
       expect(await outcomeOfFolder(context, path, '<script src="/main.js"></script>')).toBe(OUTCOME);
     });
 

@@ -225,7 +225,11 @@ async function fuzzMethods({ fields, buffers }) {
   }
   attempt(() => new NativeDevice(random.below(2) ? junk() : misstated(flatten(SETTINGS)), junk()).close());
   // Reading this field closes the device in mid-call, with work still queued.
-  attempt(() => native.plan(Object.defineProperty({ ...encoded }, 'words', { get: () => native.close() ?? encoded.words })));
+  attempt(() =>
+    native.plan(
+      Object.defineProperty({ ...encoded }, 'words', { get: () => native.close() ?? encoded.words }),
+    ),
+  );
   assert.throws(() => native.run(plan, handles), { code: 'DISPOSED' });
 }
 

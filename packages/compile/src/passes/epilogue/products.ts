@@ -161,7 +161,13 @@ function gemmProduct(node: Node): Product {
       const added = shift === undefined ? bias : operands.spread(operands.vector(shift));
       const fused = residual || epilogue !== undefined ? operands.epilogue(epilogue ?? y) : undefined;
       const weight = scale === undefined ? b : operands.scaled(b, [0, 1], scale);
-      const inputs = { a, b: weight, ...(added && { bias: added }), ...(residual && { residual }), ...fused?.inputs };
+      const inputs = {
+        a,
+        b: weight,
+        ...(added && { bias: added }),
+        ...(residual && { residual }),
+        ...fused?.inputs,
+      };
       const kernel = fused && { kernel: FUSED_GEMM, params: { epilogue: fused.epilogue } };
       return [...operands.nodes, { ...node, ...kernel, inputs }];
     },
