@@ -395,6 +395,9 @@ importers:
 
   tools/bench:
     dependencies:
+      '@visionops/conformance':
+        specifier: workspace:^
+        version: link:../conformance
       '@visionops/conv2d':
         specifier: workspace:^
         version: link:../../packages/conv2d
@@ -449,6 +452,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@visionops/wasm':
+        specifier: workspace:^
+        version: link:../../backends/wasm
       '@visionops/webgpu':
         specifier: workspace:^
         version: link:../../backends/webgpu
@@ -599,6 +605,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@visionops/wasm':
+        specifier: workspace:^
+        version: link:../../backends/wasm
       '@visionops/webgpu':
         specifier: workspace:^
         version: link:../../backends/webgpu

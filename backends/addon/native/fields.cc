@@ -25,12 +25,13 @@ class Decoder {
 
     require(is_integer_within(head[1], 0, std::ssize(numbers_)), "the fields end early");
     const auto count = static_cast<std::size_t>(head[1]);
+    // An empty list is of either kind.
+    if (tag == kArray || (tag == kNumbers && count == 0)) fields_.values.emplace(path_ + ".length", head[1]);
     if (tag == kNumbers) {
       const std::span<const double> items = take_numbers(count);
       fields_.values.emplace(path_, std::vector(items.begin(), items.end()));
       return;
     }
-    if (tag == kArray) fields_.values.emplace(path_ + ".length", head[1]);
     for (std::size_t i = 0; i < count; ++i) read_member(tag == kArray ? std::to_string(i) : take_word());
   }
 

@@ -90,6 +90,6 @@ test.each([
 
 test('an id that the table lacks has no kernel', async () => {
   const backend = guardedBackend();
-  expect(backend.kernelFor({ id: 'conv2d@2' })).toBeUndefined();
+  expect(backend.kernelFor({ id: 'conv2d@99' })).toBeUndefined();
   await backend.close();
 });

@@ -173,7 +173,7 @@ describe('fuseEpilogues', () => {
       'conv2d map',
     ],
     ['not an infinite scale', (x) => E.div(conv(x), 0), 'conv2d@2', 'conv2d map'],
-    ['a product takes a residual', (x) => E.add(linear(x, zeros(6, 6)), x), 'gemm', 'gemm'],
+    ['a product takes a residual', (x) => E.add(linear(x, zeros(6, 6)), x), 'gemm@2', 'gemm map'],
     [
       'or both it and a bias',
       (x) => E.add(linear(x, zeros(6, 6), { bias: zeros(6) }), x),

@@ -10,10 +10,11 @@ import { layersOf, matching, SETS, type SelectedLayer, type SetName } from './la
 import { sweptLayers } from './layers/sweep.js';
 import { ISA_FLAGS, type Isa } from './machine.js';
 import type { Size } from './models/folder.js';
+import { BROWSERS, type BrowserName } from './models/page.js';
 
 export const USAGE = `npm run bench -- [flags]
 
-  --backend NAME    cpu-native (default); cuda beside PyTorch; or webgpu beside onnxruntime's provider
+  --backend NAME    cpu-native (default); wasm or webgpu beside onnxruntime's provider; or cuda beside PyTorch
   --filter REGEX    layers whose name, operator or family matches
   --set NAME        standard (default), varied or all
   --pass NAME       forward, backward or both (default)
@@ -28,6 +29,7 @@ export const USAGE = `npm run bench -- [flags]
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
   --models DIR      instead: the ONNX models in DIR beside onnxruntime and OpenVINO; --filter matches their names
+  --browser NAME    for --models on wasm: in chromium or firefox, and not in Node
   --size HxW        for --models: a free height and width (default: the model's sample, or 224x224)
   --json FILE       write the measurements
   --markdown FILE   write the tables
@@ -35,11 +37,12 @@ export const USAGE = `npm run bench -- [flags]
 
 const PEERS = ['pytorch', 'onnxruntime', 'openvino', 'tfjs'] as const;
 
-const BACKENDS = ['cpu-native', 'cuda', 'webgpu'] as const;
+const BACKENDS = ['cpu-native', 'wasm', 'cuda', 'webgpu'] as const;
 export type BackendName = (typeof BACKENDS)[number];
 
 export interface Settings {
   readonly backend: BackendName;
+  readonly browser: BrowserName | undefined;
   readonly mode: 'layers' | 'sweep' | 'families' | 'scaling' | 'upscaler' | 'models' | 'help';
   readonly layers: readonly SelectedLayer[];
   readonly familyLayers: readonly FamilyLayer[];
@@ -89,6 +92,7 @@ const flag = { type: 'boolean' } as const;
 const FLAGS = {
   ...{
     backend: text,
+    browser: text,
     filter: text,
     set: text,
     pass: text,
@@ -114,10 +118,13 @@ export function parseSettings(args: string[]): Settings {
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
-  const cpuFlag = (['threads', 'isa', 'families', 'scaling', 'upscaler', 'models'] as const).find(
-    (name) => values[name],
-  );
-  if (backend !== 'cpu-native' && cpuFlag) throw new Error(`--${cpuFlag} is for cpu-native alone`);
+  const nativeFlag = (['isa', 'families', 'scaling', 'upscaler'] as const).find((name) => values[name]);
+  if (backend !== 'cpu-native' && nativeFlag) throw new Error(`--${nativeFlag} is for cpu-native alone`);
+  const cpuFlag = (['threads', 'models'] as const).find((name) => values[name]);
+  if (backend !== 'cpu-native' && backend !== 'wasm' && cpuFlag)
+    throw new Error(`--${cpuFlag} is for cpu-native and wasm alone`);
+  if (values.browser && !(values.models && backend === 'wasm'))
+    throw new Error('--browser is for --models with --backend wasm');
   const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);
   if ((values.models || values.families) && layerFlag) throw new Error(`--${mode} takes no --${layerFlag}`);
   if (values.sweep && values.set) throw new Error('--sweep takes no --set');
@@ -151,7 +158,7 @@ export function parseSettings(args: string[]): Settings {
     .map((name) => oneOf('peers', name, [...PEERS, 'all', 'none']));
   const able = {
     pytorch:
-      backend !== 'webgpu' &&
+      (backend === 'cpu-native' || backend === 'cuda') &&
       !values.upscaler &&
       !values.models &&
       isFloat(dtype) &&
@@ -175,6 +182,9 @@ export function parseSettings(args: string[]): Settings {
   const usualRounds = values.models || values.families ? '5' : '9';
   return {
     backend,
+    browser: values.browser
+      ? oneOf('browser', values.browser, Object.keys(BROWSERS) as BrowserName[])
+      : undefined,
     mode,
     layers,
     familyLayers,

@@ -7,7 +7,7 @@ import { afterAll, expect, test } from 'vitest';
 import { hostTensor } from '../src/host-tensor.js';
 import { modelDisagreement } from '../src/models/agreement.js';
 import { findModels, inputsFor } from '../src/models/folder.js';
-import { modelOverviewRows, modelTables } from '../src/report/model-tables.js';
+import { modelOverviewRows, modelTables, threadsTable } from '../src/report/model-tables.js';
 import { modelShortfalls } from '../src/report/shortfalls.js';
 import { parseSettings } from '../src/settings.js';
 
@@ -101,6 +101,15 @@ test("a peer's mean is geometric, over the models that it runs", () => {
   expect(modelOverviewRows(TIMED)).toMatchObject([
     { models: '2', 'steady time': '4.00x (2.00x to 8.00x)' },
     { models: '1', 'steady time': '0.50x (0.50x to 0.50x)' },
+  ]);
+});
+
+test('one thread and several are set side by side, for the models that both runs have', () => {
+  const alone = [timed('a', { ours: 3, slow: 9 }), timed('c', { slow: 2 })];
+  const ratios = { 'peer / ours, 1 thread': '3.00x', 'peer / ours, 2': '2.00x', 'ours, 1 / 2': '3.00x' };
+  expect(threadsTable(alone, TIMED, 2).rows).toMatchObject([
+    { model: 'a', 'peer, 1 thread': '9.00', ...ratios },
+    { model: 'geometric mean', ...ratios },
   ]);
 });
 

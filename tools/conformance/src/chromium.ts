@@ -2,7 +2,7 @@
 import { build } from 'esbuild';
 import { chromium, type Page } from 'playwright-core';
 import type { TestContext } from 'vitest';
-import { requireProgram, type Site, serveSite } from './site.js';
+import { type Browser, requireProgram, type Site, serveSite } from './site.js';
 
 /** A page that closes with the test. With `webgpu`, it has Chromium's software adapter. */
 export async function openPage(context: TestContext, { webgpu = false } = {}): Promise<Page> {
@@ -10,6 +10,14 @@ export async function openPage(context: TestContext, { webgpu = false } = {}): P
   const browser = await chromium.launch({ executablePath, args: webgpu ? ['--enable-unsafe-webgpu'] : [] });
   context.onTestFinished(() => browser.close());
   return browser.newPage();
+}
+
+export async function launchChromium(executablePath: string, url: string): Promise<Browser> {
+  const browser = await chromium.launch({ executablePath });
+  const page = await browser.newPage();
+  const ended = new Promise((resolve) => page.once('crash', resolve).once('close', resolve));
+  await page.goto(url);
+  return { ended, close: () => browser.close() };
 }
 
 /** `contents` and all that it imports, as seen from `folder`, in one module. */

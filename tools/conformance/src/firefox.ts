@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { TestContext } from 'vitest';
-import { requireProgram, type Site, serveSite } from './site.js';
+import { type Browser, requireProgram, type Site, serveSite } from './site.js';
 
 const REPORT = `
   const outcome = await import('/main.js').then(
@@ -21,6 +21,23 @@ const PREFERENCES = 'user_pref("network.dns.disabled", true);\nuser_pref("networ
 interface Outcome {
   readonly value?: unknown;
   readonly error?: string;
+}
+
+export async function launchFirefox(executable: string, url: string): Promise<Browser> {
+  const profile = await mkdtemp(join(tmpdir(), 'visionops-firefox-'));
+  await writeFile(join(profile, 'user.js'), PREFERENCES);
+  const browser = spawn(executable, ['--headless', '--no-remote', '--profile', profile, url], {
+    stdio: 'ignore',
+  });
+  const kill = (): boolean => browser.kill();
+  process.on('exit', kill);
+  const ended = once(browser, 'exit').finally(() => process.off('exit', kill));
+  const close = async (): Promise<void> => {
+    kill();
+    await ended;
+    await rm(profile, { recursive: true, maxRetries: 5 });
+  };
+  return { ended, close };
 }
 
 /** As `inChromium`, for a default export that is JSON. */
@@ -42,18 +59,9 @@ export async function inFirefox(context: TestContext, script: string, site: Site
       },
     },
   );
-  const profile = await mkdtemp(join(tmpdir(), 'visionops-firefox-'));
-  await writeFile(join(profile, 'user.js'), PREFERENCES);
-  const browser = spawn(executable, ['--headless', '--no-remote', '--profile', profile, url], {
-    stdio: 'ignore',
-  });
-  const ended = once(browser, 'exit').then(() => ({ error: 'Firefox has ended' }));
-  context.onTestFinished(async () => {
-    browser.kill();
-    await ended;
-    close();
-    await rm(profile, { recursive: true, maxRetries: 5 });
-  });
+  const browser = await launchFirefox(executable, url);
+  const ended = browser.ended.then(() => ({ error: 'Firefox has ended' }));
+  context.onTestFinished(() => browser.close().finally(close));
   const { value, error } = (await Promise.race([posted, ended])) as Outcome;
   if (error) throw new Error(error);
   return value;

@@ -34,6 +34,12 @@ export interface Reply {
   readonly type?: string;
 }
 
+/** One that has been started on a page. */
+export interface Browser {
+  readonly ended: Promise<unknown>;
+  close(): Promise<void>;
+}
+
 export function findProgram(name: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));

@@ -43,7 +43,7 @@ describe('under a memory cap', () => {
   });
 });
 
-test('a weight keeps at most four packed forms', async () => {
+test('a weight keeps at most eight packed forms between calls', async () => {
   const device = await createDevice(cpuNative({ threads: 1 }));
   onTestFinished(() => device.close());
   const weight = device.zeros([MiB / 4]);
@@ -57,7 +57,8 @@ test('a weight keeps at most four packed forms', async () => {
     }
   }
   await device.idle();
-  expect(Math.floor(device.memory().peakBytes / MiB)).toBe(1 + 4);
+  // The weight, its forms, and the one that a call is making, of twelve in all.
+  expect(Math.floor(device.memory().peakBytes / MiB)).toBe(1 + 8 + 1);
 });
 
 test('the plan cache forgets its oldest plan after 1,024 others', async () => {

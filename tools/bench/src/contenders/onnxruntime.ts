@@ -5,7 +5,7 @@ import type { Contender, Job, Runner } from './contender.js';
 import { type Graph, hasLayerGraph, layerGraph, onnxBuilder } from './onnx-graph.js';
 import { Worker } from './worker.js';
 
-export type Provider = 'cpu' | 'webgpu';
+export type Provider = 'cpu' | 'wasm' | 'webgpu';
 
 export interface Onnxruntime extends Contender {
   load(graph: Graph, layout: Layout): Promise<Runner>;
@@ -13,11 +13,12 @@ export interface Onnxruntime extends Contender {
 
 function canRun(job: Job, provider: Provider): boolean {
   // The WebGPU provider would run the other operators on the CPU.
-  return hasLayerGraph(job) && (provider === 'cpu' || isPlainConvolution(job.layer.op));
+  return hasLayerGraph(job) && (provider !== 'webgpu' || isPlainConvolution(job.layer.op));
 }
 
-export function installOnnxruntime(): string {
-  return installNodePeer('onnxruntime', ['onnxruntime-node@1.31']);
+export function installOnnxruntime(provider: Provider): string {
+  const name = provider === 'wasm' ? 'onnxruntime-web' : 'onnxruntime-node';
+  return installNodePeer(name, [`${name}@1.31`]);
 }
 
 export async function onnxruntime(
@@ -26,14 +27,14 @@ export async function onnxruntime(
   provider: Provider = 'cpu',
 ): Promise<Onnxruntime> {
   const build = onnxBuilder();
-  const folder = installOnnxruntime();
-  const start = (): Worker => Worker.node('onnxruntime.ts', threads, folder);
+  const folder = installOnnxruntime(provider);
+  const start = (): Worker => Worker.node('onnxruntime.ts', threads, folder, { BENCH_BACKEND: provider });
   // Each session has its own threads, which keep spinning after a run: two in one process halve each other's speed.
   const workers = { NCHW: start(), NHWC: start() };
   const load = async (graph: Graph, layout: Layout): Promise<Runner> => {
     const { feeds } = graph;
     const model = await build(graph, ['y', 'corner']);
-    if (provider === 'cpu') return workers[layout].load({ model, feeds });
+    if (provider !== 'webgpu') return workers[layout].load({ model, feeds });
     const [input] = Object.keys(feeds);
     const copy = { op: 'Max', inputs: [input, input], output: 'y', attributes: {} };
     const uploader = await build({ nodes: [copy], feeds, constants: {} }, ['y']);

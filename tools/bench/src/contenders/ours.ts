@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createDevice, type Device, type Tensor } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
-import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
+import { describeDevice, disposeAll, download, upload } from '../device.js';
+import type { HostTensors } from '../host-tensor.js';
 import { BURST, timeCalls } from '../timing.js';
 import { activationNames, type Call, callFor, type Operands, withSaved } from './calls.js';
 import type { Contender, Job, Runner } from './contender.js';
@@ -14,29 +15,6 @@ const SETTLE_MS = 3;
 
 export function openDevice(threads: number): Promise<Device> {
   return createDevice(cpuNative({ threads }));
-}
-
-export function describeDevice({ backend, info }: Device): string {
-  return `visionops ${backend} (${info.isa ?? info.adapter}${info.software ? '; a SOFTWARE adapter, so these are not figures of a GPU' : ''})`;
-}
-
-export function upload(device: Device, tensors: HostTensors): Operands {
-  return mapValues(tensors, ({ data, shape, dtype }) => device.tensor(data, shape, dtype)) as Operands;
-}
-
-export function disposeAll(tensors: Readonly<Record<string, Tensor>>): void {
-  for (const tensor of Object.values(tensors)) tensor.dispose();
-}
-
-export async function download(
-  tensors: Readonly<Record<string, Tensor>>,
-  into?: HostTensors,
-): Promise<HostTensors> {
-  const reads = Object.entries(tensors).map(async ([name, tensor]): Promise<[string, HostTensor]> => {
-    return [name, { data: await tensor.read(into?.[name].data), shape: tensor.shape, dtype: tensor.dtype }];
-  });
-  disposeAll(tensors);
-  return Object.fromEntries(await Promise.all(reads));
 }
 
 interface Extras {

@@ -4,12 +4,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { runCommand } from '../command.js';
 import { Worker } from '../contenders/worker.js';
 import { familyContests } from '../families/tables.js';
+import type { Timed } from '../models/measure.js';
 import { benchFamilies } from '../modes/families.js';
 import { benchLayers } from '../modes/layers.js';
-import { benchModels } from '../modes/models.js';
+import { benchModels, type ModelReport } from '../modes/models.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchUpscaler } from '../modes/upscaler.js';
-import { modelOverviewRows } from '../report/model-tables.js';
+import { modelOverviewRows, threadsTable } from '../report/model-tables.js';
 import { formatReport, formatRows, type Report, type Table } from '../report/report.js';
 import { layerShortfalls, modelShortfalls, shortfalls } from '../report/shortfalls.js';
 import { overviewRows, summaryTables } from '../report/summary-tables.js';
@@ -21,6 +22,8 @@ const PAGE = 'docs/performance.md';
 
 interface Part {
   readonly flags: string;
+  /** The models are not in the repository, so such a part runs only when it has a folder. */
+  readonly takesModels?: boolean;
   /** `publish` writes a report, or some of its tables, under the command that measured it. */
   run(settings: Settings, publish: (report: Report, tables?: readonly Table[]) => void): Promise<void>;
 }
@@ -31,16 +34,54 @@ function fill(path: string, region: string, markdown: string): void {
   execSync(`npx biome format --write ${path}`, { cwd: ROOT });
 }
 
+function timedIn({ measurements }: ModelReport): Timed[] {
+  return measurements.filter((outcome) => 'figures' in outcome);
+}
+
+async function onOneThreadAndMore(settings: Settings): Promise<[ModelReport, ModelReport]> {
+  const alone = await benchModels({ ...settings, threads: 1 });
+  const together = await benchModels(settings);
+  return [alone, { ...together, failures: [...alone.failures, ...together.failures] }];
+}
+
 /** Each fills the page's region of its own name. */
 const PARTS: Readonly<Record<string, Part>> = {
   models: {
     flags: '--rounds 5',
+    takesModels: true,
     async run(settings, publish) {
       const report = await benchModels(settings);
-      const timed = report.measurements.filter((outcome) => 'figures' in outcome);
+      const timed = timedIn(report);
       publish(report);
       fill(PAGE, 'models-shortfalls', modelShortfalls(timed));
       fill('README.md', 'models', formatRows(modelOverviewRows(timed)));
+    },
+  },
+  'wasm-page': {
+    flags: '--backend wasm --browser chromium --rounds 3',
+    takesModels: true,
+    async run(settings, publish) {
+      const [alone, together] = await onOneThreadAndMore(settings);
+      publish(together, [
+        threadsTable(timedIn(alone), timedIn(together), settings.threads),
+        ...together.tables.slice(1),
+      ]);
+      fill('README.md', 'wasm', formatRows(modelOverviewRows(timedIn(together))));
+    },
+  },
+  'wasm-node': {
+    flags: '--backend wasm --rounds 3',
+    takesModels: true,
+    async run(settings, publish) {
+      const [alone, together] = await onOneThreadAndMore(settings);
+      publish(together, [threadsTable(timedIn(alone), timedIn(together), settings.threads)]);
+    },
+  },
+  'wasm-layers': {
+    flags: '--backend wasm --threads 1 --pass forward --rounds 3',
+    async run(settings, publish) {
+      const report = await benchLayers(settings);
+      publish(report, summaryTables(report.measurements.layers));
     },
   },
   standard: {
@@ -113,13 +154,13 @@ await runCommand(async () => {
   if (unknown) throw new Error(`the parts are ${Object.keys(PARTS).join(', ')}, got '${unknown}'`);
   const flags = args.slice(names.length);
   const models = flags.includes('--models') ? flags.splice(flags.indexOf('--models'), 2) : [];
-  if (names.includes('models') && models.length === 0)
-    throw new Error("the part 'models' needs --models DIR");
-  // The models are not in the repository, so their part runs only when it has a folder.
-  const usual = Object.keys(PARTS).filter((name) => name !== 'models' || models.length > 0);
+  const canRun = (name: string): boolean => !PARTS[name].takesModels || models.length > 0;
+  const lacking = names.find((name) => !canRun(name));
+  if (lacking) throw new Error(`the part '${lacking}' needs --models DIR`);
+  const usual = Object.keys(PARTS).filter(canRun);
   const failures: string[] = [];
   for (const name of names.length > 0 ? names : usual) {
-    await runPart(name, name === 'models' ? [...models, ...flags] : flags).catch((error: Error) =>
+    await runPart(name, PARTS[name].takesModels ? [...models, ...flags] : flags).catch((error: Error) =>
       failures.push(`the part '${name}' was not written: ${error.message}`),
     );
     Worker.stopAll();

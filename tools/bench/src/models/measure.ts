@@ -2,32 +2,26 @@
 import { readFileSync } from 'node:fs';
 import { inspectOnnx } from '@visionops/onnx';
 import type { Runner } from '../contenders/contender.js';
-import { OPENVINO, startOpenvino } from '../contenders/openvino.js';
-import { OURS } from '../contenders/ours.js';
-import { DEFAULT_ALLOCATOR, Worker, WorkerEnded } from '../contenders/worker.js';
+import { Worker, WorkerEnded } from '../contenders/worker.js';
 import { race } from '../timing.js';
-import type { Usage } from '../workers/serve.js';
-import type { ModelRequest } from '../workers/serve-model.js';
 import { modelDisagreement } from './agreement.js';
 import { inputsFor, type ModelFile, type Size } from './folder.js';
+import type { ModelRequest, Usage } from './opened.js';
+import { Page } from './page.js';
+import type { ModelHost, Side } from './sides.js';
 
 /** A model's call is longer than a layer's, and a turn should hold several. */
 const TURN_MS = 100;
 /** Of a peer's refusal, in characters. They go on to list every node. */
 const LONGEST_REASON = 160;
 
-export interface Side {
-  readonly name: string;
-  /** Each starts a process. The best of them counts, for each figure. */
-  readonly starts: readonly (() => Worker)[];
-}
-
 export interface Figures {
   readonly side: string;
   readonly description: string;
   readonly steadyMilliseconds: number;
   readonly firstMilliseconds: number;
-  readonly peakBytes: number;
+  readonly peakBytes?: number | undefined;
+  readonly fetchedBytes?: number | undefined;
 }
 
 export interface Timed {
@@ -48,27 +42,8 @@ export interface Untimed {
 
 interface Started {
   readonly side: Side;
-  readonly worker: Worker;
+  readonly host: ModelHost;
   readonly runner: Runner;
-}
-
-/** Ours runs as it does for a user. */
-export function ourSide(threads: number): Side {
-  const start = (): Worker => Worker.node('model-ours.ts', threads, process.cwd(), DEFAULT_ALLOCATOR);
-  return { name: OURS, starts: [start, start] };
-}
-
-/** The tuned allocator can save a peer time and cost it memory, so it runs with and without. */
-function peerSide(name: string, start: (env: NodeJS.ProcessEnv) => Worker): Side {
-  return { name, starts: [() => start(DEFAULT_ALLOCATOR), () => start({})] };
-}
-
-export function onnxruntimeSide(threads: number, packageFolder: string): Side {
-  return peerSide('onnxruntime', (env) => Worker.node('model-onnxruntime.ts', threads, packageFolder, env));
-}
-
-export function openvinoSide(threads: number): Side {
-  return peerSide(OPENVINO, (env) => startOpenvino(threads, env));
 }
 
 function inOneLine({ message }: Error): string {
@@ -96,9 +71,9 @@ async function startAll(
   const started: Started[] = [];
   for (const turn of sides[0].starts.keys()) {
     for (const side of sides.filter((each) => !absences.has(each))) {
-      const worker = side.starts[turn]();
+      const host = side.starts[turn]();
       try {
-        started.push({ side, worker, runner: await worker.load(request) });
+        started.push({ side, host, runner: await host.load(request) });
       } catch (error) {
         if (error instanceof WorkerEnded) throw error;
         if (side === sides[0]) throw new Error(`visionops refuses it: ${causeOf(error as Error)}`);
@@ -127,13 +102,16 @@ async function differences(
 }
 
 async function figuresOf(started: readonly Started[], steady: readonly number[]): Promise<Figures> {
-  const usages = await Promise.all(started.map(({ worker }) => worker.ask<Usage>('usage')));
+  const usages = await Promise.all(started.map(({ host }) => host.ask<Usage>('usage')));
+  const least = (key: keyof Usage): number | undefined =>
+    key in usages[0] ? Math.min(...usages.map((usage) => usage[key] as number)) : undefined;
   return {
     side: started[0].side.name,
-    description: await started[0].worker.ask('describe'),
+    description: await started[0].host.ask('describe'),
     steadyMilliseconds: Math.min(...steady),
-    firstMilliseconds: Math.min(...usages.map(({ loadMilliseconds }) => loadMilliseconds)),
-    peakBytes: Math.min(...usages.map(({ peakBytes }) => peakBytes)),
+    firstMilliseconds: least('loadMilliseconds') as number,
+    peakBytes: least('peakBytes'),
+    fetchedBytes: least('fetchedBytes'),
   };
 }
 
@@ -149,7 +127,8 @@ export async function measureModel(
     const facts = inspectOnnx(readFileSync(path));
     const inputs = inputsFor(file, facts.inputs, size);
     const absences = new Map<Side, string>();
-    const loaded = await startAll(sides, { path, inputs, outputs: Object.keys(facts.outputs) }, absences);
+    const request = { path, externalFiles: facts.externalFiles, inputs, outputs: Object.keys(facts.outputs) };
+    const loaded = await startAll(sides, request, absences);
     const differing = await differences(loaded, Object.keys(facts.operators));
     const present = sides.filter((side) => !absences.has(side) && !differing.has(side));
     // Where another peer agrees with us, the one that does not is taken to be wrong.
@@ -176,5 +155,6 @@ export async function measureModel(
     };
   } finally {
     Worker.stopAll();
+    await Page.closeAll();
   }
 }

@@ -1,6 +1,7 @@
 import { onnxruntime } from '../contenders/onnxruntime.js';
-import { describeDevice, openDevice } from '../contenders/ours.js';
+import { openDevice } from '../contenders/ours.js';
 import { pytorch } from '../contenders/pytorch.js';
+import { describeDevice } from '../device.js';
 import { type FamilyMeasurement, measureFamilyLayer } from '../families/measure.js';
 import { familyTables } from '../families/tables.js';
 import { describeMachine } from '../machine.js';

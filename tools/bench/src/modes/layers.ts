@@ -1,5 +1,6 @@
 import { createDevice, type Device } from '@visionops/core';
 import { cuda } from '@visionops/cuda';
+import { wasm } from '@visionops/wasm';
 import { webgpu } from '@visionops/webgpu';
 import type { Contender } from '../contenders/contender.js';
 import { onnxruntime } from '../contenders/onnxruntime.js';
@@ -33,6 +34,10 @@ const FIELDS: Record<BackendName, (settings: Settings) => Promise<Field>> = {
     device: await openDevice(threads),
     peak: measurePeak(threads, isa),
     peers: await Promise.all(peers.flatMap((name) => (name === 'tfjs' ? [] : CPU_PEERS[name](threads, isa)))),
+  }),
+  wasm: async ({ peers, threads }) => ({
+    device: await createDevice(wasm({ threads })),
+    peers: await Promise.all(peers.map(() => onnxruntime(threads, undefined, 'wasm'))),
   }),
   async cuda({ peers, threads }) {
     const device = await createDevice(cuda());

@@ -1,14 +1,7 @@
-import { installOnnxruntime } from '../contenders/onnxruntime.js';
 import { describeMachine } from '../machine.js';
 import { findModels } from '../models/folder.js';
-import {
-  measureModel,
-  onnxruntimeSide,
-  openvinoSide,
-  ourSide,
-  type Timed,
-  type Untimed,
-} from '../models/measure.js';
+import { measureModel, type Timed, type Untimed } from '../models/measure.js';
+import { sidesFor } from '../models/sides.js';
 import { modelTables } from '../report/model-tables.js';
 import { withProgress } from '../report/progress.js';
 import type { Report } from '../report/report.js';
@@ -19,14 +12,10 @@ export interface ModelReport extends Report {
 }
 
 /** A folder of ONNX models, whole, beside the peers that run them. */
-export async function benchModels({ models, threads, peers, rounds }: Settings): Promise<ModelReport> {
+export async function benchModels(settings: Settings): Promise<ModelReport> {
+  const { models, threads, rounds } = settings;
   const files = findModels(models.folder, models.filter);
-  const sides = [
-    ourSide(threads),
-    ...peers.map((peer) =>
-      peer === 'openvino' ? openvinoSide(threads) : onnxruntimeSide(threads, installOnnxruntime()),
-    ),
-  ];
+  const sides = sidesFor(settings);
   const outcomes = await withProgress(
     files,
     ({ name }) => name,

@@ -1,7 +1,8 @@
 import type { Device, DType } from '@visionops/core';
 import { callFor } from '../contenders/calls.js';
 import type { Job } from '../contenders/contender.js';
-import { describeDevice, disposeAll, openDevice, prepareOn, upload } from '../contenders/ours.js';
+import { openDevice, prepareOn } from '../contenders/ours.js';
+import { describeDevice, disposeAll, upload } from '../device.js';
 import { align, batched, conv, deformable, type Layer, pool, shift, transposed } from '../layers/layer.js';
 import { describeMachine } from '../machine.js';
 import { type Case, casesOf, jobFor, nameOf } from '../measure.js';

@@ -6,19 +6,25 @@ import { figure, spread, type Table, times } from './report.js';
 type Row = Table['rows'][number];
 
 /** Less is better in each, so a peer's figure over ours is above 1 where we lead. */
-export const MEASURES = [
+const MEASURES = [
   { key: 'steadyMilliseconds', name: 'steady time', unit: 'ms', size: 1 },
   { key: 'firstMilliseconds', name: 'time to the first result', unit: 'ms', size: 1 },
   { key: 'peakBytes', name: 'peak memory', unit: 'MiB', size: 2 ** 20 },
+  { key: 'fetchedBytes', name: 'download, gzipped', unit: 'KB', size: 1000 },
 ] as const;
 type Measure = (typeof MEASURES)[number];
+
+/** A process has no download, and a page does not know its memory. */
+export function measuresOf(models: readonly Timed[]): Measure[] {
+  return MEASURES.filter(({ key }) => models.every(({ figures }) => figures[0][key] !== undefined));
+}
 
 /** Each peer's figure over ours. */
 export function ratiosOf(
   { figures: [ours, ...peers] }: Timed,
   { key }: Measure,
 ): { peer: string; ratio: number }[] {
-  return peers.map((theirs) => ({ peer: theirs.side, ratio: theirs[key] / ours[key] }));
+  return peers.map((theirs) => ({ peer: theirs.side, ratio: Number(theirs[key]) / Number(ours[key]) }));
 }
 
 /** For each peer, its ratios on the models that it runs. */
@@ -30,7 +36,7 @@ function ratiosByPeer(models: readonly Timed[], measure: Measure): [string, numb
 function measureTable(models: readonly Timed[], measure: Measure): Table {
   const amount = (figures: Figures): [string, string] => [
     figures.side,
-    figure(figures[measure.key] / measure.size),
+    figure(Number(figures[measure.key]) / measure.size),
   ];
   const byPeer = ratiosByPeer(models, measure);
   // A row's first mention of a column fixes its place, whichever peers run the first model.
@@ -61,7 +67,43 @@ export function modelTables(timed: readonly Timed[], skipped: readonly Untimed[]
     model: name,
     reason: reason.replaceAll('|', '\\|'),
   }));
-  return [...MEASURES.map((measure) => measureTable(timed, measure)), { title: 'Left out', rows }];
+  return [...measuresOf(timed).map((measure) => measureTable(timed, measure)), { title: 'Left out', rows }];
+}
+
+/** The steady times of ours and of one peer, on one thread and on `threads`. */
+export function threadsTable(alone: readonly Timed[], together: readonly Timed[], threads: number): Table {
+  const pairs = together.flatMap((many) =>
+    alone.filter(({ name }) => name === many.name).map((one) => ({ one, many })),
+  );
+  const time = ({ figures }: Timed, side: number): number => figures[side]?.steadyMilliseconds;
+  const compared = pairs.filter(({ one, many }) => time(one, 1) && time(many, 1));
+  type Column = [
+    heading: string,
+    format: (value: number) => string,
+    of: (pair: (typeof pairs)[number]) => number,
+  ];
+  const columns: Column[] = [
+    ['ours, 1 thread', figure, ({ one }) => time(one, 0)],
+    ['peer, 1 thread', figure, ({ one }) => time(one, 1)],
+    ['peer / ours, 1 thread', times, ({ one }) => time(one, 1) / time(one, 0)],
+    [`ours, ${threads}`, figure, ({ many }) => time(many, 0)],
+    [`peer, ${threads}`, figure, ({ many }) => time(many, 1)],
+    [`peer / ours, ${threads}`, times, ({ many }) => time(many, 1) / time(many, 0)],
+    [`ours, 1 / ${threads}`, times, ({ one, many }) => time(one, 0) / time(many, 0)],
+  ];
+  const rows = compared.map(
+    (pair): Row => ({
+      model: pair.one.name,
+      ...Object.fromEntries(columns.map(([heading, format, of]) => [heading, format(of(pair))])),
+    }),
+  );
+  const means = columns
+    .filter(([, format]) => format === times)
+    .map(([heading, , of]) => [heading, times(geometricMean(compared.map(of)))]);
+  return {
+    title: 'steady time (ms)',
+    rows: [...rows, { model: 'geometric mean', ...Object.fromEntries(means) }],
+  };
 }
 
 /** A row for each peer, with each measure's mean and range. */
@@ -70,7 +112,7 @@ export function modelOverviewRows(models: readonly Timed[]): Table['rows'] {
     'whole models, beside': peer,
     models: String(length),
     ...Object.fromEntries(
-      MEASURES.map((measure) => [measure.name, spread(ratiosByPeer(models, measure)[index][1])]),
+      measuresOf(models).map((measure) => [measure.name, spread(ratiosByPeer(models, measure)[index][1])]),
     ),
   }));
 }

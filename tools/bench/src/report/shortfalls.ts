@@ -2,7 +2,7 @@
 import type { Measurement } from '../measure.js';
 import type { Timed } from '../models/measure.js';
 import { groupBy } from './layer-tables.js';
-import { MEASURES, ratiosOf } from './model-tables.js';
+import { measuresOf, ratiosOf } from './model-tables.js';
 import { fastestPeer, speedup } from './ratios.js';
 import { times } from './report.js';
 
@@ -27,7 +27,7 @@ export function shortfalls(subject: string, contests: readonly Contest[]): strin
 }
 
 export function modelShortfalls(models: readonly Timed[]): string {
-  const items = MEASURES.map((measure) => {
+  const items = measuresOf(models).map((measure) => {
     const contests = models.flatMap((model) => {
       const strongest = ratiosOf(model, measure)
         .sort((a, b) => a.ratio - b.ratio)

@@ -1,5 +1,6 @@
 import { type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
-import { DESCRIPTION, ort, SESSION_OPTIONS, type Session } from './ort.js';
+import { describeOrt, type Session } from '../models/open-onnxruntime.js';
+import { ort, SESSION_OPTIONS } from './ort.js';
 import { type Loaded, serve } from './serve.js';
 
 interface Model {
@@ -13,7 +14,7 @@ async function load({ model, feeds, uploader }: Model): Promise<Loaded> {
   const open = ({ data }: HostTensor, options: object = {}): Promise<Session> =>
     ort.InferenceSession.create(new Uint8Array(data.buffer), {
       ...SESSION_OPTIONS,
-      executionProviders: [uploader ? 'webgpu' : 'cpu'],
+      ...(uploader && { executionProviders: ['webgpu'] }),
       ...options,
     });
   const session = await open(model, uploader && { preferredOutputLocation: { y: 'cpu', corner: 'cpu' } });
@@ -33,4 +34,4 @@ async function load({ model, feeds, uploader }: Model): Promise<Loaded> {
   };
 }
 
-await serve(DESCRIPTION, load);
+await serve(() => describeOrt(ort), load);

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { HostTensors } from '../host-tensor.js';
+import type { Usage } from '../models/opened.js';
 import { timeCalls } from '../timing.js';
 import { decode, encode } from './wire.js';
 
@@ -13,13 +14,6 @@ export interface Loaded {
   dispose(): unknown;
 }
 
-/** What the last load has cost. */
-export interface Usage {
-  readonly loadMilliseconds: number;
-  /** The most resident memory so far, less what the process had before the load. */
-  readonly peakBytes: number;
-}
-
 /** On Linux a child's `maxRSS` starts at its parent's. */
 function peakResidentBytes(): number {
   if (process.platform !== 'linux') return 1024 * process.resourceUsage().maxRSS;
@@ -28,20 +22,21 @@ function peakResidentBytes(): number {
 
 const [threadCount, packageFolder] = process.argv.slice(2);
 export const threads: number = Number(threadCount);
+export const isWasm: boolean = process.env.BENCH_BACKEND === 'wasm';
 export const requirePeer: <Module>(name: string) => Module = createRequire(
   join(packageFolder, 'package.json'),
 );
 
 /** Answers the commands of `Worker.load`'s runners until stdin ends. */
 export async function serve<Model>(
-  description: string,
+  describe: () => string,
   load: (model: Model) => Promise<Loaded>,
 ): Promise<void> {
   const loaded: Record<number, Loaded> = {};
   let residentBefore = 0;
   let loadMilliseconds = 0;
   const commands: Record<string, (key: number, argument: never) => unknown> = {
-    describe: () => description,
+    describe,
     load: async (key, model: Model) => {
       residentBefore = process.memoryUsage.rss();
       const start = performance.now();

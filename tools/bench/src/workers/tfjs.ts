@@ -47,6 +47,7 @@ async function load({ modelPath, image }: { modelPath: string; image: HostTensor
 if (!(await tf.setBackend('wasm'))) throw new Error('the wasm backend of TensorFlow.js did not start');
 const simd = (await tf.env().getAsync('WASM_HAS_SIMD_SUPPORT')) ? 'with' : 'without';
 await serve(
-  `TensorFlow.js ${tf.version_core} (wasm ${simd} SIMD, on ${wasm.getThreadsCount()} thread: it starts no more in Node)`,
+  () =>
+    `TensorFlow.js ${tf.version_core} (wasm ${simd} SIMD, on ${wasm.getThreadsCount()} thread: it starts no more in Node)`,
   load,
 );
