@@ -17,6 +17,8 @@ export interface PageReply {
   readonly error?: string;
 }
 
+declare const navigator: { readonly userAgent: string };
+
 export function urlOf(route: 'model' | 'input' | 'output', name: string): string {
   return `/${route}/${encodeURIComponent(name)}`;
 }
