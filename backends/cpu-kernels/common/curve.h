@@ -46,35 +46,18 @@ ALWAYS_INLINE V bend(V x, [[maybe_unused]] V a, [[maybe_unused]] V b) {
   if constexpr (Kind == Curve::kIdentity) return x;
   if constexpr (Kind == Curve::kClamp) return clamp(x, a, b);
   if constexpr (Kind == Curve::kLeaky) return 0 < x ? x : x * a;
-  if constexpr (Kind == Curve::kElu) return 0 < x ? x * a : exponential_minus_one(0 < x ? V{} : x) * b;
+  if constexpr (Kind == Curve::kElu) return 0 < x ? x * a : negative_exponential_minus_one(x) * b;
   if constexpr (Kind == Curve::kHardSigmoid) return clamp(x * a + b, V{}, splat<V>(1));
   if constexpr (Kind == Curve::kHardSwish) return x * bend<Curve::kHardSigmoid>(x, a, b);
   if constexpr (Kind == Curve::kSigmoid) return sigmoid(x);
-  if constexpr (Kind == Curve::kSilu) return x * sigmoid(x);
+  if constexpr (Kind == Curve::kSilu) return gated(x, x);
   if constexpr (Kind == Curve::kTanh) return hyperbolic_tangent(x);
   if constexpr (Kind == Curve::kGelu)
-    return x * mul_add(T{0.5}, error_function(x * static_cast<T>(1 / std::numbers::sqrt2)), splat<V>(0.5));
+    return x * mul_add(T{0.5}, error_function(x * splat<V>(1 / std::numbers::sqrt2)), splat<V>(0.5));
 }
 
-// Calls body(f) with the curve as a function of a vector, so that a loop can be compiled for each kind.
-template <typename T, typename Body>
-ALWAYS_INLINE void with_curve(const Curve& curve, const Body& body) {
-  using V = Vec<T>;
-  if constexpr (std::is_integral_v<T>) {
-    body([](V x) { return x; });
-  } else {
-    const auto as = [&]<Curve::Kind Kind>() {
-      const V a = splat<V>(curve.a);
-      const V b = splat<V>(curve.b);
-      const V scale = splat<V>(curve.scale);
-      const V shift = splat<V>(curve.shift);
-      body([=](V x) __attribute__((always_inline)) { return mul_add(bend<Kind>(x, a, b), scale, shift); });
-    };
-    [&]<int... Kind>(std::integer_sequence<int, Kind...>) {
-      ((curve.kind == Kind ? as.template operator()<Curve::Kind{Kind}>() : void()), ...);
-    }
-    (std::make_integer_sequence<int, Curve::kGelu + 1>{});
-  }
-}
+// In place. `values` has room for whole vectors.
+template <typename T>
+void apply_curve(const Curve& curve, T* values, Index vectors);
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -20,15 +20,8 @@ struct Finish {
   // For a part of the sum that is not its last.
   Finish unfinished() const { return {addend, {}, last_lanes}; }
 
-  // Row r of `sums` goes to c + c_rows[r].
-  void store_rows(const Vec<T>* sums, Index rows, Index vectors, T* c, const Index* c_rows) const;
+  // Row r of `sums` goes to c + c_rows[r]. It overwrites `sums`.
+  void store_rows(Vec<T>* sums, Index rows, Index vectors, T* c, const Index* c_rows) const;
 };
-
-// In place. `values` is aligned to a vector, and has room for whole ones.
-template <typename T>
-void apply_curve(const Curve& curve, T* values, Index vectors) {
-  const Index start = 0;
-  Finish<T>{nullptr, curve}.store_rows(reinterpret_cast<const Vec<T>*>(values), 1, vectors, values, &start);
-}
 
 }  // namespace visionops::VISIONOPS_ISA

@@ -83,47 +83,70 @@ struct SplitExponential {
   // Below the first the result rounds to 0, and above the second it is infinite.
   static constexpr T kLeast = (Limits::min_exponent - Limits::digits - 1) * kLn2;
   static constexpr T kMost = (Limits::max_exponent + 1) * kLn2;
+  // Below this the result is lost beside 1.
+  static constexpr T kNegligible = -Limits::digits;
 
   V n, fraction;
+  // 2^(n - 1), for an x from kNegligible on. It overflows only where e^x does.
+  V half_power;
 
-  // x must not be below kLeast.
+  // x must lie between kLeast and kMost.
   ALWAYS_INLINE explicit SplitExponential(V x) {
-    constexpr T kRounder = T{3} / 2 / Limits::epsilon();
-    x = kMost < x ? splat<V>(kMost) : x;
-    n = mul_add(static_cast<T>(1 / kLn2), x, splat<V>(kRounder)) - kRounder;
+    // Adding this leaves the nearest integer in the low bits, as the exponent field of half its power.
+    const V rounder = splat<V>(T{3} / 2 / Limits::epsilon() + (Limits::max_exponent - 2));
+    const V rounded = mul_add(static_cast<T>(1 / kLn2), x, rounder);
+    n = rounded - rounder;
+    half_power = std::bit_cast<V>(std::bit_cast<BitsOf<V>>(rounded) << (Limits::digits - 1));
     const V r = mul_add(static_cast<T>(-kLn2Low), n, mul_add(static_cast<T>(-kLn2High), n, x));
     constexpr auto term = [](int k) { return 1 / factorial(k + 2); };
     fraction = mul_add(r * r, polynomial<(sizeof(T) == 4 ? 6 : 12), term>(r), r);
   }
 
-  ALWAYS_INLINE V value() const { return scale_by_power_of_two(1 + fraction, n); }
+  ALWAYS_INLINE static SplitExponential from(V x, T least) {
+    return SplitExponential(clamp(x, splat<V>(least), splat<V>(kMost)));
+  }
+
+  ALWAYS_INLINE V value() const { return scale_by_power_of_two(splat<V>(1) + fraction, n); }
 };
 
 template <typename V>
 ALWAYS_INLINE V exponential(V x) {
   // An underflow would take a microcode assist, and masked logits are all of that kind.
-  const auto vanishes = x < SplitExponential<V>::kLeast;
-  return vanishes ? V{} : SplitExponential(vanishes ? V{} : x).value();
+  const auto vanishes = x < splat<V>(SplitExponential<V>::kLeast);
+  return vanishes ? V{} : SplitExponential<V>::from(vanishes ? V{} : x, SplitExponential<V>::kLeast).value();
 }
 
 template <typename V>
 ALWAYS_INLINE V exponential_minus_one(V x) {
-  // e^x is lost beside 1 well above this.
-  const V least = splat<V>(-std::numeric_limits<Element<V>>::digits);
-  const SplitExponential split(least > x ? least : x);
-  return split.n == 0 ? split.fraction : split.value() - 1;
+  const auto split = SplitExponential<V>::from(x, SplitExponential<V>::kNegligible);
+  return split.n == 0 ? split.fraction : split.value() - splat<V>(1);
+}
+
+// The same of min(x, 0), in fewer steps.
+template <typename V>
+ALWAYS_INLINE V negative_exponential_minus_one(V x) {
+  const SplitExponential split(clamp(x, splat<V>(SplitExponential<V>::kNegligible), V{}));
+  const V power = split.half_power + split.half_power;
+  return mul_add(power, split.fraction, power - splat<V>(1));
+}
+
+// numerator * sigmoid(x)
+template <typename V>
+ALWAYS_INLINE V gated(V numerator, V x) {
+  const auto split = SplitExponential<V>::from(-x, SplitExponential<V>::kNegligible);
+  const V two = splat<V>(2);
+  return numerator / mul_add(split.half_power, mul_add(split.fraction, two, two), splat<V>(1));
 }
 
 template <typename V>
 ALWAYS_INLINE V sigmoid(V x) {
-  const V most = splat<V>(std::numeric_limits<Element<V>>::digits);
-  return 1 / (1 + SplitExponential(-(most < x ? most : x)).value());
+  return gated(splat<V>(1), x);
 }
 
 template <typename V>
 ALWAYS_INLINE V hyperbolic_tangent(V x) {
-  const V below = exponential_minus_one(-2 * magnitude(x));
-  return with_sign_of(x, magnitude(below) / (below + 2));
+  const V below = negative_exponential_minus_one(splat<V>(-2) * magnitude(x));
+  return with_sign_of(x, magnitude(below) / (below + splat<V>(2)));
 }
 
 // x = 2^n m with m in [sqrt(1/2), sqrt(2)), and ln(m) = 2 atanh((m - 1) / (m + 1)) by its series.
@@ -174,7 +197,7 @@ ALWAYS_INLINE V error_function(V x) {
     };
     const V size = magnitude(x), square = x * x, one = splat<V>(1);
     const V fit = size * polynomial<6, above>(square) / polynomial<6, below>(square);
-    return with_sign_of(x, size > kSaturated ? one : one < fit ? one : fit);
+    return with_sign_of(x, size > splat<V>(kSaturated) ? one : one < fit ? one : fit);
   }
 }
 

@@ -83,10 +83,13 @@ class Sink {
   Sink(Host& host, const Target& target, bool may_be_in_place, Index pixels, Index pitch,
        Index tasks = kManyTasks)
       : target_(target),
-        in_place_(may_be_in_place && target.view.is_tile<T>() && !target.accumulate &&
-                  !target.epilogue.program),
+        in_place_(may_be_in_place && can_be_in_place(target)),
         pitch_(pitch),
         tiles_(host, in_place_ ? 0 : pixels * pitch, tasks) {}
+
+  static bool can_be_in_place(const Target& target) {
+    return target.view.is_tile<T>() && !target.accumulate && !target.epilogue.program;
+  }
 
   // The steps and the origin are the same for all channels of a block.
   Patch<T> open(const Block& block, int worker) const {

@@ -76,6 +76,12 @@ using Half = std::uint16_t;
 
 template <typename V>
 ALWAYS_INLINE V splat(Element<V> value) {
+#if defined(__wasm__)
+  // Clang repeats a vector constant at each use, and V8 builds it there from scalars, even inside a loop.
+  if constexpr (std::is_same_v<V, Vec<float>>) {
+    if (__builtin_constant_p(value) && value != 0) asm("" : "+r"(value));
+  }
+#endif
   return value - V{};
 }
 
@@ -236,8 +242,9 @@ ALWAYS_INLINE V scale_by_power_of_two(V values, V exponents) {
     return std::bit_cast<V>(std::bit_cast<Bits>(biased) << (Limits::digits - 1));
   };
   // In two halves, each of which the type can hold.
-  const V half = exponents * T{0.5} + kBiased;
-  return values * power(half) * power(exponents - (half - kBiased) + kBiased);
+  const V biased = splat<V>(kBiased);
+  const V half = exponents * splat<V>(0.5) + biased;
+  return values * power(half) * power(exponents - (half - biased) + biased);
 }
 
 // Lane i of the result is lane pick(i) of a followed by b.

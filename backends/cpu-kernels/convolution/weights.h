@@ -70,7 +70,7 @@ struct Weights {
   }
 
   // What is kept with a weight.
-  enum Form { kDirect, kWinograd, kSuitability };
+  enum Form { kDirect, kDepthwise, kWinograd, kSuitability };
 
   PackingKey key(Form form, std::array<Index, 3> details = {}) const {
     return {groups.size, groups.stride, outputs.size, outputs.stride, inputs.size, inputs.stride,
@@ -117,12 +117,12 @@ class Panels {
   static constexpr Index kWidest = kMaxNrVectors * kLanes<T>;
 
   // Lanewise panels run across groups. The others stay within one.
-  Panels(const Weights& weights, Pairing pairing)
+  Panels(const Weights& weights, Pairing pairing, Index widest = kWidest)
       : pairing(pairing),
         inputs_(weights.inputs.size),
         outputs_(weights.outputs.size),
         section_(pairing == Pairing::kLanewise ? weights.channels() : outputs_),
-        width_(Split::at_most(ceil_div(section_, kLanes<T>), kMaxNrVectors).longest() * kLanes<T>),
+        width_(Split::at_most(ceil_div(section_, kLanes<T>), widest / kLanes<T>).longest() * kLanes<T>),
         per_section_(ceil_div(section_, width_)),
         count_(weights.channels() / section_ * per_section_) {}
 

@@ -14,13 +14,15 @@ constexpr int kUnrolledK = 4;
 template <Pairing P, int NrVectors, typename V, int Sums, typename T, int Mr>
 ALWAYS_INLINE void update(V (&sums)[Sums], const T* (&a)[Mr], Index at, const T* b) {
   constexpr int N = kLanes<T>;
-  UNROLLED for (int s = 0; s < Sums; ++s) {
-    const int r = s / NrVectors;
-    const int v = s % NrVectors;
-    const V element = P == Pairing::kBroadcast ? splat<V>(a[r][at])
-                      : P == Pairing::kDot     ? load<V>(a[r] + at)
-                                               : load<V>(a[r] + at + v * N);
-    sums[s] = mul_add(element, load<V>(b + v * N), sums[s]);
+  V row_of_b[NrVectors];
+  UNROLLED for (int v = 0; v < NrVectors; ++v) row_of_b[v] = load<V>(b + v * N);
+  UNROLLED for (int r = 0; r < Mr; ++r) {
+    const V shared = P == Pairing::kBroadcast ? splat<V>(a[r][at]) : load<V>(a[r] + at);
+    UNROLLED for (int v = 0; v < NrVectors; ++v) {
+      const V element = P == Pairing::kLanewise && v > 0 ? load<V>(a[r] + at + v * N) : shared;
+      V& sum = sums[r * NrVectors + v];
+      sum = mul_add(element, row_of_b[v], sum);
+    }
   }
 }
 
@@ -51,7 +53,13 @@ ALWAYS_INLINE void store_vectors(const Gemm<T>& p, Vec<T>* sums, const Index* c_
   if (addend) {
     UNROLLED for (int s = 0; s < kSums; ++s) sums[s] += load<V>(addend + place(s));
   }
-  if (std::is_floating_point_v<T> && curve.kind == Curve::kClamp) {
+  if (std::is_floating_point_v<T> && !curve.is_plain()) {
+    // A copy, so that the sums themselves need no address.
+    alignas(V) T values[kSums * N];
+    UNROLLED for (int s = 0; s < kSums; ++s) store(values + s * N, sums[s]);
+    apply_curve(curve, values, kSums);
+    UNROLLED for (int s = 0; s < kSums; ++s) sums[s] = load<V>(values + s * N);
+  } else if (std::is_floating_point_v<T> && curve.kind == Curve::kClamp) {
     const V low = splat<V>(curve.a);
     const V high = splat<V>(curve.b);
     UNROLLED for (int s = 0; s < kSums; ++s) sums[s] = clamp(sums[s], low, high);
@@ -72,7 +80,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
 
   const bool is_contiguous = kUnrolls && inner.a_step == 1 && inner.b_step == NrVectors * N;
   const Index turns = is_contiguous ? inner.count / kUnrolledK : 0;
-  const bool is_plain = p.finish.is_plain();
+  const bool stores_whole_vectors = p.finish.last_lanes == N;
   const bool fetches_addend = p.finish.addend && p.finish.addend != p.c;
   auto [next, next_step] = prefetcher;
   for (; tiles > 0; --tiles, first += Mr) {
@@ -93,17 +101,23 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
 
     for (Index i = 0; i < outer.count; ++i) {
       for (Index j = 0; j < middle.count; ++j) {
-        Index at = i * outer.a_step + j * middle.a_step;
+        const Index start = i * outer.a_step + j * middle.a_step;
         const T* b = p.b + i * outer.b_step + j * middle.b_step;
-        for (Index left = turns; left > 0; --left) {
-          UNROLLED for (int k = 0; k < kUnrolledK; ++k) {
-            update<P, NrVectors>(sums, a, at + k, b + k * NrVectors * N);
-            prefetch_line(next + k * next_step);
+        if constexpr (kUnrolls) {
+          // Each row's own pointer moves, so that a load needs only a constant offset.
+          const T* moving[Mr];
+          UNROLLED for (int r = 0; r < Mr; ++r) moving[r] = a[r] + start;
+          for (const T* const end = b + turns * kUnrolledK * NrVectors * N; b != end;) {
+            UNROLLED for (int k = 0; k < kUnrolledK; ++k) {
+              update<P, NrVectors>(sums, moving, k, b + k * NrVectors * N);
+              prefetch_line(next + k * next_step);
+            }
+            next += kUnrolledK * next_step;
+            UNROLLED for (int r = 0; r < Mr; ++r) moving[r] += kUnrolledK;
+            b += kUnrolledK * NrVectors * N;
           }
-          next += kUnrolledK * next_step;
-          at += kUnrolledK;
-          b += kUnrolledK * NrVectors * N;
         }
+        Index at = start + turns * kUnrolledK;
         for (Index left = inner.count - turns * kUnrolledK; left > 0; --left) {
           update<P, NrVectors>(sums, a, at, b);
           if constexpr (P == Pairing::kBroadcast) {
@@ -118,10 +132,9 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
 
     if constexpr (P == Pairing::kDot) {
       store_dots<Mr, NrVectors>(p, sums, c_rows);
-    } else if (is_plain) {
+    } else if (stores_whole_vectors) {
       store_vectors<Mr, NrVectors>(p, sums, c_rows);
     } else {
-      // A copy, so that the sums themselves need no address.
       V spilled[kSums];
       UNROLLED for (int s = 0; s < kSums; ++s) spilled[s] = sums[s];
       p.finish.store_rows(spilled, Mr, NrVectors, p.c, c_rows);
