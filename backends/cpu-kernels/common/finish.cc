@@ -36,7 +36,8 @@ void apply_curve([[maybe_unused]] const Curve& curve, [[maybe_unused]] T* values
   if constexpr (std::is_floating_point_v<T>) {
     static constexpr auto kByKind = []<int... Kind>(std::integer_sequence<int, Kind...>) {
       return std::array{bend_all<Curve::Kind{Kind}, T>...};
-    }(std::make_integer_sequence<int, Curve::kGelu + 1>{});
+    }
+    (std::make_integer_sequence<int, Curve::kGelu + 1>{});
     kByKind[curve.kind](curve, values, vectors);
   }
 }

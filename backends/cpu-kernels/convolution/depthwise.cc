@@ -58,7 +58,8 @@ void microkernel(const Strip& given) {
       }
     }
     if (strip.clamps) {
-      UNROLLED for (int i = 0; i < kOutputs; ++i) sums[i] = clamp(sums[i], splat<V>(strip.low), splat<V>(strip.high));
+      UNROLLED for (int i = 0; i < kOutputs; ++i) sums[i] =
+          clamp(sums[i], splat<V>(strip.low), splat<V>(strip.high));
     }
     float* y = strip.y + v * N;
     UNROLLED for (int i = 0; i < kOutputs; ++i) {
@@ -110,7 +111,8 @@ DepthwiseFilter::DepthwiseFilter(Host& host, const Weights& weights, const Slide
     for (Index v = tasks[task].begin; v < tasks[task].end; ++v) {
       const Range channels = Range{v * N, (v + 1) * N}.clipped(weights.channels());
       const WeightTile<float> tile(weights, channels, {0, 1}, tiles[worker]);
-      for (Index tap = 0; tap < taps_; ++tap) store(packed_ + (v * taps_ + tap) * N, load<V>(tile.at(0, tap)));
+      for (Index tap = 0; tap < taps_; ++tap)
+        store(packed_ + (v * taps_ + tap) * N, load<V>(tile.at(0, tap)));
     }
   });
 }
