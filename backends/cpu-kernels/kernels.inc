@@ -2,6 +2,7 @@
 KERNEL("conv2d@1", prepare_convolution, run_convolution)
 KERNEL("conv2d@2", prepare_convolution, run_convolution)
 KERNEL("conv2dBackward@1", prepare_convolution, run_convolution_backward)
+KERNEL("conv2dChain@1", prepare_chain, run_chain)
 KERNEL("conv2dTranspose@1", prepare_convolution, run_convolution)
 KERNEL("conv2dTranspose@2", prepare_convolution, run_convolution)
 KERNEL("conv2dTransposeBackward@1", prepare_convolution, run_convolution_backward)

@@ -35,6 +35,9 @@ struct Patch {
 template <typename T>
 class Source {
  public:
+  // A few channels stay packed, so that a row of taps is one run.
+  static Index pitch(Index channels) { return channels < kLanes<T> ? channels : pitch_for<T>(channels); }
+
   // `fetches` blocks will be fetched, none larger than `largest`.
   Source(Host& host, const ImageView& view, const Block& largest, Index fetches)
       : view_(view),
@@ -56,9 +59,6 @@ class Source {
  private:
   // A staged image leaves the cache and is read back, which is taken to cost as much as three copies.
   static constexpr double kMostCopies = 3;
-
-  // A few channels stay packed, so that a row of taps is one run.
-  static Index pitch(Index channels) { return channels < kLanes<T> ? channels : pitch_for<T>(channels); }
 
   // Under a wide dilation, every block spans much of the image.
   static bool worth_staging(const ImageView& view, const Block& largest, Index fetches) {

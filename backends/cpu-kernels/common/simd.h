@@ -373,6 +373,16 @@ ALWAYS_INLINE V load(const Stored* from) {
   }
 }
 
+// For a value with several uses. GCC would load it again as the memory operand of each.
+template <typename V>
+ALWAYS_INLINE V load_once(const Element<V>* from) {
+  V values = load<V>(from);
+#if defined(__AVX2__)
+  asm("" : "+v"(values));
+#endif
+  return values;
+}
+
 // Touches only `count` elements, where another thread may be writing the next. The other lanes are 0.
 template <typename T>
 ALWAYS_INLINE Vec<T> load_first(const T* from, Index count) {

@@ -42,6 +42,27 @@ ALWAYS_INLINE void for_each_square(Index pixels, Index channels, const Body& bod
   }
 }
 
+// Packs a picture's few planes into pixels, for which a whole square would be mostly empty. Gives the number of
+// pixels done.
+template <int Planes, typename Stored>
+Index interleave(const Stored* from, Index pixels, Index plane_step, float* tile) {
+  using V = Vec<float>;
+  constexpr int N = kLanes<float>;
+  Index p = 0;
+  for (; p + N <= pixels; p += N) {
+    V planes[Planes];
+    UNROLLED for (int c = 0; c < Planes; ++c) planes[c] = load<V>(from + c * plane_step + p);
+    UNROLLED for (int v = 0; v < Planes; ++v) {
+      const auto place = iota<Vec<std::int32_t>>() + v * N;
+      V values = permute(planes[0], place / Planes);
+      UNROLLED for (int c = 1; c < Planes; ++c)
+        values = place % Planes == c ? permute(planes[c], place / Planes) : values;
+      store(tile + p * Planes + v * N, values);
+    }
+  }
+  return p;
+}
+
 template <typename T, typename Stored>
 void read_run(const Stored* from, Extent pixels, Extent channels, T* tile, Index pitch) {
   using V = Vec<T>;
@@ -55,6 +76,14 @@ void read_run(const Stored* from, Extent pixels, Extent channels, T* tile, Index
       if (c < channels.size) store(tile + c, keep_first(load<V>(from + c), channels.size - c), filled - c);
     }
   } else if (pixels.stride == 1) {
+    if constexpr (std::is_same_v<T, float>) {
+      if (pitch == channels.size && (pitch == 3 || (pitch == 4 && N > 4))) {
+        const Index done = (pitch == 3 ? interleave<3, Stored> : interleave<4, Stored>)(from, pixels.size, channels.stride, tile);
+        from += done;
+        tile += done * pitch;
+        pixels.size -= done;
+      }
+    }
     for_each_square<N>(pixels.size, channels.size, [&](Index p, Index c, auto width, auto depth) {
       V square[N];
       UNROLLED for (int i = 0; i < N; ++i) square[i] =

@@ -14,28 +14,31 @@ constexpr Index kMostVectors = 32;
 constexpr int kLongestStrip = 8;
 constexpr int strip_length(Index taps) { return std::min<Index>(kLongestStrip, kRegisters - taps - 2); }
 
-// Some neighbouring outputs of one row, in some vectors of channels.
+// Rows are sorted by their taps this many at a time.
+constexpr Index kMostRows = 16;
+
+// Some neighbouring outputs in each of `height` rows, in some vectors of channels. Going down a narrow strip
+// finds most of each window still in L1.
 struct Strip {
   // What the first output's first tap reads, in the first row of the window that is not padding. It may lie
   // outside the image, and so is no pointer. The steps are in bytes.
-  std::uintptr_t corner, row_step, column_step;
+  std::uintptr_t corner, row_step, column_step, output_row_step;
   // Bit i says that column i from the corner is neither padding nor beyond the last output's window.
   std::uint32_t columns;
-  int rows, vectors, outputs;
+  int rows, vectors, outputs, height;
   const float* weights;
   // From one vector's weights to the next one's.
   std::ptrdiff_t weight_step;
   const float* bias;
   float* y;
-  std::ptrdiff_t y_step;
+  std::ptrdiff_t y_step, y_row_step;
   bool clamps;
   float low, high;
 };
 
 template <int Taps, int Stride, bool IsInside>
-void microkernel(const Strip& given) {
+ALWAYS_INLINE void slide_along_row(const Strip& strip) {
   constexpr int kOutputs = strip_length(Taps), kColumns = (kOutputs - 1) * Stride + Taps;
-  const Strip strip = given;
   assert(strip.outputs <= kOutputs && (!IsInside || strip.columns == (1u << kColumns) - 1));
   for (int v = 0; v < strip.vectors; ++v) {
     V sums[kOutputs];
@@ -49,7 +52,7 @@ void microkernel(const Strip& given) {
       std::uintptr_t address = row;
       UNROLLED for (int column = 0; column < kColumns; ++column, address += strip.column_step) {
         if (!IsInside && !(strip.columns >> column & 1)) continue;
-        const V pixel = load<V>(reinterpret_cast<const float*>(address));
+        const V pixel = load_once<V>(reinterpret_cast<const float*>(address));
         UNROLLED for (int i = 0; i < kOutputs; ++i) {
           const int k = column - i * Stride;
           if (k < 0 || k >= Taps) continue;
@@ -65,6 +68,15 @@ void microkernel(const Strip& given) {
     UNROLLED for (int i = 0; i < kOutputs; ++i) {
       if (IsInside || i < strip.outputs) store(y + i * strip.y_step, sums[i]);
     }
+  }
+}
+
+template <int Taps, int Stride, bool IsInside>
+void microkernel(const Strip& given) {
+  for (Strip strip = given; strip.height > 0; --strip.height) {
+    slide_along_row<Taps, Stride, IsInside>(strip);
+    strip.corner += strip.output_row_step;
+    strip.y += strip.y_row_step;
   }
 }
 
@@ -117,13 +129,13 @@ DepthwiseFilter::DepthwiseFilter(Host& host, const Weights& weights, const Slide
   });
 }
 
-Index DepthwiseFilter::most_channels() const {
-  return std::clamp<Index>(kWeightBytes / sizeof(V) / taps_, kMaxNrVectors, kMostVectors) * N;
+Index DepthwiseFilter::most_channels(Index taps) {
+  return std::clamp<Index>(kWeightBytes / sizeof(V) / taps, kMaxNrVectors, kMostVectors) * N;
 }
 
 void DepthwiseFilter::apply(const Block& block, const Patch<float>& input, const Patch<float>& output,
                             const Finish<float>& finish) const {
-  assert(block.channels.begin % N == 0 && block.channels.size() <= most_channels());
+  assert(block.channels.begin % N == 0 && block.channels.size() <= most_channels(taps_));
   const Microkernels& kernels = *microkernels_for(columns_);
   const Index length = strip_length(columns_.kernel);
   const auto span_of = [&](Index outputs) { return (outputs - 1) * columns_.stride + columns_.kernel; };
@@ -133,6 +145,7 @@ void DepthwiseFilter::apply(const Block& block, const Patch<float>& input, const
   Strip strip{};
   strip.row_step = in_bytes(rows_.dilation) * input.row_step;
   strip.column_step = in_bytes(input.column_step);
+  strip.output_row_step = in_bytes(rows_.stride) * input.row_step;
   strip.vectors = ceil_div(block.channels.size(), N);
   strip.weight_step = taps_ * N;
   strip.bias = bias_.from(block.channels.begin);
@@ -140,29 +153,39 @@ void DepthwiseFilter::apply(const Block& block, const Patch<float>& input, const
   strip.clamps = stores_inline && finish.curve.kind == Curve::kClamp;
   strip.low = finish.curve.a;
   strip.high = finish.curve.b;
+  // Sums that wait for their curve take as many rows as the stack has room for.
+  const Index most_rows = stores_inline ? kMostRows : std::min(kMostRows, kMostVectors / strip.vectors);
 
-  for (Index n = block.batch.begin; n < block.batch.end; ++n) {
-    for (Index row = block.rows.begin; row < block.rows.end; ++row) {
-      Slide::Run down;
-      rows_.runs_by_output({row, row + 1}, &down);
-      strip.rows = down.taps;
-      strip.weights = packed_ + block.channels.begin * taps_ + down.first_tap * columns_.kernel * N;
-      const std::uintptr_t row_start =
-          reinterpret_cast<std::uintptr_t>(input.data) + in_bytes(input.offset(n, down.first_input, 0));
-      for (Index column = block.columns.begin; column < block.columns.end; column += length) {
-        strip.outputs = std::min(length, block.columns.end - column);
-        const Index first = column * columns_.stride - columns_.padding;
-        const Range inside = Range{-first, columns_.inputs - first}.clipped(span_of(strip.outputs));
-        strip.columns = (1u << inside.end) - (1u << inside.begin);
-        strip.corner = row_start + first * strip.column_step;
-        const Index at = output.offset(n, row, column);
-        strip.y = stores_inline ? output.data + at : reinterpret_cast<float*>(sums);
-        (inside.size() == span_of(length) ? kernels.inside : kernels.at_edge)(strip);
-        if (stores_inline) continue;
-        Index c_rows[kLongestStrip];
-        for (Index i = 0; i < kLongestStrip; ++i) c_rows[i] = at + i * output.column_step;
-        finish.store_rows(sums, strip.outputs, strip.vectors, output.data, c_rows);
+  const auto slide_across = [&](Index n, const Slide::Run& down) {
+    strip.rows = down.taps;
+    strip.height = down.outputs;
+    strip.weights = packed_ + block.channels.begin * taps_ + down.first_tap * columns_.kernel * N;
+    const std::uintptr_t row_start =
+        reinterpret_cast<std::uintptr_t>(input.data) + in_bytes(input.offset(n, down.first_input, 0));
+    for (Index column = block.columns.begin; column < block.columns.end; column += length) {
+      strip.outputs = std::min(length, block.columns.end - column);
+      const Index first = column * columns_.stride - columns_.padding;
+      const Range inside = Range{-first, columns_.inputs - first}.clipped(span_of(strip.outputs));
+      strip.columns = (1u << inside.end) - (1u << inside.begin);
+      strip.corner = row_start + first * strip.column_step;
+      const Index at = output.offset(n, down.first_output, column);
+      strip.y = stores_inline ? output.data + at : reinterpret_cast<float*>(sums);
+      strip.y_row_step = stores_inline ? output.row_step : strip.outputs * strip.y_step;
+      (inside.size() == span_of(length) ? kernels.inside : kernels.at_edge)(strip);
+      if (stores_inline) continue;
+      Index c_rows[kLongestStrip * kMostRows], pixels = 0;
+      for (Index i = 0; i < strip.height; ++i) {
+        for (Index j = 0; j < strip.outputs; ++j)
+          c_rows[pixels++] = at + i * output.row_step + j * output.column_step;
       }
+      finish.store_rows(sums, pixels, strip.vectors, output.data, c_rows);
+    }
+  };
+  for (Index n = block.batch.begin; n < block.batch.end; ++n) {
+    for (Index row = block.rows.begin; row < block.rows.end; row += most_rows) {
+      Slide::Run runs[kMostRows];
+      const Range rows{row, std::min(row + most_rows, block.rows.end)};
+      for (const Slide::Run& down : rows_.runs_by_output(rows, runs)) slide_across(n, down);
     }
   }
 }

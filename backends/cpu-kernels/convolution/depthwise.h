@@ -18,7 +18,7 @@ class DepthwiseFilter {
                   const Tensor& bias);
 
   // As many channels as have their weights in L1 at once, in whole vectors.
-  Index most_channels() const;
+  static Index most_channels(Index taps);
 
   // Both patches start at the block's first channel, which starts a vector. It has `most_channels` at most.
   void apply(const Block& block, const Patch<float>& input, const Patch<float>& output,

@@ -1,9 +1,5 @@
-// Direct convolution, plain or transposed. A task takes a block of the output, sorts its pixels into regions
-// by the taps that they use, and passes them by each of its panels of weights.
-#include "convolution.h"
-#include "depthwise.h"
-#include "indirection.h"
-#include "lane_gather.h"
+// A direct convolution by itself, in blocks that are a task each.
+#include "direct.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -49,89 +45,23 @@ Grid blocks_for(const Convolution& problem, const Panels<T>& panels, int threads
   return grid;
 }
 
-// The tasks of a direct convolution, and their way to its input and output.
-template <typename T>
-class Blocks {
- public:
-  Blocks(Host& host, const Convolution& problem, const Panels<T>& panels)
-      : grid(blocks_for(problem, panels, host.threads())),
-        largest_input{{0, grid.batch.longest()},
-                      problem.rows.longest_reach(grid.rows.longest()),
-                      problem.columns.longest_reach(grid.columns.longest()),
-                      panels.most_input_channels(grid.channels)},
-        source(host, problem.input, largest_input, grid.tasks()),
-        sink(host, problem.output, true, grid.most_pixels(), panels.width()),
-        problem_(problem),
-        panels_(panels) {}
-
-  // Its channels are panels.
-  const Grid grid;
-  const Block largest_input;
-  const Source<T> source;
-  const Sink<T> sink;
-
-  Block input_of(const Block& block) const {
-    return {block.batch, problem_.rows.reach(block.rows), problem_.columns.reach(block.columns),
-            panels_.input_channels(block.channels)};
-  }
-
- private:
-  const Convolution& problem_;
-  const Panels<T>& panels_;
-};
-
-void convolve_depthwise(Host& host, const Convolution& problem) {
-  const DepthwiseFilter filter(host, problem.weights, problem.rows, problem.columns, problem.bias);
-  // Where nothing is copied, wide panels walk through memory in order.
-  const bool copies = !problem.input.is_tile<float>() || !Sink<float>::can_be_in_place(problem.output);
-  const Panels<float> panels(problem.weights, Pairing::kLanewise,
-                             copies ? Panels<float>::kWidest : filter.most_channels());
-  const Blocks blocks(host, problem, panels);
-  parallel(host, blocks.grid.tasks(), [&](Index task, int worker) {
-    Block block = blocks.grid[task];
-    const Range own_panels = block.channels;
-    const Block reach = blocks.input_of(block);
-    const Patch<float> fetched = blocks.source.fetch(reach, worker);
-    for (Index panel = own_panels.begin; panel < own_panels.end; ++panel) {
-      block.channels = panels.channels(panel);
-      Patch<float> from = fetched;
-      from.data += block.channels.begin - reach.channels.begin;
-      filter.apply(block, from, blocks.sink.open(block, worker), blocks.sink.finish(block.channels));
-      blocks.sink.close(block, worker);
-    }
-  });
-}
-
 }  // namespace
 
 template <typename T>
 void convolve_directly(Host& host, const Convolution& problem, Pairing pairing) {
-  const Slide &rows = problem.rows, &columns = problem.columns;
   assert(!problem.output.view.empty() && problem.output.view.channels.size == problem.weights.channels());
-  assert(problem.input.rows.size == rows.inputs && problem.input.columns.size == columns.inputs);
-  if (std::is_same_v<T, float> && DepthwiseFilter::suits(problem.weights, rows, columns))
-    return convolve_depthwise(host, problem);
-  const Panels<T> panels(problem.weights, pairing);
-  const Filter<T> filter(host, problem.weights, panels, problem.bias, rows.most_taps() * columns.most_taps());
-  const Blocks blocks(host, problem, panels);
-  const LaneGather<T> lane_gather(host, problem.weights, panels, blocks.largest_input.pixels());
-  const IndirectionBuffer indirection(host, rows, columns, blocks.grid.largest_block());
-
-  parallel(host, blocks.grid.tasks(), [&](Index task, int worker) {
-    Block block = blocks.grid[task];
-    const Range own_panels = block.channels;
-    const Block reach = blocks.input_of(block);
-    const Patch<T> fetched = blocks.source.fetch(reach, worker);
-    std::span<const Indirection> regions;
-    for (Index panel = own_panels.begin; panel < own_panels.end; ++panel) {
-      block.channels = panels.channels(panel);
-      const Patch<T> from = lane_gather.for_panel(fetched, reach, panel, worker);
-      const Patch<T> to = blocks.sink.open(block, worker);
-      if (regions.empty()) regions = indirection.of(block, from, to, worker);
-      filter.apply(panel, regions, from.data, lane_gather.input_step(), to.data,
-                   blocks.sink.finish(block.channels));
-      blocks.sink.close(block, worker);
-    }
+  assert(problem.input.rows.size == problem.rows.inputs && problem.input.columns.size == problem.columns.inputs);
+  const bool copies = !problem.input.is_tile<T>() || !Sink<T>::can_be_in_place(problem.output);
+  const Panels<T> panels = DirectConvolution<T>::panels_for(problem, pairing, copies);
+  const Grid grid = blocks_for(problem, panels, host.threads());
+  const DirectConvolution<T> direct(host, problem, panels, grid.largest_block());
+  Block largest_input = direct.largest_input(grid.largest_block());
+  largest_input.channels = panels.most_input_channels(grid.channels);
+  const Source<T> source(host, problem.input, largest_input, grid.tasks());
+  const Sink<T> sink(host, problem.output, true, grid.most_pixels(), panels.width());
+  parallel(host, grid.tasks(), [&](Index task, int worker) {
+    const Block block = grid[task];
+    direct.compute(block, source.fetch(direct.input_of(block), worker), sink, worker);
   });
 }
 

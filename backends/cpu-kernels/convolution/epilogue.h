@@ -11,10 +11,10 @@ inline Target forward_target(const ConvolutionCall& call, const Epilogue& epilog
   return {ImageView::of(call.out.y, call.y), false, call.in.residual.data, epilogue};
 }
 
-inline EpiloguePlan read_epilogue(Planner& planner, const ConvolutionParams& params) {
-  if (!planner.id.ends_with("@2")) return {.curve = Curve::of(params.activation)};
+inline EpiloguePlan read_epilogue(Planner& planner, const Param& param, const ConvolutionParams& params) {
+  if (!params.has_epilogue) return {.curve = Curve::of(params.activation)};
   if (params.activation.kind != Activation::kNone) planner.decline("an epilogue cannot follow an activation");
-  return EpiloguePlan::read(planner, params.dtype, params.y.channels);
+  return EpiloguePlan::read(planner, param["epilogue"], params.dtype, params.y.channels);
 }
 
 // The gradient of the bare sum. Making one also writes the gradients of the bias and the residual, if wanted.

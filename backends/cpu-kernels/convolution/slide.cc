@@ -39,21 +39,28 @@ std::span<const Slide::Run> Slide::runs_by_output(Range range, Run* runs) const 
     const Index taps = tap < candidates ? ceil_div(kernel - tap, tap_step) : 0;
 
     Index input = (position + tap * dilation) / input_dilation;
-    for (Index output = phase; output < range.end; output += input_dilation, input += stride) {
+    for (Index output = phase; output < range.end;) {
       Range inside{0, taps};
-      if (input < 0 || input + (taps - 1) * gap >= inputs) {
+      Index outputs = 1;
+      const Index room = inputs - input - (taps - 1) * gap;
+      if (input < 0 || room <= 0) {
         inside = Range{ceil_div(-input, gap), ceil_div(inputs - input, gap)}.clipped(taps);
+      } else {
+        // All whose windows lie inside the image.
+        outputs = std::min(ceil_div(room, stride), ceil_div(range.end - output, input_dilation));
       }
-      Run run{output, 1, 0, inside.size(), 0};
+      Run run{output, outputs, 0, inside.size(), 0};
       if (run.taps > 0) {
         run.first_tap = tap + inside.begin * tap_step;
         run.first_input = input + inside.begin * gap;
       }
       if (output > phase && end[-1].first_tap == run.first_tap && end[-1].taps == run.taps) {
-        ++end[-1].outputs;
+        end[-1].outputs += outputs;
       } else {
         *end++ = run;
       }
+      output += outputs * input_dilation;
+      input += outputs * stride;
     }
   }
   return {runs, end};

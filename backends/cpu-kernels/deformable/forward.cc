@@ -99,7 +99,7 @@ struct DeformablePlan {
 
 void prepare_deformable(Planner& planner) {
   const auto params = ConvolutionParams::read(planner);
-  planner.keep(DeformablePlan{params, read_epilogue(planner, params)});
+  planner.keep(DeformablePlan{params, read_epilogue(planner, planner.params, params)});
 }
 
 void run_deformable(const Call& call, Host& host) {

@@ -141,8 +141,7 @@ class CurveMatcher {
 
 }  // namespace
 
-EpiloguePlan EpiloguePlan::read(Planner& planner, DType dtype, Index channels) {
-  const Param param = planner.params["epilogue"];
+EpiloguePlan EpiloguePlan::read(Planner& planner, const Param& param, DType dtype, Index channels) {
   const Index count = param["operands"].count();
   const Program program = Program::read(planner, param["program"], count + 1, 0);
   param.require(is_float(dtype) && program.domain == domain_of(dtype), "has the wrong domain");

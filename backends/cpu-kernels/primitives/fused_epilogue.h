@@ -9,7 +9,7 @@ namespace visionops::VISIONOPS_ISA {
 
 struct EpiloguePlan {
   // Operand 0 is the sum; the others have one value, or one a channel.
-  static EpiloguePlan read(Planner& planner, DType dtype, Index channels);
+  static EpiloguePlan read(Planner& planner, const Param& param, DType dtype, Index channels);
 
   bool has_program() const { return !schedule.passes.empty(); }
   // Of a plan that has no program.

@@ -1,5 +1,6 @@
 import type { Graph } from './graph.js';
 import { assignLayouts } from './passes/assign-layouts.js';
+import { chainConvolutions } from './passes/chain-convolutions.js';
 import { elideCopies } from './passes/elide-copies.js';
 import { foldPads } from './passes/fold-pads.js';
 import { fuseEpilogues } from './passes/fuse-epilogues.js';
@@ -20,6 +21,7 @@ const PASSES: readonly ((graph: Graph, target: Capabilities) => Graph | Work<Gra
   fuseEpilogues,
   elideCopies,
   writeInPlace,
+  chainConvolutions,
 ];
 
 export function* optimize(traced: Graph, target: Capabilities): Work<Graph> {

@@ -24,11 +24,11 @@ Activation read_activation(const Param& param) {
   return activation;
 }
 
-void read_weight(const Param& param, Signature& signature, ConvolutionParams& p) {
+void read_weight(const Param& param, std::string_view name, Signature& signature, ConvolutionParams& p) {
   const Index outputs = p.y.channels / (p.transposed ? p.groups : 1);
   const Index inputs = p.x.channels / (p.transposed ? 1 : p.groups);
   const Index count = signature.count({outputs, inputs, p.rows.kernel, p.columns.kernel});
-  signature.saved_argument("weight", count, p.dtype, kRequired);
+  signature.saved_argument(name, count, p.dtype, kRequired);
   if (count == 0) return;
   p.weight = {param["output"].integer(1), param["input"].integer(1), param["row"].integer(1),
               param["column"].integer(1)};
@@ -51,19 +51,16 @@ void read_deformation(Planner& planner, Signature& signature, ConvolutionParams&
 }
 
 // The kernel that takes the epilogue checks their sizes.
-void name_epilogue_operands(Planner& planner, Signature& signature) {
-  const Param names = planner.params["epilogue"]["operands"];
+void name_epilogue_operands(Planner& planner, const Param& params, Signature& signature) {
+  const Param names = params["epilogue"]["operands"];
   for (Index i = 0; i < names.count() && planner.ok(); ++i) {
     const Tensor& tensor = planner.inputs[names[i].text()];
     signature.input(names[i].text(), tensor.elements, tensor.dtype, kRequired);
   }
 }
 
-}  // namespace
-
-ConvolutionParams ConvolutionParams::read(Planner& planner) {
-  const Param& params = planner.params;
-  Signature signature(planner);
+// What needs no tensor.
+ConvolutionParams read_geometry(Planner& planner, const Param& params, const Signature& signature) {
   ConvolutionParams p{};
   p.transposed = planner.id.starts_with("conv2dTranspose");
   p.backward = signature.backward;
@@ -74,27 +71,68 @@ ConvolutionParams ConvolutionParams::read(Planner& planner) {
   p.columns = read_window(params["columns"]);
   p.groups = params["groups"].integer(1);
   p.activation = read_activation(params["activation"]);
+  planner.require(p.x.batch == p.y.batch, "x and y differ in batch");
+  planner.require(p.x.channels % p.groups == 0 && p.y.channels % p.groups == 0,
+                  "groups must divide the channels");
+  return p;
+}
+
+bool has_same_size(const Image& a, const Image& b) {
+  return a.batch == b.batch && a.channels == b.channels && a.height == b.height && a.width == b.width;
+}
+
+}  // namespace
+
+ConvolutionParams ConvolutionParams::read(Planner& planner) {
+  const Param& params = planner.params;
+  Signature signature(planner);
+  ConvolutionParams p = read_geometry(planner, params, signature);
+  p.has_epilogue = planner.id.ends_with("@2");
 
   const bool has_activation = p.activation.kind != Activation::kNone;
   planner.require(p.dtype != DType::kUint8 && p.dtype != DType::kBool, "convolutions take no uint8 or bool");
   planner.require(is_float(p.dtype) || planner.id == "conv2d@1", "only conv2d takes integers");
   planner.require(is_float(p.dtype) || !has_activation, "integers have no activation");
-  planner.require(p.x.batch == p.y.batch, "x and y differ in batch");
-  planner.require(p.x.channels % p.groups == 0 && p.y.channels % p.groups == 0,
-                  "groups must divide the channels");
 
   const DType sums = p.dtype == DType::kInt8 ? DType::kInt32 : p.dtype;
   const Index results = signature.count(p.y);
   signature.saved_argument("x", signature.count(p.x), p.dtype, kRequired);
-  read_weight(params["weight"], signature, p);
+  read_weight(params["weight"], "weight", signature, p);
   signature.argument("bias", p.y.channels, sums, kOptional);
   signature.argument("residual", results, sums, kOptional);
   signature.result(results, sums);
   if (p.backward) signature.input("y", results, sums, has_activation ? kRequired : kOptional);
   if (planner.id.starts_with("deformable")) read_deformation(planner, signature, p);
-  if (planner.id.ends_with("@2")) name_epilogue_operands(planner, signature);
+  if (p.has_epilogue) name_epilogue_operands(planner, params, signature);
   signature.finish();
   return p;
+}
+
+std::span<const ConvolutionStage> ConvolutionStage::read_all(Planner& planner) {
+  const Param list = planner.params["stages"];
+  Signature signature(planner);
+  list.require(list.count() >= 2, "has fewer than two");
+  if (list.count() > kMost) planner.decline("it has too many stages");
+  const std::span<ConvolutionStage> stages = planner.array<ConvolutionStage>(list.count());
+  for (Index i = 0; i < std::ssize(stages); ++i) {
+    const Param params = list[i];
+    const std::string_view weight = params["weightName"].text(), bias = params["biasName"].text();
+    ConvolutionParams p = read_geometry(planner, params, signature);
+    p.has_epilogue = params["epilogue"].is_present();
+    params.require(i == 0 || has_same_size(p.x, stages[i - 1].params.y), "does not fit the stage before it");
+    const Index results = signature.count(p.y);
+    read_weight(params["weight"], weight, signature, p);
+    signature.input(bias, p.y.channels, p.dtype, kOptional);
+    if (p.has_epilogue) name_epilogue_operands(planner, params, signature);
+    if (i == 0) signature.input("x", signature.count(p.x), p.dtype, kRequired);
+    if (i == std::ssize(stages) - 1) {
+      signature.input("residual", results, p.dtype, kOptional);
+      signature.result(results, p.dtype);
+    }
+    stages[i] = {p, planner.inputs[weight].position, planner.inputs[bias].position};
+  }
+  signature.finish();
+  return stages;
 }
 
 }  // namespace visionops

@@ -19,7 +19,7 @@ struct ConvolutionParams {
   // Of use only if the planner is still ok.
   static ConvolutionParams read(Planner& planner);
 
-  bool transposed, backward;
+  bool transposed, backward, has_epilogue;
   DType dtype;
   Image x, y;
   WeightStrides weight;
@@ -27,6 +27,17 @@ struct ConvolutionParams {
   Index groups;
   Activation activation;
   Index deformable_groups, images_per_pass;
+};
+
+// One conv2d of `conv2dChain@1`. It reads the last one's result, and only the final one takes a residual.
+struct ConvolutionStage {
+  static constexpr Index kMost = 8;
+
+  static std::span<const ConvolutionStage> read_all(Planner& planner);
+
+  ConvolutionParams params;
+  // Positions among the call's inputs.
+  Index weight, bias;
 };
 
 struct ConvolutionTensors {

@@ -139,8 +139,10 @@ function shiftLayer(random: Random, name: string): Layer {
   return shift(name, input, { segments, shiftRatio: pick(random, [0.125, 0.25]) });
 }
 
-/** Without padding, a window may not fit its image. */
+/** Without padding, a window may not fit its image. With a long stride, a result may not fit a tensor. */
 function hasOutput(layer: Layer): boolean {
+  if (layer.op === 'conv2dTranspose')
+    return product(layer.input) * product(layer.options.stride as Two) * layer.weight[1] < 2 ** 31;
   if (layer.op !== 'conv2d') return true;
   const { dilation, padding } = layer.options;
   const spans = layer.weight.slice(2).map((taps) => (dilation as number) * (taps - 1) + 1);
