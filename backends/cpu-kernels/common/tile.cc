@@ -29,6 +29,11 @@ ALWAYS_INLINE void for_each_run(const ImageView& view, const Body& body) {
   }
 }
 
+// Whether a run is as dense as its tile, so that the two can be copied as one long pixel.
+bool lie_alike(Extent pixels, Extent channels, Index pitch) {
+  return pitch == channels.size && pixels.stride == pitch && (channels.stride == 1 || channels.size == 1);
+}
+
 // Visits a planar run in squares of one vector each way. Whole squares get their sizes as constants.
 template <int N, typename Body>
 ALWAYS_INLINE void for_each_square(Index pixels, Index channels, const Body& body) {
@@ -67,6 +72,11 @@ template <typename T, typename Stored>
 void read_run(const Stored* from, Extent pixels, Extent channels, T* tile, Index pitch) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
+  if (lie_alike(pixels, channels, pitch)) {
+    channels = {pixels.size * channels.size, 1};
+    pixels = {};
+    pitch = channels.size;
+  }
   const Index padded = round_up(channels.size, N);
   const Index filled = padded <= pitch ? padded : channels.size;
   if (channels.stride == 1) {
@@ -104,10 +114,14 @@ void read_run(const Stored* from, Extent pixels, Extent channels, T* tile, Index
 
 // Calls put(offset in the view, values, count) for vectors along whichever axis is adjacent in the view.
 template <typename T, typename Put>
-void write_run(const T* tile, Index pitch, const Run run, const Extent channels, const Put put) {
+void write_run(const T* tile, Index pitch, Run run, Extent channels, const Put put) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>;
   tile += run.first_pixel * pitch;
+  if (lie_alike(run.pixels, channels, pitch)) {
+    channels = {run.pixels.size * channels.size, 1};
+    run.pixels = {};
+  }
   if (channels.stride == 1) {
     for (Index p = 0, at = run.offset; p < run.pixels.size; ++p, at += run.pixels.stride, tile += pitch) {
       Index c = 0;

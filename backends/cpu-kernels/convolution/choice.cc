@@ -17,9 +17,14 @@ struct Costs {
 constexpr Costs kForwardCosts{14, 14, 9};
 constexpr Costs kGradientCosts{24, 20, 16};
 
-// The side of the cheapest Winograd tile, or 0 if the direct method is cheaper still.
+struct WinogradEstimate {
+  // The side of the cheapest tile, or 0 if the direct method is cheaper still.
+  int points;
+  double cost;
+};
+
 template <typename T>
-int winograd_points(const Weights& weights, const Slide& rows, const Slide& columns, Index batch,
+WinogradEstimate estimate_winograd(const Weights& weights, const Slide& rows, const Slide& columns, Index batch,
                     Costs costs) {
   const double inputs = weights.inputs.size;
   const double input_vectors = ceil_div(weights.inputs.size, kLanes<T>);
@@ -43,7 +48,31 @@ int winograd_points(const Weights& weights, const Slide& rows, const Slide& colu
       best = points;
     }
   }
-  return best;
+  return {best, least};
+}
+
+// Beside the multiplications: for each output of the direct method, each of its dots, and each vector that col2im
+// adds to the sums.
+constexpr double kOutputCost = 12, kDotCost = 3, kScatterCost = 14;
+// Col2im multiplies some pixels twice, and finishes its sums in a pass of their own.
+constexpr double kCol2imOverhead = 1.3;
+
+// `rival` is the cost of the best other method that is known.
+template <typename T>
+bool prefers_col2im(const Convolution& problem, Pairing pairing, double rival) {
+  const auto& [input, weights, rows, columns, output, bias] = problem;
+  const Index inputs = weights.inputs.size, outputs = weights.outputs.size;
+  if (weights.groups.size > 1 || outputs >= kLanes<T> || weights.taps() == 1) return false;
+  if (rows.stride > 1 || columns.stride > 1 || columns.dilation > 1) return false;
+  const auto vectors = [](Index values) -> double { return ceil_div(values, kLanes<T>); };
+  const bool dots = pairing == Pairing::kDot;
+  // A dot of one output loads a vector for each multiplication, which takes longer.
+  const double by_tap = dots ? vectors(inputs) * (outputs + 0.5) : inputs;
+  const double directly = input.batch.size * rows.products() * columns.products() * by_tap +
+                          output.view.pixels() * (kOutputCost + (dots ? kDotCost * outputs : 0));
+  const double by_pixel =
+      inputs * vectors(weights.taps() * outputs) + kScatterCost * rows.kernel * vectors(columns.kernel * outputs);
+  return kCol2imOverhead * input.pixels() * by_pixel < std::min(directly, rival);
 }
 
 // A lane gather copies all that a block's windows span, and past this step most of that is never used.
@@ -60,8 +89,7 @@ Pairing pairing_for(const Weights& weights, bool may_gather) {
   if (weights.groups.size > 1 && inputs * outputs == 1) return Pairing::kLanewise;
   if (weights.groups.size > 1 && leaves_lanes_empty && inputs <= kLanes<T> && may_gather)
     return Pairing::kLanewise;
-  if (leaves_lanes_empty && outputs <= kMaxDots && inputs > 0 && inputs % kLanes<T> == 0)
-    return Pairing::kDot;
+  if (leaves_lanes_empty && outputs <= kMaxDots && inputs >= kLanes<T>) return Pairing::kDot;
   return Pairing::kBroadcast;
 }
 
@@ -70,8 +98,14 @@ Algorithm choose_algorithm(const Convolution& problem, Winograd winograd) {
   const auto& [input, weights, rows, columns, output, bias] = problem;
   if (input.empty() || output.view.empty()) return {};
   Algorithm algorithm{pairing_for<T>(weights, is_compact(rows) && is_compact(columns))};
-  if (std::is_floating_point_v<T> && algorithm.pairing == Pairing::kBroadcast && winograd != Winograd::kNever)
-    algorithm.winograd_points = winograd_points<T>(weights, rows, columns, input.batch.size, kForwardCosts);
+  if (!std::is_floating_point_v<T>) return algorithm;
+  double rival = std::numeric_limits<double>::infinity();
+  if (algorithm.pairing == Pairing::kBroadcast && winograd != Winograd::kNever) {
+    const auto [points, cost] = estimate_winograd<T>(weights, rows, columns, input.batch.size, kForwardCosts);
+    algorithm.winograd_points = points;
+    if (points > 0) rival = cost;
+  }
+  algorithm.by_col2im = prefers_col2im<T>(problem, algorithm.pairing, rival);
   return algorithm;
 }
 
@@ -85,7 +119,7 @@ Algorithm choose_algorithm(const WeightGradient& problem, Winograd winograd) {
   const bool has_few_outputs = 2 * weights.outputs.size <= std::min<Index>(kLanes<T>, weights.inputs.size);
   if (has_few_outputs && rows.stride * columns.stride == 1) return {.by_adjoint = true};
   if (winograd == Winograd::kNever) return {};
-  return {.winograd_points = winograd_points<T>(weights, rows, columns, input.batch.size, kGradientCosts)};
+  return {.winograd_points = estimate_winograd<T>(weights, rows, columns, input.batch.size, kGradientCosts).points};
 }
 
 template <typename T>
@@ -106,6 +140,7 @@ void convolve(Host& host, const Convolution& problem, const Algorithm& algorithm
   // However large the kernel claims to be.
   if (problem.input.empty()) return write_empty_sums<T>(host, problem.output, problem.bias);
   if constexpr (std::is_floating_point_v<T>) {
+    if (algorithm.by_col2im && !problem.output.epilogue.program) return convolve_by_col2im<T>(host, problem);
     if (algorithm.winograd_points > 0 && suits_winograd<T>(host, problem.weights))
       return convolve_by_winograd<T>(host, problem, algorithm.winograd_points);
   }

@@ -28,6 +28,7 @@ struct Algorithm {
   Pairing pairing = Pairing::kBroadcast;
   // The side of a Winograd tile, or 0 for the direct method.
   int winograd_points = 0;
+  bool by_col2im = false;
   // For a weight gradient: take that of the adjoint convolution, which is the same.
   bool by_adjoint = false;
 };
@@ -54,6 +55,10 @@ template <typename T>
 void convolve_directly(Host& host, const Convolution& problem, Pairing pairing);
 template <typename T>
 void differentiate_weights_directly(Host& host, const WeightGradient& problem, Pairing pairing);
+
+// For one group, of fewer outputs than a vector holds, whose windows step by one and have no gaps in a row.
+template <typename T>
+void convolve_by_col2im(Host& host, const Convolution& problem);
 
 // `points` is the side of a transformed tile: 4 or 6.
 template <typename T>

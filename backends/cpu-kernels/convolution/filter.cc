@@ -23,7 +23,7 @@ Filter<T>::Filter(Host& host, const Weights& weights, const Panels<T>& panels, c
   packed_ = nullptr;
   if (inputs == 0) return;
 
-  const Index elements = panels.count() * inputs * taps * row_length(0);
+  const Index elements = panels.count() * padded(inputs) * taps * row_length(0);
   const auto packing = host.packing(
       weights.position, weights.key(Weights::kDirect, {static_cast<Index>(panels.pairing), chunk_}),
       elements * sizeof(T));
@@ -43,7 +43,7 @@ Index Filter<T>::row_length(Index panel) const {
 template <typename T>
 T* Filter<T>::packed(Index panel, Range inputs) const {
   return packed_ +
-         weights_.taps() * (panel * weights_.inputs.size * row_length(0) + inputs.begin * row_length(panel));
+         weights_.taps() * (panel * padded(weights_.inputs.size) * row_length(0) + inputs.begin * row_length(panel));
 }
 
 template <typename T>
@@ -52,7 +52,8 @@ void Filter<T>::pack(Index panel, Range inputs, T* tile) const {
   const WeightTile<T> weights(weights_, panels_.channels(panel), inputs, tile);
   const Index length = row_length(panel);
   T* to = packed(panel, inputs);
-  for (Index tap = 0; tap < weights_.taps(); ++tap, to += inputs.size() * length) {
+  for (Index tap = 0; tap < weights_.taps(); ++tap, to += padded(inputs.size()) * length) {
+    if (inputs.size() < padded(inputs.size())) std::fill_n(to + inputs.size() / N * N * length, N * length, T{});
     for (Index i = 0; i < inputs.size(); ++i) {
       const T* from = weights.at(i, tap);
       if (panels_.pairing == Pairing::kDot) {
@@ -70,7 +71,6 @@ void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T
                       T* target, const Finish<T>& finish) const {
   const bool dots = panels_.pairing == Pairing::kDot;
   assert(panel < panels_.count());
-  assert(!dots || weights_.inputs.size % kLanes<T> == 0);
   const Index length = row_length(panel);
   const Index together = dots ? kLanes<T> : 1;
   const Index vectors = dots ? length : length / kLanes<T>;
@@ -82,7 +82,7 @@ void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T
   for (Index index = 0; index < chunks_; ++index) {
     const Range inputs = chunk(index);
     const T* weights = packed(panel, inputs);
-    const Index tap_length = inputs.size() * length;
+    const Index tap_length = padded(inputs.size()) * length;
     const Index chunk_length = weights_.taps() * tap_length;
     const Index wanted_next = std::min(chunk_length, 2 * kChunkLength * length) * sizeof(T);
     auto prefetcher = Prefetcher::over(weights + chunk_length, wanted_next, pixel_taps * inputs.size());
@@ -100,8 +100,9 @@ void Filter<T>::apply(Index panel, std::span<const Indirection> regions, const T
                .c_rows = region.output_offsets,
                .rows = region.pixels,
                .vectors = vectors,
-               .loops = {Loop{inputs.size() / together, input_step * together, length * together},
+               .loops = {Loop{ceil_div(inputs.size(), together), input_step * together, length * together},
                          in_elements(region.columns), in_elements(region.rows)},
+               .last_a_lanes = dots ? (inputs.size() - 1) % kLanes<T> + 1 : kLanes<T>,
                .bias = index == 0 ? bias : nullptr,
                .finish = own},
               prefetcher);

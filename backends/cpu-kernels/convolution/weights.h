@@ -70,7 +70,7 @@ struct Weights {
   }
 
   // What is kept with a weight.
-  enum Form { kDirect, kDepthwise, kWinograd, kSuitability };
+  enum Form { kDirect, kDepthwise, kWindows, kWinograd, kSuitability };
 
   PackingKey key(Form form, std::array<Index, 3> details = {}) const {
     return {groups.size, groups.stride, outputs.size, outputs.stride, inputs.size, inputs.stride,

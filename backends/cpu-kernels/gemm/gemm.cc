@@ -12,12 +12,14 @@ constexpr int kUnrolledK = 4;
 
 // One step along K: a rank-1 update of the register tile.
 template <Pairing P, int NrVectors, typename V, int Sums, typename T, int Mr>
-ALWAYS_INLINE void update(V (&sums)[Sums], const T* (&a)[Mr], Index at, const T* b) {
+ALWAYS_INLINE void update(V (&sums)[Sums], const T* (&a)[Mr], Index at, const T* b,
+                          Index a_lanes = kLanes<T>) {
   constexpr int N = kLanes<T>;
   V row_of_b[NrVectors];
   UNROLLED for (int v = 0; v < NrVectors; ++v) row_of_b[v] = load<V>(b + v * N);
   UNROLLED for (int r = 0; r < Mr; ++r) {
-    const V shared = P == Pairing::kBroadcast ? splat<V>(a[r][at]) : load<V>(a[r] + at);
+    V shared = P == Pairing::kBroadcast ? splat<V>(a[r][at]) : load<V>(a[r] + at);
+    if (a_lanes < N) shared = keep_first(shared, a_lanes);
     UNROLLED for (int v = 0; v < NrVectors; ++v) {
       const V element = P == Pairing::kLanewise && v > 0 ? load<V>(a[r] + at + v * N) : shared;
       V& sum = sums[r * NrVectors + v];
@@ -80,6 +82,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
 
   const bool is_contiguous = kUnrolls && inner.a_step == 1 && inner.b_step == NrVectors * N;
   const Index turns = is_contiguous ? inner.count / kUnrolledK : 0;
+  const bool has_tail = P == Pairing::kDot && p.last_a_lanes < N;
   const bool stores_whole_vectors = p.finish.last_lanes == N;
   const bool fetches_addend = p.finish.addend && p.finish.addend != p.c;
   auto [next, next_step] = prefetcher;
@@ -118,7 +121,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
           }
         }
         Index at = start + turns * kUnrolledK;
-        for (Index left = inner.count - turns * kUnrolledK; left > 0; --left) {
+        for (Index left = inner.count - turns * kUnrolledK; left > has_tail; --left) {
           update<P, NrVectors>(sums, a, at, b);
           if constexpr (P == Pairing::kBroadcast) {
             prefetch_line(next);
@@ -127,6 +130,7 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
           at += inner.a_step;
           b += inner.b_step;
         }
+        if (has_tail) update<P, NrVectors>(sums, a, at, b, p.last_a_lanes);
       }
     }
 
@@ -188,7 +192,7 @@ void gemm(Pairing pairing, Gemm<T> problem, Prefetcher& prefetcher) {
                       : pairing == Pairing::kLanewise ? kMicrokernels<Pairing::kLanewise, T>
                                                       : kMicrokernels<Pairing::kDot, T>;
   const auto& by_rows = table[problem.vectors - 1];
-  problem.loops = joined(problem.loops);
+  if (problem.last_a_lanes == kLanes<T>) problem.loops = joined(problem.loops);
   // Tiles of nearly equal height: a last tile of one row would cost half as much as a full one.
   const Index tiles = ceil_div(problem.rows, max_mr(problem.vectors));
   const Index height = problem.rows / tiles;

@@ -38,6 +38,8 @@ struct Gemm {
   Index rows;
   Index vectors;
   std::array<Loop, 3> loops;  // innermost first
+  // For dots: the lanes of A that count in the innermost loop's last step.
+  Index last_a_lanes = kLanes<T>;
   const T* bias = nullptr;
   Finish<T> finish = {};
 };

@@ -115,6 +115,30 @@ const PLAIN: readonly Row[] = [
   ],
   ['few outputs of whole vectors', 16, FEW_OUTPUTS],
   [
+    'few outputs of wide windows',
+    16,
+    {
+      inputs: channels(1, 40),
+      outputs: constantFrom(1, 1, 2, 3, 3, 7),
+      kernel: both(range(2, 9)),
+      stride: fc.oneof(ONES, both(range(1, 4))),
+      dilation: fc.tuple(range(1, 2), ONE),
+      places: both(range(1, 60)),
+    },
+  ],
+  [
+    'a signal from its frames',
+    4,
+    {
+      inputs: constantFrom(17, 34, 130),
+      outputs: range(1, 2),
+      kernel: fc.tuple(ONE, constantFrom(64, 100, 256)),
+      stride: fc.tuple(ONE, constantFrom(1, 16, 25, 64)),
+      dilation: ONES,
+      places: fc.tuple(ONE, range(20, 300)),
+    },
+  ],
+  [
     'few outputs of very long sums',
     6,
     {
