@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "device.h"
+#include "host_heap.h"
 
 namespace visionops {
 namespace {
@@ -230,6 +231,7 @@ class NativeDevice : public Napi::ObjectWrap<NativeDevice> {
     if (std::ssize(into) != outcome.contents->memory.bytes()) {
       throw Fault("INVALID_ARGUMENT", "tensor.read: into was detached or resized during the read");
     }
+    ask_for_huge_pages(std::as_writable_bytes(into));
     std::copy_n(outcome.contents->memory.data(), into.size(), std::as_writable_bytes(into).data());
   }
 

@@ -72,9 +72,7 @@ void* obtain(Index capacity) {
   std::byte* start = static_cast<std::byte*>(mapped) + skipped;
   if (skipped > 0) munmap(mapped, skipped);
   munmap(start + capacity, kHugePage - skipped);
-#if defined(MADV_HUGEPAGE)
-  madvise(start, capacity, MADV_HUGEPAGE);
-#endif
+  ask_for_huge_pages({start, static_cast<std::size_t>(capacity)});
   return start;
 }
 
@@ -101,6 +99,14 @@ bool has_room(Index bytes) {
 }
 
 }  // namespace
+
+void ask_for_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
+#if defined(MADV_HUGEPAGE)
+  const Index skipped = -reinterpret_cast<std::uintptr_t>(memory.data()) % kHugePage;
+  const Index pages = (std::ssize(memory) - skipped) / kHugePage;
+  if (pages > 0) madvise(memory.data() + skipped, pages * kHugePage, MADV_HUGEPAGE);
+#endif
+}
 
 // The margins come after the rounding, since a tensor's size is so often a class's own.
 Index HostHeap::capacity_for(Index bytes) const {

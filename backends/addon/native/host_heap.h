@@ -1,9 +1,14 @@
 // The process's own memory. To AddressSanitizer, only an allocation's bytes and the margin past them exist.
 #pragma once
 
+#include <span>
+
 #include "pool.h"
 
 namespace visionops {
+
+// For memory that is about to be written whole. If it is fresh, its page faults would take longer than the writing.
+void ask_for_huge_pages(std::span<std::byte> memory);
 
 class HostHeap final : public Heap {
  public:

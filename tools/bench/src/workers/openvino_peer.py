@@ -45,7 +45,7 @@ def load_model(path, inputs, outputs):
 
 
 def load(key, job):
-    loaded[key] = load_model(**job) if "path" in job else load_layer(**job)
+    loaded[key] = load_model(job["path"], job["inputs"], job["outputs"]) if "path" in job else load_layer(**job)
 
 
 def usage():
