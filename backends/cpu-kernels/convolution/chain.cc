@@ -110,7 +110,7 @@ StagePlan plan_stage(Planner& planner, const Param& param, const ConvolutionStag
   const Convolution problem = problem_of(stage, planner.inputs, planner.outputs, {});
   const Weights& weights = problem.weights;
   const Algorithm algorithm = choose_algorithm<float>(problem, winograd_setting(planner));
-  if (algorithm.winograd_points > 0 || algorithm.by_col2im) planner.decline("a stage has a faster method");
+  if (!algorithm.is_direct()) planner.decline("a stage has a faster method");
   return {stage, epilogue, algorithm.pairing, problem.rows, problem.columns,
           Source<float>::pitch(weights.channels()),
           (kTraffic + weights.inputs.size * weights.taps()) * weights.channels()};

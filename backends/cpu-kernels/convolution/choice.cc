@@ -1,5 +1,6 @@
 // Which algorithm a convolution gets. The shapes choose, and the values can veto Winograd's. The threads and
 // the machine's caches are never consulted, since each algorithm rounds in its own way.
+#include "../gemm/gemv.h"
 #include "convolution.h"
 #include "winograd_guards.h"
 
@@ -75,6 +76,17 @@ bool prefers_col2im(const Convolution& problem, Pairing pairing, double rival) {
   return kCol2imOverhead * input.pixels() * by_pixel < std::min(directly, rival);
 }
 
+ImageView matrix_of(const Weights& weights) {
+  return {weights.data, weights.dtype, {}, {}, weights.outputs, weights.inputs};
+}
+
+// As a classifier's last layer, or a squeeze-and-excite block's.
+bool is_fully_connected(const Convolution& problem) {
+  const auto& [input, weights, rows, columns, output, bias] = problem;
+  return weights.groups.size == 1 && weights.taps() == 1 && input.pixels() == 1 && output.view.pixels() == 1 &&
+         rows.padding == 0 && columns.padding == 0;
+}
+
 // A lane gather copies all that a block's windows span, and past this step most of that is never used.
 constexpr Index kLongestGatherStep = 4;
 bool is_compact(const Slide& slide) { return std::max(slide.stride, slide.dilation) <= kLongestGatherStep; }
@@ -99,6 +111,7 @@ Algorithm choose_algorithm(const Convolution& problem, Winograd winograd) {
   if (input.empty() || output.view.empty()) return {};
   Algorithm algorithm{pairing_for<T>(weights, is_compact(rows) && is_compact(columns))};
   if (!std::is_floating_point_v<T>) return algorithm;
+  if (is_fully_connected(problem) && suits_gemv<T>(matrix_of(weights))) return {.by_gemv = true};
   double rival = std::numeric_limits<double>::infinity();
   if (algorithm.pairing == Pairing::kBroadcast && winograd != Winograd::kNever) {
     const auto [points, cost] = estimate_winograd<T>(weights, rows, columns, input.batch.size, kForwardCosts);
@@ -140,6 +153,11 @@ void convolve(Host& host, const Convolution& problem, const Algorithm& algorithm
   // However large the kernel claims to be.
   if (problem.input.empty()) return write_empty_sums<T>(host, problem.output, problem.bias);
   if constexpr (std::is_floating_point_v<T>) {
+    if (algorithm.by_gemv) {
+      const Tensor& bias = problem.bias;
+      return gemv(host, matrix_of(problem.weights), problem.input,
+                  {bias.data, bias.dtype, {}, {}, {}, {bias.elements, 1}}, problem.output);
+    }
     if (algorithm.by_col2im && !problem.output.epilogue.program) return convolve_by_col2im<T>(host, problem);
     if (algorithm.winograd_points > 0 && suits_winograd<T>(host, problem.weights))
       return convolve_by_winograd<T>(host, problem, algorithm.winograd_points);

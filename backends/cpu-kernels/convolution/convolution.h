@@ -28,9 +28,11 @@ struct Algorithm {
   Pairing pairing = Pairing::kBroadcast;
   // The side of a Winograd tile, or 0 for the direct method.
   int winograd_points = 0;
-  bool by_col2im = false;
+  bool by_col2im = false, by_gemv = false;
   // For a weight gradient: take that of the adjoint convolution, which is the same.
   bool by_adjoint = false;
+
+  bool is_direct() const { return winograd_points == 0 && !by_col2im && !by_gemv; }
 };
 
 enum class Winograd { kNever, kWhereCheaper };

@@ -5,6 +5,7 @@
 #include "../primitives/fused_epilogue.h"
 #include "../primitives/nest.h"
 #include "gemm.h"
+#include "gemv.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -208,7 +209,13 @@ void prepare_gemm(Planner& planner) {
 }
 
 void run_gemm(const Call& call, Host& host) {
-  with_epilogue(call.state<GemmPlan>().epilogue, call, host, [&](const Epilogue& epilogue) {
+  const auto& plan = call.state<GemmPlan>();
+  with_epilogue(plan.epilogue, call, host, [&](const Epilogue& epilogue) {
+    const ImageView weights = matrix_of(call.inputs["b"]).swapped();
+    if (plan.m == 1 && plan.batch.tiles() == 1 && suits_gemv<float>(weights)) {
+      return gemv(host, weights, matrix_of(call.inputs["a"]), matrix_of(call.inputs["bias"]),
+                  {matrix_of(call.outputs["y"]), false, call.inputs["residual"].data, epilogue});
+    }
     with_compute_type(call.outputs["y"].dtype,
                       [&]<typename T>() { BatchedGemm<T>(call, host).run(epilogue); });
   });

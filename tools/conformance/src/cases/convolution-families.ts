@@ -115,6 +115,19 @@ const PLAIN: readonly Row[] = [
   ],
   ['few outputs of whole vectors', 16, FEW_OUTPUTS],
   [
+    'one pixel',
+    10,
+    {
+      ...POINTWISE,
+      batch: ONE,
+      inputs: channels(250, 600),
+      outputs: channels(1, 300),
+      places: ONES,
+      stride: ONES,
+      padding: constant([0, 0, 0, 0]),
+    },
+  ],
+  [
     'few outputs of wide windows',
     16,
     {
