@@ -9,6 +9,12 @@ constexpr int max_mr(int vectors) { return std::min(kMaxMr, kAccumulators / vect
 
 // Steps along K that share one turn of the innermost loop, where A and B are both contiguous.
 constexpr int kUnrolledK = 4;
+// But V8 would sort their multiplications by sum, and spill half of the register tile.
+#if defined(__wasm__)
+constexpr bool kUnrollingPays = false;
+#else
+constexpr bool kUnrollingPays = true;
+#endif
 
 // One step along K: a rank-1 update of the register tile.
 template <Pairing P, int NrVectors, typename V, int Sums, typename T, int Mr>
@@ -75,7 +81,7 @@ template <Pairing P, typename T, int Mr, int NrVectors>
 void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetcher) {
   using V = Vec<T>;
   constexpr int N = kLanes<T>, kSums = Mr * NrVectors;
-  constexpr bool kUnrolls = P == Pairing::kBroadcast && std::is_same_v<T, float> && Mr > 2;
+  constexpr bool kUnrolls = kUnrollingPays && P == Pairing::kBroadcast && std::is_same_v<T, float> && Mr > 2;
   static_assert(kSums <= kAccumulators);
   const auto [inner, middle, outer] = p.loops;
   assert(first + tiles * Mr <= p.rows && p.vectors == NrVectors);
