@@ -7,7 +7,8 @@
 
 namespace visionops {
 
-// For memory that is about to be written whole. If it is fresh, its page faults would take longer than the writing.
+// For memory that is about to be written whole. If it is fresh, its page faults would take longer than the
+// writing.
 void ask_for_huge_pages(std::span<std::byte> memory);
 
 class HostHeap final : public Heap {

@@ -47,8 +47,8 @@ ALWAYS_INLINE void for_each_square(Index pixels, Index channels, const Body& bod
   }
 }
 
-// Packs a picture's few planes into pixels, for which a whole square would be mostly empty. Gives the number of
-// pixels done.
+// Packs a picture's few planes into pixels, for which a whole square would be mostly empty. Gives the number
+// of pixels done.
 template <int Planes, typename Stored>
 Index interleave(const Stored* from, Index pixels, Index plane_step, float* tile) {
   using V = Vec<float>;
@@ -60,8 +60,8 @@ Index interleave(const Stored* from, Index pixels, Index plane_step, float* tile
     UNROLLED for (int v = 0; v < Planes; ++v) {
       const auto place = iota<Vec<std::int32_t>>() + v * N;
       V values = permute(planes[0], place / Planes);
-      UNROLLED for (int c = 1; c < Planes; ++c)
-        values = place % Planes == c ? permute(planes[c], place / Planes) : values;
+      UNROLLED for (int c = 1; c < Planes; ++c) values =
+          place % Planes == c ? permute(planes[c], place / Planes) : values;
       store(tile + p * Planes + v * N, values);
     }
   }
@@ -88,7 +88,8 @@ void read_run(const Stored* from, Extent pixels, Extent channels, T* tile, Index
   } else if (pixels.stride == 1) {
     if constexpr (std::is_same_v<T, float>) {
       if (pitch == channels.size && (pitch == 3 || (pitch == 4 && N > 4))) {
-        const Index done = (pitch == 3 ? interleave<3, Stored> : interleave<4, Stored>)(from, pixels.size, channels.stride, tile);
+        const Index done = (pitch == 3 ? interleave<3, Stored>
+                                       : interleave<4, Stored>)(from, pixels.size, channels.stride, tile);
         from += done;
         tile += done * pitch;
         pixels.size -= done;

@@ -39,8 +39,8 @@ struct ChainPlan {
   Grid strips;
   Index step;
 
-  // Calls visit(i, rows, columns) from the last stage to the first, with the most of each one's result that so
-  // much of the last one's needs.
+  // Calls visit(i, rows, columns) from the last stage to the first, with the most of each one's result that
+  // so much of the last one's needs.
   template <typename Visit>
   void for_each_reach(Index rows, Index columns, const Visit& visit) const {
     for (Index i = std::ssize(stages) - 1; i >= 0; --i) {
@@ -111,7 +111,11 @@ StagePlan plan_stage(Planner& planner, const Param& param, const ConvolutionStag
   const Weights& weights = problem.weights;
   const Algorithm algorithm = choose_algorithm<float>(problem, winograd_setting(planner));
   if (!algorithm.is_direct()) planner.decline("a stage has a faster method");
-  return {stage, epilogue, algorithm.pairing, problem.rows, problem.columns,
+  return {stage,
+          epilogue,
+          algorithm.pairing,
+          problem.rows,
+          problem.columns,
           Source<float>::pitch(weights.channels()),
           (kTraffic + weights.inputs.size * weights.taps()) * weights.channels()};
 }
@@ -153,7 +157,8 @@ class LineBuffer {
   // The last vector may be whole where it ends in a pixel's padding.
   Finish<float> finish(Range channels) const {
     constexpr Index N = kLanes<float>;
-    const bool has_room = channels.end == channels_ && channels.begin + round_up(channels.size(), N) <= pitch_;
+    const bool has_room =
+        channels.end == channels_ && channels.begin + round_up(channels.size(), N) <= pitch_;
     return {nullptr, curve_, has_room ? N : (channels.size() - 1) % N + 1};
   }
 
@@ -170,8 +175,8 @@ struct Stage {
   Stage(Host& host, const Convolution& given, Pairing pairing, const Block& largest, bool is_last)
       : problem(given),
         largest(largest),
-        panels(DirectConvolution<float>::panels_for(problem, pairing,
-                                                    is_last && !Sink<float>::can_be_in_place(problem.output))),
+        panels(DirectConvolution<float>::panels_for(
+            problem, pairing, is_last && !Sink<float>::can_be_in_place(problem.output))),
         direct(host, problem, panels, largest),
         lines(host, is_last ? 0 : largest.pixels() * Source<float>::pitch(problem.weights.channels())) {}
 
@@ -194,7 +199,8 @@ void prepare_chain(Planner& planner) {
       return planner.decline("it takes only float32, and no empty image");
     plans[i] = plan_stage(planner, planner.params["stages"][i], stages[i]);
     weights += planner.inputs[weight].bytes();
-    if (i > 0) spared += sizeof(float) * params.x.batch * params.x.height * params.x.width * params.x.channels;
+    if (i > 0)
+      spared += sizeof(float) * params.x.batch * params.x.height * params.x.width * params.x.channels;
   }
   if (!planner.ok()) return;
   if (weights > kWeightBytes) return planner.decline("its weights would crowd L2");

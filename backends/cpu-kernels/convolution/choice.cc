@@ -25,8 +25,8 @@ struct WinogradEstimate {
 };
 
 template <typename T>
-WinogradEstimate estimate_winograd(const Weights& weights, const Slide& rows, const Slide& columns, Index batch,
-                    Costs costs) {
+WinogradEstimate estimate_winograd(const Weights& weights, const Slide& rows, const Slide& columns,
+                                   Index batch, Costs costs) {
   const double inputs = weights.inputs.size;
   const double input_vectors = ceil_div(weights.inputs.size, kLanes<T>);
   const double output_vectors = ceil_div(weights.outputs.size, kLanes<T>);
@@ -52,8 +52,8 @@ WinogradEstimate estimate_winograd(const Weights& weights, const Slide& rows, co
   return {best, least};
 }
 
-// Beside the multiplications: for each output of the direct method, each of its dots, and each vector that col2im
-// adds to the sums.
+// Beside the multiplications: for each output of the direct method, each of its dots, and each vector that
+// col2im adds to the sums.
 constexpr double kOutputCost = 12, kDotCost = 3, kScatterCost = 14;
 // Col2im multiplies some pixels twice, and finishes its sums in a pass of their own.
 constexpr double kCol2imOverhead = 1.3;
@@ -71,8 +71,8 @@ bool prefers_col2im(const Convolution& problem, Pairing pairing, double rival) {
   const double by_tap = dots ? vectors(inputs) * (outputs + 0.5) : inputs;
   const double directly = input.batch.size * rows.products() * columns.products() * by_tap +
                           output.view.pixels() * (kOutputCost + (dots ? kDotCost * outputs : 0));
-  const double by_pixel =
-      inputs * vectors(weights.taps() * outputs) + kScatterCost * rows.kernel * vectors(columns.kernel * outputs);
+  const double by_pixel = inputs * vectors(weights.taps() * outputs) +
+                          kScatterCost * rows.kernel * vectors(columns.kernel * outputs);
   return kCol2imOverhead * input.pixels() * by_pixel < std::min(directly, rival);
 }
 
@@ -83,8 +83,8 @@ ImageView matrix_of(const Weights& weights) {
 // As a classifier's last layer, or a squeeze-and-excite block's.
 bool is_fully_connected(const Convolution& problem) {
   const auto& [input, weights, rows, columns, output, bias] = problem;
-  return weights.groups.size == 1 && weights.taps() == 1 && input.pixels() == 1 && output.view.pixels() == 1 &&
-         rows.padding == 0 && columns.padding == 0;
+  return weights.groups.size == 1 && weights.taps() == 1 && input.pixels() == 1 &&
+         output.view.pixels() == 1 && rows.padding == 0 && columns.padding == 0;
 }
 
 // A lane gather copies all that a block's windows span, and past this step most of that is never used.
@@ -132,7 +132,8 @@ Algorithm choose_algorithm(const WeightGradient& problem, Winograd winograd) {
   const bool has_few_outputs = 2 * weights.outputs.size <= std::min<Index>(kLanes<T>, weights.inputs.size);
   if (has_few_outputs && rows.stride * columns.stride == 1) return {.by_adjoint = true};
   if (winograd == Winograd::kNever) return {};
-  return {.winograd_points = estimate_winograd<T>(weights, rows, columns, input.batch.size, kGradientCosts).points};
+  return {.winograd_points =
+              estimate_winograd<T>(weights, rows, columns, input.batch.size, kGradientCosts).points};
 }
 
 template <typename T>

@@ -1,5 +1,6 @@
-// A convolution to a few channels, which would leave most lanes of the direct method empty. Here the lanes hold
-// taps too: a GEMM gives each input pixel's share of a whole window of outputs, and col2im adds the windows up.
+// A convolution to a few channels, which would leave most lanes of the direct method empty. Here the lanes
+// hold taps too: a GEMM gives each input pixel's share of a whole window of outputs, and col2im adds the
+// windows up.
 #include "../common/patch.h"
 #include "convolution.h"
 #include "filter.h"
@@ -7,7 +8,8 @@
 namespace visionops::VISIONOPS_ISA {
 namespace {
 
-// Input pixels for each GEMM: as many as keep their windows in L1, but enough to pay for fetching the weights.
+// Input pixels for each GEMM: as many as keep their windows in L1, but enough to pay for fetching the
+// weights.
 constexpr Index kWindowBytes = 24 << 10;
 constexpr Index kFewestPixels = 24, kMostPixels = 96;
 // A block's sums and its input should stay in L2 together.
@@ -76,8 +78,13 @@ class WindowMatrix {
       T* const row = rows[worker];
       std::fill(row + length_, row + pitch(), T{});
       for (Index input = parts[part].begin; input < parts[part].end; ++input) {
-        ImageView window{weights.data,    weights.dtype,   {}, weights.rows, weights.columns,
-                         weights.outputs, input * weights.inputs.stride};
+        ImageView window{weights.data,
+                         weights.dtype,
+                         {},
+                         weights.rows,
+                         weights.columns,
+                         weights.outputs,
+                         input * weights.inputs.stride};
         // A window's first output is the one whose last tap reads the pixel.
         for (Extent* axis : {&window.rows, &window.columns}) {
           if (weights.flipped) break;
@@ -107,7 +114,8 @@ void col2im(const Convolution& problem, const T* windows, Index pitch, Index inp
   const Index width = block.columns.size() * channels, length = columns.kernel * channels;
   const Index top = window_start(rows, input_row) - block.rows.begin;
   const Range taps =
-      Range{ceil_div(-top, rows.dilation), ceil_div(block.rows.size() - top, rows.dilation)}.clipped(rows.kernel);
+      Range{ceil_div(-top, rows.dilation), ceil_div(block.rows.size() - top, rows.dilation)}.clipped(
+          rows.kernel);
   const Index step = rows.dilation * width;
   for (Index column = input_columns.begin; column < input_columns.end; ++column, windows += pitch) {
     const Index left = (window_start(columns, column) - block.columns.begin) * channels;
@@ -164,7 +172,8 @@ void convolve_by_col2im(Host& host, const Convolution& problem) {
     const Vec<T> first = bias.from(0) ? load<Vec<T>>(bias.from(0)) : Vec<T>{};
     for (Index i = 0; i < channels * N; i += N)
       store(sums.data + i, permute(first, (iota<Vec<Signed<T>>>() + Signed<T>(i)) % Signed<T>(channels)));
-    for (Index i = channels * N; i < count; i += N) store(sums.data + i, load<Vec<T>>(sums.data + i - channels * N));
+    for (Index i = channels * N; i < count; i += N)
+      store(sums.data + i, load<Vec<T>>(sums.data + i - channels * N));
 
     const Range input_rows = rows.reach(block.rows), input_columns = columns.reach(block.columns);
     const Split pieces = Split::at_most(input_columns.size(), most_pixels);

@@ -50,7 +50,8 @@ Grid blocks_for(const Convolution& problem, const Panels<T>& panels, int threads
 template <typename T>
 void convolve_directly(Host& host, const Convolution& problem, Pairing pairing) {
   assert(!problem.output.view.empty() && problem.output.view.channels.size == problem.weights.channels());
-  assert(problem.input.rows.size == problem.rows.inputs && problem.input.columns.size == problem.columns.inputs);
+  assert(problem.input.rows.size == problem.rows.inputs &&
+         problem.input.columns.size == problem.columns.inputs);
   const bool copies = !problem.input.is_tile<T>() || !Sink<T>::can_be_in_place(problem.output);
   const Panels<T> panels = DirectConvolution<T>::panels_for(problem, pairing, copies);
   const Grid grid = blocks_for(problem, panels, host.threads());

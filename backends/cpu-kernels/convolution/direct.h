@@ -38,8 +38,10 @@ class DirectConvolution {
 
   // It has no channels.
   Block largest_input(const Block& largest) const {
-    return {largest.batch, rows_.longest_reach(largest.rows.size()),
-            columns_.longest_reach(largest.columns.size()), {}};
+    return {largest.batch,
+            rows_.longest_reach(largest.rows.size()),
+            columns_.longest_reach(largest.columns.size()),
+            {}};
   }
 
   // `input` holds input_of(block). `output` has the methods of a Sink.

@@ -42,8 +42,8 @@ Index Filter<T>::row_length(Index panel) const {
 
 template <typename T>
 T* Filter<T>::packed(Index panel, Range inputs) const {
-  return packed_ +
-         weights_.taps() * (panel * padded(weights_.inputs.size) * row_length(0) + inputs.begin * row_length(panel));
+  return packed_ + weights_.taps() * (panel * padded(weights_.inputs.size) * row_length(0) +
+                                      inputs.begin * row_length(panel));
 }
 
 template <typename T>
@@ -53,7 +53,8 @@ void Filter<T>::pack(Index panel, Range inputs, T* tile) const {
   const Index length = row_length(panel);
   T* to = packed(panel, inputs);
   for (Index tap = 0; tap < weights_.taps(); ++tap, to += padded(inputs.size()) * length) {
-    if (inputs.size() < padded(inputs.size())) std::fill_n(to + inputs.size() / N * N * length, N * length, T{});
+    if (inputs.size() < padded(inputs.size()))
+      std::fill_n(to + inputs.size() / N * N * length, N * length, T{});
     for (Index i = 0; i < inputs.size(); ++i) {
       const T* from = weights.at(i, tap);
       if (panels_.pairing == Pairing::kDot) {

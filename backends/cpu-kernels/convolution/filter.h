@@ -59,7 +59,9 @@ class Filter {
     return Range{index * chunk_, (index + 1) * chunk_}.clipped(weights_.inputs.size);
   }
   // Dots take whole vectors of inputs, and the last is filled up with zeros.
-  Index padded(Index inputs) const { return panels_.pairing == Pairing::kDot ? round_up(inputs, kLanes<T>) : inputs; }
+  Index padded(Index inputs) const {
+    return panels_.pairing == Pairing::kDot ? round_up(inputs, kLanes<T>) : inputs;
+  }
   // Elements for each input and tap.
   Index row_length(Index panel) const;
   T* packed(Index panel, Range inputs) const;

@@ -194,7 +194,8 @@ void prepare_gemm(Planner& planner) {
     return;
 
   GemmPlan plan{Nest<5>(), Nest<2>(), y.shape[rows], y.shape[columns], a.shape[columns], {}};
-  if (planner.id == "gemm@2") plan.epilogue = EpiloguePlan::read(planner, planner.params["epilogue"], y.dtype, plan.n);
+  if (planner.id == "gemm@2")
+    plan.epilogue = EpiloguePlan::read(planner, planner.params["epilogue"], y.dtype, plan.n);
   std::array<Index, kMaxRank> matrix_strides{};
   for (Index axis = rows - 1, matrices = 1; axis >= 0; --axis) {
     if (b.strides[axis] == 0) continue;

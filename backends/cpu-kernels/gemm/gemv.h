@@ -1,4 +1,5 @@
-// A matrix times one vector. It uses each weight once, so packing the matrix would take longer than the product.
+// A matrix times one vector. It uses each weight once, so packing the matrix would take longer than the
+// product.
 #pragma once
 
 #include "../common/tile.h"
@@ -9,7 +10,8 @@ namespace visionops::VISIONOPS_ISA {
 template <typename T>
 bool suits_gemv(const ImageView& matrix) {
   constexpr Index kFewestVectors = 16;
-  return std::is_same_v<T, float> && matrix.is_tile<T>() && matrix.channels.size >= kFewestVectors * kLanes<T>;
+  return std::is_same_v<T, float> && matrix.is_tile<T>() &&
+         matrix.channels.size >= kFewestVectors * kLanes<T>;
 }
 
 // y = matrix * x + bias, where x, y and the bias are one pixel each. The bias may have no data.

@@ -1,8 +1,10 @@
 /** The addon trusts nothing that JavaScript tells it. */
 import { loadAddon } from '@visionops/addon/internal';
+import { conv2d } from '@visionops/conv2d';
 import { expect, test } from 'vitest';
+import { compile } from '../../../packages/compile/dist/index.js';
 import { encode } from '../../addon/src/encoding.js';
-import { CALLS, deviceOn, guardedBackend } from './support.js';
+import { CALLS, deviceOn, guardedBackend, ramp } from './support.js';
 
 const WRONG_NUMBERS = [-1, 0, 1, 2, 3, 7, 0.5, 2 ** 16, 2 ** 31 - 1, 2 ** 31, 1e300, Number.NaN];
 
@@ -15,11 +17,25 @@ function* misstated(params: Record<string, unknown>): Generator<unknown> {
         : typeof value === 'number'
           ? WRONG_NUMBERS
           : [];
-    for (const other of others) yield { ...params, [key]: other };
+    for (const other of others) yield Object.assign(structuredClone(params), { [key]: other });
   }
 }
 
-test.each(Object.keys(CALLS))(
+const WITH_CHAIN: typeof CALLS = {
+  ...CALLS,
+  conv2dChain(device) {
+    const [pointwise, depthwise] = [ramp(device, 32, 2, 1, 1), ramp(device, 32, 1, 3, 3)];
+    const block = compile(({ x }) => ({
+      y: conv2d(conv2d(x, pointwise, { activation: { clamp: [0, 6] } }), depthwise, {
+        groups: 32,
+        stride: 2,
+      }),
+    }));
+    return [block({ x: ramp(device, 1, 2, 65, 67) }).y];
+  },
+};
+
+test.each(Object.keys(WITH_CHAIN))(
   '%s with any one number wrong is refused, or stays within its buffers',
   async (name) => {
     const backend = guardedBackend();
@@ -32,7 +48,9 @@ test.each(Object.keys(CALLS))(
         plan: (params, specs) => (inputs, outputs) => {
           for (const variant of [...misstated(params), params]) {
             try {
-              kernel.plan(variant, specs, backend)(inputs, outputs);
+              const run = kernel.plan(variant, specs, backend);
+              if ('declined' in run) continue;
+              run(inputs, outputs);
               counts.run++;
             } catch (error) {
               expect(['INVALID_ARGUMENT', 'TOO_LARGE']).toContain(error.code);
@@ -43,7 +61,7 @@ test.each(Object.keys(CALLS))(
       };
     };
     const device = await deviceOn(backend);
-    CALLS[name](device);
+    WITH_CHAIN[name](device);
     // A damaged guard would reject this.
     await device.idle();
     expect(counts.refused).toBeGreaterThan(100);

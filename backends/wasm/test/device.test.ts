@@ -116,3 +116,15 @@ test('threads meet memory that has just grown, and give the same bits as one', a
   const [one, three] = await Promise.all(results);
   expect(one.equals(three)).toBe(true);
 });
+
+test('a chain of convolutions gives the bits of its stages', async () => {
+  const device = await open();
+  const [pointwise, depthwise] = [waves(device, 22, 3, 1, 1), waves(device, 22, 1, 3, 3)];
+  const block = ({ x }) => ({
+    y: conv2d(conv2d(x, pointwise, { activation: 'silu' }), depthwise, { groups: 22, padding: 1, stride: 2 }),
+  });
+  const x = waves(device, 1, 3, 90, 131);
+  const compiled = compile(block);
+  expect(await compiled.profile({ x })).toMatchObject([{ kernel: 'conv2dChain@1' }]);
+  expect(await compiled({ x }).y.read()).toEqual(await block({ x }).y.read());
+});

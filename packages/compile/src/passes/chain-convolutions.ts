@@ -20,14 +20,25 @@ const LEAST_SPARED_ELEMENTS = 2 ** 16;
 function chainKernel(conv2d: KernelDefinition): KernelDefinition {
   return {
     id: 'conv2dChain@1',
-    reference({ stages }: { stages: Stage[] }, inputs: Named<Float64Array>, outputs: Named<Float64Array>, specs) {
+    reference(
+      { stages }: { stages: Stage[] },
+      inputs: Named<Float64Array>,
+      outputs: Named<Float64Array>,
+      specs,
+    ) {
       let { x } = inputs;
       for (const stage of stages) {
         const isLast = stage === stages.at(-1);
         const { batch, channels, height, width } = stage.y;
         const y = isLast ? outputs.y : new Float64Array(batch * channels * height * width);
         const residual = isLast ? inputs.residual : undefined;
-        const own = { ...inputs, x, weight: inputs[stage.weightName], bias: inputs[stage.biasName], residual };
+        const own = {
+          ...inputs,
+          x,
+          weight: inputs[stage.weightName],
+          bias: inputs[stage.biasName],
+          residual,
+        };
         conv2d.reference(stage as never, own as never, { y } as never, specs);
         x = y;
       }
@@ -59,7 +70,8 @@ function feederOf(node: Convolution, uses: Uses): Convolution | undefined {
   const feeder = uses.writerOf(x.buffer);
   if (!isStage(feeder) || feeder.inputs.residual || !sameView(x, feeder.outputs.y)) return undefined;
   const isPrivate =
-    uses.isPrivate(x.buffer) && Object.values(node.inputs).filter((view) => view.buffer === x.buffer).length === 1;
+    uses.isPrivate(x.buffer) &&
+    Object.values(node.inputs).filter((view) => view.buffer === x.buffer).length === 1;
   const isWorthIt = x.buffer.kind === 'activation' && elementCount(x.shape) >= LEAST_SPARED_ELEMENTS;
   return isPrivate && isWorthIt && feeder.params.y.layout === node.params.x.layout ? feeder : undefined;
 }

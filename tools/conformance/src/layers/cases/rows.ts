@@ -56,6 +56,8 @@ function productDType({ dtype }: Draw): DType {
 function gemmSizes(d: Draw, batchRank: number): number[] {
   const sizes = d.filled(3, d.purpose.budget * (batchRank ? 2 : 8));
   const isEmpty = !d.purpose.forPyTorch && d.below(12) === 0;
+  const isOneLongRow = !d.purpose.forPyTorch && d.purpose.budget > 1000 && d.turn % 3 === 2;
+  if (isOneLongRow) return [1, d.from(256, 300), d.from(1, 150)];
   return [...(isEmpty ? sizes.with(d.below(3), 0) : sizes), ...d.filled(batchRank, 6)];
 }
 
