@@ -33,7 +33,8 @@ bool has_distinct_addresses(const Layout& layout) {
   for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
     if (layout.shape[axis] > 1) axes.emplace_back(layout.strides[axis], layout.shape[axis]);
   }
-  std::ranges::sort(axes);
+  // A heap sort, which is a fraction of the usual one's code.
+  std::ranges::partial_sort(axes, axes.end());
   Index reach = 0;
   for (const auto& [stride, size] : axes) {
     if (stride <= reach) return false;

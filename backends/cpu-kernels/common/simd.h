@@ -23,6 +23,12 @@
 #define ALWAYS_INLINE [[gnu::always_inline]] inline
 // Arrays that such a loop indexes can live in registers.
 #define UNROLLED _Pragma("GCC unroll 32")
+// For arrays that WebAssembly's engines would spill anyway, where unrolling only lengthens the download.
+#if defined(__wasm__)
+#define UNROLLED_NATIVELY
+#else
+#define UNROLLED_NATIVELY UNROLLED
+#endif
 
 namespace visionops::VISIONOPS_ISA {
 

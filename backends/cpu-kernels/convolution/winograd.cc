@@ -20,13 +20,15 @@ constexpr double kInputOverhead = 0.25;
 // A task packs a cache line of inputs.
 constexpr Index kPackedInputs = 16;
 
-template <typename T, int Points, int Taps>
+// Only the transforms know the shape of a tile at compile time.
+template <typename T>
 class WinogradConvolution {
  public:
   WinogradConvolution(Host& host, const Convolution& problem, const Tiling& tiling)
       : host_(host),
         problem_(problem),
         tiling_(tiling),
+        area_(tiling.rows.points * tiling.columns.points),
         panels_(problem.weights, Pairing::kBroadcast),
         inputs_(problem.weights.inputs.size),
         depth_(inputs_ * tiling.input_phases()),
@@ -40,12 +42,10 @@ class WinogradConvolution {
         screen_(host, tiling, grid_),
         a_(most_tiles_, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, narrow() ? kLanesOf<Narrow> : N))),
         c_(most_tiles_, panels_.width()),
-        transformed_(host, kArea * a_.distance),
-        products_(host, kArea * c_.distance),
+        transformed_(host, area_ * a_.distance),
+        products_(host, area_ * c_.distance),
         zeros_(host, round_up(inputs_, N)),
-        offsets_(host, 2 * most_tiles_) {
-    assert(tiling.rows.points == Points && tiling.rows.taps == Taps && tiling.columns.taps == Taps);
-  }
+        offsets_(host, 2 * most_tiles_) {}
 
   // Swamped outputs need the weights packed for the direct method too. That is seldom, and cannot be done
   // within a task, so a block that has any waits for a second round.
@@ -67,10 +67,7 @@ class WinogradConvolution {
 
  private:
   static constexpr int N = kLanes<T>;
-  static constexpr int kArea = Points * Points;
-  static constexpr int kOutputs = Points - Taps + 1;
   using V = Vec<T>;
-  using Rules = Transforms<V, Points>;
 
   // An image's colours take the shortest vectors, which seldom straddle a cache line.
   using Narrow = Vec<T, 16 / sizeof(T)>;
@@ -124,7 +121,7 @@ class WinogradConvolution {
       if (group != current_group) {
         if (direct) swamped = swamped_outputs(task, input);
         all_swamped = pixels_in(swamped) == block.pixels();
-        const auto transform = narrow() ? transform_input<Narrow, Points, T> : transform_input<V, Points, T>;
+        const auto transform = narrow() ? input_transform<Narrow>(tiling_) : input_transform<V>(tiling_);
         if (!all_swamped)
           transform(tiling_, task.cells, input, inputs_, zeros_[worker], a_, transformed_[worker]);
         // After the transform, which hides the wait for memory behind its arithmetic.
@@ -159,7 +156,7 @@ class WinogradConvolution {
       c_rows[tile] = tile * c_.pitch;
     }
     for (Index phase = 0; phase < tiling_.output_phases(); ++phase) {
-      for (int point = 0; point < kArea; ++point) {
+      for (int point = 0; point < area_; ++point) {
         const T* b = packed_ + packed_offset(panel, phase, point);
         auto prefetcher = Prefetcher::over(b + depth_ * width, depth_ * width * sizeof(T), tiles * depth_);
         gemm<T>(Pairing::kBroadcast,
@@ -173,14 +170,17 @@ class WinogradConvolution {
                  .loops = {Loop{depth_, 1, width}}},
                 prefetcher);
       }
-      transform_output(cells, phase, products_[worker], c_, width, bias_.from(panels_.channels(panel).begin),
-                       sink_.finish(panels_.channels(panel)), output);
+      with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
+        transform_output<Points, Taps>(cells, phase, products_[worker], c_, width,
+                                       bias_.from(panels_.channels(panel).begin),
+                                       sink_.finish(panels_.channels(panel)), output);
+      });
     }
   }
 
   Grid blocks() const {
     const Index tiles =
-        std::clamp<Index>(kBlockBytes / (kArea * depth_ * sizeof(T)), kFewestTiles, kMostTiles);
+        std::clamp<Index>(kBlockBytes / (area_ * depth_ * sizeof(T)), kFewestTiles, kMostTiles);
     Grid grid =
         Grid::of(problem_.input.batch.size, tiling_.rows.cells(), tiling_.columns.cells(), panels_.count(),
                  std::max<Index>(tiles / tiling_.tiles_per_cell(), 1), kFewestCellRows);
@@ -192,16 +192,17 @@ class WinogradConvolution {
 
   // [panel][output phase][point][input phase][input][channel]
   Index packed_offset(Index panel, Index phase, int point) const {
-    return depth_ * (panel * tiling_.output_phases() * kArea * panels_.width() +
-                     (phase * kArea + point) * panels_.vectors(panel) * N);
+    return depth_ * (panel * tiling_.output_phases() * area_ * panels_.width() +
+                     (phase * area_ + point) * panels_.vectors(panel) * N);
   }
 
   const T* pack() const {
     const Weights& weights = problem_.weights;
     const Slide &rows = problem_.rows, &columns = problem_.columns;
-    const PackingKey key = weights.key(Weights::kWinograd, {Points, rows.stride - rows.input_dilation,
-                                                            columns.stride - columns.input_dilation});
-    const Index elements = panels_.count() * tiling_.output_phases() * kArea * depth_ * panels_.width();
+    const PackingKey key = weights.key(
+        Weights::kWinograd,
+        {tiling_.rows.points, rows.stride - rows.input_dilation, columns.stride - columns.input_dilation});
+    const Index elements = panels_.count() * tiling_.output_phases() * area_ * depth_ * panels_.width();
     const Packing packing = host_.packing(weights.position, key, elements * sizeof(T));
     T* const packed = static_cast<T*>(packing.data);
     if (packing.filled) return packed;
@@ -217,17 +218,20 @@ class WinogradConvolution {
         for (Index input_phase = 0; input_phase < tiling_.input_phases(); ++input_phase) {
           T* to =
               packed + packed_offset(panel, output_phase, 0) + (input_phase * inputs_ + inputs.begin) * width;
-          for (Index input = 0; input < inputs.size(); ++input, to += width) {
-            transform_taps(tile, input, input_phase, output_phase, width, to);
-          }
+          with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
+            for (Index input = 0; input < inputs.size(); ++input, to += width)
+              transform_taps<Points, Taps>(tile, input, input_phase, output_phase, width, to);
+          });
         }
       }
     });
     return packed;
   }
 
+  template <int Points, int Taps>
   void transform_taps(const WeightTile<T>& tile, Index input, Index input_phase, Index output_phase,
                       Index width, T* to) const {
+    using Rules = Transforms<V, Points>;
     static constexpr T kZeros[Panels<T>::kWidest] = {};
     const T* taps[Taps][Taps];
     for (int i = 0; i < Taps; ++i) {
@@ -246,8 +250,11 @@ class WinogradConvolution {
     }
   }
 
+  template <int Points, int Taps>
   void transform_output(const Block& cells, Index phase, const T* products, PointMatrices<T> layout,
                         Index width, const T* bias, const Finish<T>& finish, const Patch<T>& output) const {
+    using Rules = Transforms<V, Points>;
+    constexpr int kOutputs = Points - Taps + 1;
     const auto transform = [&](Index tile, const auto& put) {
       const T* from = products + tile * layout.pitch;
       for (Index c = 0; c < width; c += N) {
@@ -289,6 +296,7 @@ class WinogradConvolution {
   Host& host_;
   const Convolution& problem_;
   const Tiling& tiling_;
+  Index area_;
   Panels<T> panels_;
   // A group's input channels, and those times the input's phases.
   Index inputs_, depth_;
@@ -310,9 +318,7 @@ class WinogradConvolution {
 template <typename T>
 void convolve_by_winograd(Host& host, const Convolution& problem, int points) {
   const Tiling tiling = *Tiling::of(problem.rows, problem.columns, points);
-  with_tile_shape(tiling.rows, [&]<int Points, int Taps>() {
-    WinogradConvolution<T, Points, Taps>(host, problem, tiling).run();
-  });
+  WinogradConvolution<T>(host, problem, tiling).run();
 }
 
 template void convolve_by_winograd<float>(Host&, const Convolution&, int);

@@ -159,4 +159,9 @@ void transform_input(const Tiling& tiling, const Block& cells, const Patch<T>& i
   });
 }
 
+template <typename V>
+auto input_transform(const Tiling& tiling) {
+  return tiling.rows.points == 4 ? transform_input<V, 4, Element<V>> : transform_input<V, 6, Element<V>>;
+}
+
 }  // namespace visionops::VISIONOPS_ISA

@@ -14,19 +14,20 @@ constexpr Index kPieceBytes = 1200 << 10;
 // The K of each GEMM: long enough to pay for adding to the sums, with the transformed block still in L2.
 constexpr Index kBlockTiles = 80;
 
-template <typename T, int Points, int Taps>
+template <typename T>
 class WinogradGradient {
  public:
   WinogradGradient(Host& host, const WeightGradient& problem, const Tiling& tiling)
       : host_(host),
         problem_(problem),
         tiling_(tiling),
+        area_(tiling.rows.points * tiling.columns.points),
         panels_(problem.weights, Pairing::kBroadcast),
         pieces_(
-            Pieces::of(problem.weights, panels_, kPieceBytes / sizeof(T) / (kArea * tiling.input_phases()))),
+            Pieces::of(problem.weights, panels_, kPieceBytes / sizeof(T) / (area_ * tiling.input_phases()))),
         most_inputs_(pieces_.inputs.longest()),
         sums_(most_inputs_ * tiling.input_phases(), panels_.width()) {
-    assert(tiling.rows.points == Points && tiling.rows.taps == Taps && tiling.output_phases() == 1);
+    assert(tiling.output_phases() == 1);
   }
 
   void run() const {
@@ -42,7 +43,7 @@ class WinogradGradient {
     const PointMatrices<T> a(most_tiles,
                              pitch_for<T>(most_inputs_ * (phases - 1) + round_up(most_inputs_, N)));
     const PointMatrices<T> b(most_tiles, width);
-    const PerWorker<T> xs(host_, kArea * a.distance), dys(host_, kArea * b.distance);
+    const PerWorker<T> xs(host_, area_ * a.distance), dys(host_, area_ * b.distance);
     const PerWorker<T> taps(host_, most_inputs_ * problem_.weights.taps() * width);
     const Index most_channels = std::max(round_up(most_inputs_, N), width);
     const PerWorker<T> zeros(host_, most_channels);
@@ -62,14 +63,17 @@ class WinogradGradient {
       std::fill_n(zeros[worker], most_channels, T{});
       Block cells = grid[task];
       cells.channels = {group + inputs.begin, group + inputs.end};
-      transform_input<V, Points>(tiling_, cells, x.fetch(tiling_.inputs(cells), worker), inputs.size(),
-                                 zeros[worker], a, xs[worker]);
+      input_transform<V>(tiling_)(tiling_, cells, x.fetch(tiling_.inputs(cells), worker), inputs.size(),
+                                  zeros[worker], a, xs[worker]);
 
       const Index tiles = tiling_.tiles(cells).pixels();
       for (Index panel = own_panels.begin; panel < own_panels.end; ++panel) {
         cells.channels = panels_.channels(panel);
-        transform_dy(cells, dy.fetch(tiling_.outputs(cells), worker), zeros[worker], b, dys[worker]);
-        for (int point = 0; point < kArea; ++point, sums += sums_.distance) {
+        const Patch<T> patch = dy.fetch(tiling_.outputs(cells), worker);
+        with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
+          transform_dy<Points, Taps>(cells, patch, zeros[worker], b, dys[worker]);
+        });
+        for (int point = 0; point < area_; ++point, sums += sums_.distance) {
           auto prefetcher = Prefetcher::over(sums + sums_.distance, sums_.distance * sizeof(T), rows * tiles);
           gemm<T>(Pairing::kBroadcast,
                   {.a = xs[worker] + point * a.distance,
@@ -94,9 +98,12 @@ class WinogradGradient {
     const auto finish = [&](Index piece, const T* sums, int worker) {
       const Range own_panels = pieces_.panels_of(piece);
       const Range inputs = pieces_.inputs_of(piece);
-      for (Index i = 0; i < own_panels.size(); ++i, sums += kArea * sums_.distance) {
+      for (Index i = 0; i < own_panels.size(); ++i, sums += area_ * sums_.distance) {
         const Weights::Slice slice = problem_.weights.slice(panels_.channels(own_panels.begin + i), inputs);
-        const Signed<T> largest_sum = transform_sums(sums, inputs.size(), slice, taps[worker]);
+        Signed<T> largest_sum = 0;
+        with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
+          largest_sum = transform_sums<Points, Taps>(sums, inputs.size(), slice, taps[worker]);
+        });
         const bool is_lost =
             is_swamped(slice, inputs.size(), problem_.weights.taps(), taps[worker], width, largest_sum);
         swamped.data()[piece * most_panels + i] = is_lost;
@@ -108,7 +115,7 @@ class WinogradGradient {
       }
     };
 
-    SplitK<T>(host_, pieces_.count(), most_panels * kArea * sums_.distance, grid.tasks()).run(add, finish);
+    SplitK<T>(host_, pieces_.count(), most_panels * area_ * sums_.distance, grid.tasks()).run(add, finish);
     if (!any_swamped) return;
     for (Index piece = 0; piece < pieces_.count(); ++piece) {
       const Range own_panels = pieces_.panels_of(piece);
@@ -120,9 +127,8 @@ class WinogradGradient {
   }
 
  private:
-  static constexpr int N = kLanes<T>, kArea = Points * Points, kOutputs = Points - Taps + 1;
+  static constexpr int N = kLanes<T>;
   using V = Vec<T>;
-  using Rules = Transforms<V, Points>;
 
   void redo_directly(Index panel, Range inputs) const {
     const Index group = panels_.input_channels({panel, panel + 1}).begin;
@@ -139,8 +145,11 @@ class WinogradGradient {
     differentiate_weights_directly<T>(host_, part, Pairing::kBroadcast);
   }
 
+  template <int Points, int Taps>
   void transform_dy(const Block& cells, const Patch<T>& dy, T* zeros, PointMatrices<T> layout,
                     T* transformed) const {
+    using Rules = Transforms<V, Points>;
+    constexpr int kOutputs = Points - Taps + 1;
     const Index channels = cells.channels.size();
     tiling_.for_each_tile(cells, [&](Index tile, Index n, Index row, Index column) {
       const auto from = tiling_.output_square<kOutputs>(dy, n, row, column, 0, zeros);
@@ -154,7 +163,9 @@ class WinogradGradient {
   }
 
   // Gives the magnitude of the largest sum.
+  template <int Points, int Taps>
   Signed<T> transform_sums(const T* sums, Index inputs, const Weights::Slice& slice, T* tile) const {
+    using Rules = Transforms<V, Points>;
     using M = Magnitudes<T>;
     const Index width = panels_.width();
     Vec<Signed<T>> largest{};
@@ -187,6 +198,7 @@ class WinogradGradient {
   Host& host_;
   const WeightGradient& problem_;
   Tiling tiling_;
+  Index area_;
   Panels<T> panels_;
   Pieces pieces_;
   Index most_inputs_;
@@ -199,9 +211,7 @@ class WinogradGradient {
 template <typename T>
 void differentiate_weights_by_winograd(Host& host, const WeightGradient& problem, int points) {
   const Tiling tiling = *Tiling::of(problem.rows, problem.columns, points);
-  with_tile_shape(tiling.rows, [&]<int Points, int Taps>() {
-    WinogradGradient<T, Points, Taps>(host, problem, tiling).run();
-  });
+  WinogradGradient<T>(host, problem, tiling).run();
 }
 
 template void differentiate_weights_by_winograd<float>(Host&, const WeightGradient&, int);

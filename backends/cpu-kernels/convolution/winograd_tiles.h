@@ -157,12 +157,12 @@ template <int From, int To, typename V, typename Get, typename Put>
 ALWAYS_INLINE void transform_square(void (&transform)(const V (&)[From], V (&)[To]), const Get& get,
                                     const Put& put) {
   V halfway[From][To];
-  UNROLLED for (int i = 0; i < From; ++i) {
+  UNROLLED_NATIVELY for (int i = 0; i < From; ++i) {
     V row[From];
     UNROLLED for (int j = 0; j < From; ++j) row[j] = get(i, j);
     transform(row, halfway[i]);
   }
-  UNROLLED for (int j = 0; j < To; ++j) {
+  UNROLLED_NATIVELY for (int j = 0; j < To; ++j) {
     V column[From], result[To];
     UNROLLED for (int i = 0; i < From; ++i) column[i] = halfway[i][j];
     transform(column, result);

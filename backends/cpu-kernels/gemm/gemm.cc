@@ -156,6 +156,16 @@ void microkernel(const Gemm<T>& p, Index first, Index tiles, Prefetcher& prefetc
 template <typename T>
 using Microkernel = void (*)(const Gemm<T>&, Index, Index, Prefetcher&);
 
+// Only float32 has a microkernel for every height. The other types save the code, and take the rows that are
+// left over one by one.
+template <typename T>
+constexpr bool kHasEveryHeight = std::is_same_v<T, float>;
+
+template <typename T>
+constexpr int height_for(int rows, int vectors) {
+  return rows >= max_mr(vectors) ? max_mr(vectors) : kHasEveryHeight<T> ? rows : 1;
+}
+
 // By vectors and rows, each counted from 1.
 template <Pairing P, typename T>
 constexpr auto kMicrokernels = [] {
@@ -163,7 +173,7 @@ constexpr auto kMicrokernels = [] {
   std::array<std::array<Microkernel<T>, kMaxMr>, std::max(kMaxDots, kMaxNrVectors)> table{};
   [&]<int... I>(std::integer_sequence<int, I...>) {
     constexpr int R = kMaxMr;
-    ((table[I / R][I % R] = microkernel<P, T, std::min(I % R + 1, max_mr(I / R + 1)), I / R + 1>), ...);
+    ((table[I / R][I % R] = microkernel<P, T, height_for<T>(I % R + 1, I / R + 1), I / R + 1>), ...);
   }
   (std::make_integer_sequence<int, kWidest * kMaxMr>{});
   return table;
@@ -199,6 +209,12 @@ void gemm(Pairing pairing, Gemm<T> problem, Prefetcher& prefetcher) {
                                                       : kMicrokernels<Pairing::kDot, T>;
   const auto& by_rows = table[problem.vectors - 1];
   if (problem.last_a_lanes == kLanes<T>) problem.loops = joined(problem.loops);
+  if constexpr (!kHasEveryHeight<T>) {
+    const Index tallest = max_mr(problem.vectors), left = problem.rows % tallest;
+    if (problem.rows > left) by_rows[tallest - 1](problem, 0, problem.rows / tallest, prefetcher);
+    if (left > 0) by_rows[0](problem, problem.rows - left, left, prefetcher);
+    return;
+  }
   // Tiles of nearly equal height: a last tile of one row would cost half as much as a full one.
   const Index tiles = ceil_div(problem.rows, max_mr(problem.vectors));
   const Index height = problem.rows / tiles;

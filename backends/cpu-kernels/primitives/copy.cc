@@ -29,7 +29,8 @@ void choose_blocks(CopyPlan& plan, const Operands& inputs, const Tensor& y) {
   const Index size = size_of(y.dtype);
   const std::span order(plan.order.data(), y.rank());
   for (Index axis = 0; axis < y.rank(); ++axis) order[axis] = axis;
-  std::ranges::sort(order, {}, [&](Index axis) { return y.strides[axis]; });
+  // A heap sort, which is a fraction of the usual one's code.
+  std::ranges::partial_sort(order, order.end(), {}, [&](Index axis) { return y.strides[axis]; });
 
   plan.block.fill(1);
   Index elements = 1;

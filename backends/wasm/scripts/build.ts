@@ -18,12 +18,12 @@ const FLAGS = [
 const LINK_FLAGS = [
   ...['--no-entry', '--strip-all', '--import-memory', '--shared-memory', '--no-check-features'],
   ...['--stack-first', '-z,stack-size=524288', '--initial-memory=1048576', '--max-memory=4294967296'],
-  ...['--export=__stack_pointer', '--export=__wasm_call_ctors', '--compress-relocations'],
+  ...['--export=__stack_pointer', '--export=__wasm_call_ctors', '--compress-relocations', '-O2'],
 ].map((flag) => `-Wl,${flag}`);
 
 /** The kernels unroll and vectorise by hand. The compiler's own copies of their loops only lengthen the download. */
 const KERNEL_FLAGS = [
-  ...['-fno-exceptions', '-DVISIONOPS_ISA=wasm'],
+  ...['-Os', '-fno-exceptions', '-DVISIONOPS_ISA=wasm'],
   ...['-fno-unroll-loops', '-fno-vectorize', '-fno-slp-vectorize'],
   // It rewrites addresses so that their constant parts no longer fit in a load's offset.
   ...['-mllvm', '-disable-lsr'],

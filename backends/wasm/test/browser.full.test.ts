@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { bundle, inChromium } from '../../../tools/conformance/src/chromium.js';
-import { DIST, HERE, PRELUDE, test } from './support.js';
+import { DIST, HERE, PRELUDE, skipWithoutBinaries } from './support.js';
+
+skipWithoutBinaries();
 
 const COMPUTE = `
   const outcome = createDevice(wasm({ threads: 2 })).then(async (device) => {

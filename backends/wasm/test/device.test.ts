@@ -3,9 +3,11 @@ import { compile } from '@visionops/compile';
 import { conv2d } from '@visionops/conv2d';
 import type { Device, Tensor } from '@visionops/core';
 import { backendOf, bufferOf, type Runner } from '@visionops/core/plugin';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { wasm } from '../dist/index.js';
-import { MiB, open, test, waves } from './support.js';
+import { MiB, open, skipWithoutBinaries, waves } from './support.js';
+
+skipWithoutBinaries();
 
 const coded = (code: string, words = '') =>
   expect.objectContaining({ code, message: expect.stringContaining(words) });

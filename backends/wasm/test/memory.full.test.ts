@@ -1,8 +1,10 @@
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { applies } from '../../../tools/conformance/src/checks/index.js';
 import { cacheReferenceOnDisk } from '../../../tools/conformance/src/disk-cache.js';
 import { SUITES } from '../../../tools/conformance/src/suites.js';
-import { MiB, open, outputOf, test } from './support.js';
+import { MiB, open, outputOf, skipWithoutBinaries } from './support.js';
+
+skipWithoutBinaries();
 
 test('every kernel works at addresses past 2 GiB, and the memory ends at 4', {
   timeout: 600_000,

@@ -1,5 +1,7 @@
-import { expect, vi } from 'vitest';
-import { HERE, MiB, outputOf, test } from './support.js';
+import { expect, test, vi } from 'vitest';
+import { HERE, MiB, outputOf, skipWithoutBinaries } from './support.js';
+
+skipWithoutBinaries();
 
 function hindered(hindrance: string, script: string) {
   vi.stubEnv('NODE_OPTIONS', `--require "${HERE}hindered.cjs"`);
@@ -28,7 +30,7 @@ test('where little memory is granted, a call that does not fit fails with what d
 
 test('when a packed weight does not fit, the call fails, and succeeds once there is room', async () => {
   const script = `${OPEN}
-    const [image, weight] = [device.zeros([1, 3000, 1, 1]), device.zeros([3000, 3000, 1, 1])];
+    const [image, weight] = [device.zeros([1, 3000, 1, 2]), device.zeros([3000, 3000, 1, 1])];
     const ballast = device.zeros([16 << 20]);
     const first = await outcome(conv2d(image, weight).read());
     ballast.dispose();

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { createDevice, type Device } from '@visionops/core';
-import { test as base, onTestFinished } from 'vitest';
+import { beforeEach, onTestFinished } from 'vitest';
 import { wasm } from '../dist/index.js';
 
 export const HERE = fileURLToPath(new URL('.', import.meta.url));
@@ -11,16 +11,16 @@ export const MiB = 2 ** 20;
 
 /** Why the backend cannot run here, if so. */
 export const unavailable = await createDevice(wasm({ threads: 1 })).then(
-  (device) => device.close(),
+  (device) => device.close().then(() => undefined),
   (error) => {
     if (process.env.CI === 'true' || error.code !== 'BACKEND_UNAVAILABLE') throw error;
     return error.message as string;
   },
 );
 
-export const test = base.extend<{ binaries: undefined }>({
-  binaries: [({ skip }, use) => (unavailable ? skip(unavailable) : use(undefined)), { auto: true }],
-});
+export function skipWithoutBinaries() {
+  beforeEach(({ skip }) => skip(unavailable !== undefined, unavailable));
+}
 
 /** A device that closes with the test. */
 export async function open(threads = 2) {

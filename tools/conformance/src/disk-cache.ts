@@ -1,7 +1,7 @@
 /** Keeps the reference's results on disk, since computing them takes most of the suite's time. */
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
@@ -65,5 +65,7 @@ export function cacheReferenceOnDisk(): void {
   const packages = join(checkout, 'packages');
   const builds = readdirSync(packages).map((name) => join(packages, name, 'dist'));
   const code = [...builds.filter((folder) => existsSync(folder)), join(checkout, 'tools/conformance/src')];
-  cacheReference(diskCache(join(checkout, '.cache/reference'), hashOfCode(code)));
+  // Node, Deno and Bun run side by side, and must not delete each other's results.
+  const engine = parse(process.execPath).name;
+  cacheReference(diskCache(join(checkout, '.cache/reference', engine), hashOfCode(code)));
 }

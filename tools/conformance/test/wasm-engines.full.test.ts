@@ -4,12 +4,14 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { createDevice } from '@visionops/core';
 import { wasm } from '@visionops/wasm';
-import { expect } from 'vitest';
-import { DIST, test } from '../../../backends/wasm/test/support.js';
+import { expect, test } from 'vitest';
+import { DIST, skipWithoutBinaries } from '../../../backends/wasm/test/support.js';
 import { bundle, inChromium } from '../src/chromium.js';
 import { inFirefox } from '../src/firefox.js';
 import { describeConformance } from '../src/index.js';
 import { ISOLATED, requireProgram } from '../src/site.js';
+
+skipWithoutBinaries();
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const RUN = fileURLToPath(new URL('../src/run.ts', import.meta.url));

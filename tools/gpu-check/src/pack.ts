@@ -54,12 +54,13 @@ function pack(archive: string, staging: string): void {
   const files = copiedFiles();
   for (const [target, source] of files)
     cpSync(source, join(folder, target), { recursive: true, dereference: true });
+  const copiedPackages = files
+    .filter(([target]) => target.endsWith('package.json'))
+    .map(([, source]) => JSON.parse(readFileSync(source, 'utf8')).name);
   buildSync({
     absWorkingDir: ROOT,
     entryPoints: { conformance: 'tools/conformance/src/run.ts', 'bench/main': 'tools/bench/src/main.ts' },
-    external: files
-      .filter(([target]) => target.endsWith('package.json'))
-      .map(([, source]) => JSON.parse(readFileSync(source, 'utf8')).name),
+    external: [...copiedPackages, '@visionops/conformance/chromium'],
     bundle: true,
     platform: 'node',
     format: 'esm',

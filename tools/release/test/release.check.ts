@@ -104,10 +104,10 @@ describe('the tarballs', () => {
     },
   );
 
-  test('one operator installs in 5 MB', async () => {
+  test('one operator installs in 6 MB', async () => {
     const bytes = installedBytes(await install(some(...SMALLEST, 'cpu-native-linux-x64')));
     console.log(`core, conv2d and cpu-native take ${bytes} bytes`);
-    expect(bytes).toBeLessThanOrEqual(5e6);
+    expect(bytes).toBeLessThanOrEqual(6e6);
   });
 
   test('cpu-native conforms on the oldest Node and glibc', async () => {

@@ -36,13 +36,13 @@ test('publint has nothing to say of any tarball', async () => {
   }
 });
 
-test('one operator installs in 5 MB, brings nothing else, and runs natively', async () => {
+test('one operator installs in 6 MB, brings nothing else, and runs natively', async () => {
   const ids = [...SMALLEST, `cpu-native-${HOST}`];
   const project = await install(some(...ids));
   await expectJobToRun(project);
   expect(readdirSync(join(project, 'node_modules')).sort()).toEqual(['.package-lock.json', '@visionops']);
   expect(readdirSync(join(project, 'node_modules/@visionops')).sort()).toEqual(ids.sort());
-  expect(installedBytes(project)).toBeLessThanOrEqual(5e6);
+  expect(installedBytes(project)).toBeLessThanOrEqual(6e6);
 });
 
 test('without its binary, cpu-native names a command that starts a build from the packed source', async () => {

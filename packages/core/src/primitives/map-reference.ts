@@ -44,7 +44,7 @@ function stored(value: Scalar, dtype: DType): Scalar {
     const [least, most] = range;
     whole = value <= least ? least : value >= most ? most : BigInt(Math.trunc(value) || 0);
   }
-  return dtype === 'int64' ? whole : Number(whole);
+  return dtype === 'int64' ? whole : Number(BigInt.asIntN(32, whole));
 }
 
 export function runProgram(

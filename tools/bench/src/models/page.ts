@@ -6,7 +6,6 @@ import { basename, dirname, join } from 'node:path';
 import { buffer, json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { bundle, launchChromium } from '@visionops/conformance/chromium';
 import { launchFirefox } from '@visionops/conformance/firefox';
 import { type Browser, findProgram, ISOLATED, type Reply, serveSite } from '@visionops/conformance/site';
 import type { Runner } from '../contenders/contender.js';
@@ -14,6 +13,13 @@ import { WorkerEnded } from '../contenders/worker.js';
 import { ARRAY_TYPES, type HostTensor, type HostTensors, mapValues } from '../host-tensor.js';
 import type { PageCommand, PageReply, PageRequest } from '../pages/serve.js';
 import type { ModelRequest, Usage } from './opened.js';
+
+type Tools = typeof import('@visionops/conformance/chromium');
+
+/** Loaded on demand: the GPU check's archive has the benchmark without Playwright and esbuild. */
+const tools = (): Promise<Tools> => import('@visionops/conformance/chromium');
+const bundle: Tools['bundle'] = async (...args) => (await tools()).bundle(...args);
+const launchChromium: Tools['launchChromium'] = async (...args) => (await tools()).launchChromium(...args);
 
 export const BROWSERS = {
   chromium: { program: 'chromium', launch: launchChromium },

@@ -20,6 +20,7 @@ import { type Check, hasDType } from './check.js';
 /** One result of one layer. `call` makes its call from ordinary values, but for those that `changes` gives. */
 interface Trial {
   readonly device: Device;
+  readonly layer: Layer;
   readonly result: Result;
   readonly storage: Storage;
   call(changes: (random: Random) => Partial<Patterns>): Call;
@@ -67,6 +68,13 @@ async function expectContained(
     generate(expected, (i) => (wanted[i] === clean[i] ? values[i] : 0));
   expectClose(call.name, `${result} away from ${outlier}`, untouched(got), untouched(wanted));
 }
+
+/**
+ * Some of dweight's taps never meet the corner of x. In a transposed layer they meet it with dy's padding, and what a
+ * NaN makes of padding is unspecified.
+ */
+const isCornerOutOfReach = ({ layer, result }: Trial): boolean =>
+  result === 'dweight' && layer.name === 'conv2d';
 
 const noData = ({ storage }: Trial): number => (storage.dtype === 'float16' ? -60000 : -3.4e38);
 /** Every float type holds these, and float32 every sum of their products. */
@@ -137,7 +145,7 @@ const KINDS: Readonly<Record<string, readonly [readonly Result[], (trial: Trial)
         }),
       ),
   ],
-  'a NaN': [ALL, (trial) => expectContained(trial, Number.NaN, trial.result === 'dweight' ? 0 : 5)],
+  'a NaN': [ALL, (trial) => expectContained(trial, Number.NaN, isCornerOutOfReach(trial) ? 0 : 5)],
   'an infinity': [ALL, (trial) => expectContained(trial, Number.POSITIVE_INFINITY, 6)],
   'a no-data value': [
     ALL,
@@ -169,7 +177,7 @@ function trialOf(device: Device, layer: Layer, result: Result, storage: Storage,
     const random = new Random(seed);
     return callFor(layer, result, storage, { ...ordinary(random), ...changes(random) });
   };
-  return { device, result, storage, call };
+  return { device, layer, result, storage, call };
 }
 
 export const IMAGE_DATA_CHECKS: readonly Check[] = Object.entries(KINDS).map(
