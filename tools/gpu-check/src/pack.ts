@@ -36,6 +36,10 @@ function copiedFiles(): [string, string][] {
       'index.js',
       'dist/linux-x64',
     ]),
+    ...from('node_modules/@bufbuild/protobuf', 'packages/onnx/node_modules/@bufbuild/protobuf', [
+      'package.json',
+      'dist/esm',
+    ]),
     ...packages
       .filter((folder) => existsSync(join(ROOT, folder, 'dist')))
       .flatMap((folder) =>

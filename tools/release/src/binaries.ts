@@ -15,29 +15,27 @@ export interface Binary {
   readonly file: string;
 }
 
-/** The ordinary build has only this machine's instruction set. */
-async function cpuNativeInFull(): Promise<string> {
+/** What `npm run build` and `npm run build:cuda` have made. */
+export function builtBinaries(): Binary[] {
+  return NATIVE_BACKENDS.map((backend) => {
+    const file = join(packageNamed(backend).folder, 'dist', 'visionops.node');
+    return { backend, os: process.platform, cpu: process.arch, file };
+  }).filter(({ file }) => existsSync(file));
+}
+
+/** For this machine's own system. The ordinary build has only its own instruction set, and keeps its symbols. */
+export async function localBinaries(): Promise<Binary[]> {
   const compiler = await Compiler.cxx(CPU_NATIVE);
   const output = 'build/local/visionops.node';
   await compiler.buildAddon({
     units: unitsFor(compiler, process.arch),
+    linkFlags: ['-s'],
     objects: `build/${process.arch}`,
     output,
   });
-  return join(CPU_NATIVE, output);
-}
-
-/** For this machine's own system. CUDA's is the one that `npm run build:cuda` has made. */
-export async function localBinaries(): Promise<Binary[]> {
-  const files = {
-    'cpu-native': await cpuNativeInFull(),
-    cuda: join(packageNamed('cuda').folder, 'dist', 'visionops.node'),
-  };
-  return Object.entries(files)
-    .map(([backend, file]) => {
-      return { backend, os: process.platform, cpu: process.arch, file };
-    })
-    .filter(({ file }) => existsSync(file));
+  return builtBinaries().map((binary) =>
+    binary.backend === 'cpu-native' ? { ...binary, file: join(CPU_NATIVE, output) } : binary,
+  );
 }
 
 /** Those built on other machines, each as `BACKEND-OS-CPU/visionops.node`. */
