@@ -15,8 +15,9 @@ export async function openvino(threads: number, isa: string | undefined): Promis
   return {
     name: OPENVINO,
     description: `${await worker.ask('describe')}${isa ? ' (not held to an instruction set)' : ''}`,
-    // It gives 0 for a sample between the image and its padding, where everyone else interpolates.
-    differsOn: ({ op }) => op === 'deformableConv2d',
+    // It gives 0 for a sample between the image and its padding, where everyone else interpolates. And it
+    // finds a bin's edges in integers, where everyone else rounds a float.
+    differsOn: ({ op }) => op === 'deformableConv2d' || op === 'roiPool',
     async prepare(job) {
       if (!hasLayerGraph(job)) return undefined;
       const graph = layerGraph(job, 'openvino');

@@ -53,7 +53,7 @@ function inOneLine({ message }: Error): string {
 /** Without the worker's name, and without the places in OpenVINO's source that passed it on. */
 function causeOf(refusal: Error): string {
   const cause = inOneLine(refusal).replace(/^\S+\.(ts|py): (\w*Error: )?/, '');
-  const operators = /No conversion rule found for operations: ([\w.-]+(, [\w.-]+)*)/.exec(cause);
+  const operators = /No conversion rule found for operations: ([\w.:-]+(, [\w.:-]+)*)/.exec(cause);
   return operators
     ? `it has no ${operators[1]}`
     : cause.replace(/(Exception from|Check '.*?' failed at) \S+ /g, '');

@@ -67,7 +67,12 @@ export function modelTables(timed: readonly Timed[], skipped: readonly Untimed[]
     model: name,
     reason: reason.replaceAll('|', '\\|'),
   }));
-  return [...measuresOf(timed).map((measure) => measureTable(timed, measure)), { title: 'Left out', rows }];
+  const anyModel = timed.slice(0, 1).map((model) => ({ ...model, name: 'any' }));
+  const tables = measuresOf(timed).map((measure) =>
+    // The download leaves out the model, and so is the same for all.
+    measureTable(measure.key === 'fetchedBytes' ? anyModel : timed, measure),
+  );
+  return [...tables, { title: 'Left out', rows }];
 }
 
 /** The steady times of ours and of one peer, on one thread and on `threads`. */
