@@ -164,8 +164,12 @@ export class WasmBackend implements Backend<number> {
     this.#client.send(['write', buffer, copy], copy);
   }
 
+  readNew(buffer: number): Promise<ArrayBuffer> {
+    return this.#client.ask(['read', buffer]) as Promise<ArrayBuffer>;
+  }
+
   async read(buffer: number, into: Uint8Array): Promise<void> {
-    const values = new Uint8Array((await this.#client.ask(['read', buffer])) as ArrayBuffer);
+    const values = new Uint8Array(await this.readNew(buffer));
     if (into.length !== values.length)
       throw new OpError('INVALID_ARGUMENT', 'tensor.read: into was detached or resized during the read');
     if (values.length > 0) into.set(values);

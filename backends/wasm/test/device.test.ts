@@ -42,6 +42,17 @@ test.for([0, 1.5, 65, '2'])('threads cannot be %o', (threads) => {
   expect(() => wasm({ threads } as object)).toThrow(coded('INVALID_OPTION', 'threads'));
 });
 
+test("a read gives the worker's own copy, or fills the caller's array", async () => {
+  const x = (await open()).tensor([1, 2, 3], [3], 'int32');
+  const copies = vi.spyOn(Uint8Array.prototype, 'set');
+  onTestFinished(() => copies.mockRestore());
+  expect(await x.read()).toEqual(Int32Array.of(1, 2, 3));
+  expect(copies).not.toHaveBeenCalled();
+  const into = new Int32Array(3);
+  expect(await x.read(into)).toBe(into);
+  expect([copies.mock.calls.length, ...into]).toEqual([1, 1, 2, 3]);
+});
+
 test('float64 is declined, and a tensor past 2 GiB is refused at once', async () => {
   const device = await open(1);
   const x = device.tensor([1.5], [1, 1, 1, 1], 'float64');

@@ -28,6 +28,8 @@ export interface Backend<Buffer = unknown> {
   write(buffer: Buffer, data: Uint8Array): void;
   /** Copies the whole buffer, as it is at this point of the queue. */
   read(buffer: Buffer, into: Uint8Array): Promise<void>;
+  /** As `read`, for a backend whose values arrive in new memory anyway. That becomes the caller's array. */
+  readNew?(buffer: Buffer): Promise<ArrayBuffer>;
   /** Copies between two buffers of one size. */
   copy(from: Buffer, to: Buffer): void;
   /** Fills a buffer with zero bytes. */

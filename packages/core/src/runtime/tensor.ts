@@ -66,12 +66,15 @@ export class TensorHandle<D extends DType = DType> implements Tensor<D> {
   read(into?: ArrayOf<D>): Promise<ArrayOf<D>> {
     return asCaller('tensor.read', () => {
       const { buffer } = storageOf('the tensor', this);
+      const { driver } = this.#device;
       const count = elementCount(this.shape);
+      if (into === undefined && driver.readNew)
+        return driver.readNew(buffer).then((bytes) => new ARRAY_TYPES[this.dtype](bytes) as ArrayOf<D>);
       const values = into ?? (allocating(() => new ARRAY_TYPES[this.dtype](count)) as ArrayOf<D>);
       checkArrayType('into', values, this.dtype);
       checkAttached('into', values);
       checkLength('into', values.length, this.shape);
-      return this.#device.driver.read(buffer, bytesOf(values)).then(() => {
+      return driver.read(buffer, bytesOf(values)).then(() => {
         if (values.length === count) return values;
         throw new OpError('INVALID_ARGUMENT', 'tensor.read: into was detached or resized during the read');
       });
