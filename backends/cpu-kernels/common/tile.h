@@ -140,6 +140,22 @@ struct Target {
 template <typename T>
 void read_tile(const ImageView& from, T* tile, Index pitch);
 
+// For weights as they are packed: Intel's processors take a hundred times as long to multiply by a denormal.
+// It covers whole vectors, and leaves all but float32 alone.
+template <typename T>
+void flush_denormals(T* tile, Index rows, Index length, Index pitch) {
+  if constexpr (std::is_same_v<T, float>) {
+    using Bits = Vec<std::int32_t>;
+    constexpr std::int32_t kExponent = 0x7f800000, kSign = std::numeric_limits<std::int32_t>::min();
+    for (; rows > 0; --rows, tile += pitch) {
+      for (Index i = 0; i < length; i += kLanes<T>) {
+        const auto bits = std::bit_cast<Bits>(load<Vec<T>>(tile + i));
+        store(tile + i, std::bit_cast<Vec<T>>(bits & (((bits & kExponent) != 0) | kSign)));
+      }
+    }
+  }
+}
+
 // The target has no program.
 template <typename T>
 void write_tile(const T* tile, Index pitch, const Target& to);

@@ -92,6 +92,7 @@ class WindowMatrix {
           axis->stride = -axis->stride;
         }
         read_tile(window, row, weights.outputs.size);
+        flush_denormals(row, 1, length_, 0);
         for (Index panel = 0; panel < panels_.parts; ++panel)
           std::copy(row + panels_[panel].begin * N, row + panels_[panel].end * N, packed(panel, input));
       }

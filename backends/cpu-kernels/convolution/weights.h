@@ -98,6 +98,7 @@ class WeightTile {
       read_tile(weights.slice({c, end}, inputs).view, tile + c - channels.begin, kPitch);
       c = end;
     }
+    flush_denormals(tile, inputs.size() * weights.taps(), channels.size(), kPitch);
   }
 
   // One weight for each channel.

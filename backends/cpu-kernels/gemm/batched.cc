@@ -109,8 +109,9 @@ class BatchedGemm {
         const Range depth = kc_[index % kc_.parts];
         const Index panel = index / kc_.parts % panels_;
         const auto [offset, matrix] = plan_.b_batch.tile(index / kc_.parts / panels_).offsets;
-        read_tile(matrix_of(b).crop(block_of(offset, depth, columns_of(panel))),
-                  packed(matrix, panel, depth.begin), width_of(panel));
+        T* const tile = packed(matrix, panel, depth.begin);
+        read_tile(matrix_of(b).crop(block_of(offset, depth, columns_of(panel))), tile, width_of(panel));
+        flush_denormals(tile, depth.size(), width_of(panel), width_of(panel));
       }
     });
   }

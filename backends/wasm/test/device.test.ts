@@ -44,6 +44,8 @@ test.for([0, 1.5, 65, '2'])('threads cannot be %o', (threads) => {
 
 test("a read gives the worker's own copy, or fills the caller's array", async () => {
   const x = (await open()).tensor([1, 2, 3], [3], 'int32');
+  // The first message makes Node copy bytes of its own.
+  await x.read();
   const copies = vi.spyOn(Uint8Array.prototype, 'set');
   onTestFinished(() => copies.mockRestore());
   expect(await x.read()).toEqual(Int32Array.of(1, 2, 3));
