@@ -29,7 +29,8 @@ export function times(ratio: number): string {
 
 /** The geometric mean, and the range. */
 export function spread(ratios: readonly number[]): string {
-  return `${times(geometricMean(ratios))} (${times(Math.min(...ratios))} to ${times(Math.max(...ratios))})`;
+  const [least, most] = [Math.min(...ratios), Math.max(...ratios)].map((ratio) => times(ratio));
+  return least === most ? least : `${times(geometricMean(ratios))} (${least} to ${most})`;
 }
 
 export function mebibytes(bytes: number): string {
