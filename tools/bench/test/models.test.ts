@@ -100,7 +100,7 @@ test("a peer's mean is geometric, over the models that it runs", () => {
   expect(first.rows[2]).toMatchObject({ 'slow / ours': '0.25x' });
   expect(modelOverviewRows(TIMED)).toMatchObject([
     { models: '2', 'steady time': '4.00x (2.00x to 8.00x)' },
-    { models: '1', 'steady time': '0.50x (0.50x to 0.50x)' },
+    { models: '1', 'steady time': '0.50x' },
   ]);
 });
 
