@@ -28,7 +28,6 @@ class WinogradConvolution {
       : host_(host),
         problem_(problem),
         tiling_(tiling),
-        area_(tiling.rows.points * tiling.columns.points),
         panels_(problem.weights, Pairing::kBroadcast),
         inputs_(problem.weights.inputs.size),
         depth_(inputs_ * tiling.input_phases()),
@@ -42,8 +41,8 @@ class WinogradConvolution {
         screen_(host, tiling, grid_),
         a_(most_tiles_, pitch_for<T>(depth_ - inputs_ + round_up(inputs_, narrow() ? kLanesOf<Narrow> : N))),
         c_(most_tiles_, panels_.width()),
-        transformed_(host, area_ * a_.distance),
-        products_(host, area_ * c_.distance),
+        transformed_(host, tiling_.area() * a_.distance),
+        products_(host, tiling_.area() * c_.distance),
         zeros_(host, round_up(inputs_, N)),
         offsets_(host, 2 * most_tiles_) {}
 
@@ -156,7 +155,7 @@ class WinogradConvolution {
       c_rows[tile] = tile * c_.pitch;
     }
     for (Index phase = 0; phase < tiling_.output_phases(); ++phase) {
-      for (int point = 0; point < area_; ++point) {
+      for (int point = 0; point < tiling_.area(); ++point) {
         const T* b = packed_ + packed_offset(panel, phase, point);
         auto prefetcher = Prefetcher::over(b + depth_ * width, depth_ * width * sizeof(T), tiles * depth_);
         gemm<T>(Pairing::kBroadcast,
@@ -180,7 +179,7 @@ class WinogradConvolution {
 
   Grid blocks() const {
     const Index tiles =
-        std::clamp<Index>(kBlockBytes / (area_ * depth_ * sizeof(T)), kFewestTiles, kMostTiles);
+        std::clamp<Index>(kBlockBytes / (tiling_.area() * depth_ * sizeof(T)), kFewestTiles, kMostTiles);
     Grid grid =
         Grid::of(problem_.input.batch.size, tiling_.rows.cells(), tiling_.columns.cells(), panels_.count(),
                  std::max<Index>(tiles / tiling_.tiles_per_cell(), 1), kFewestCellRows);
@@ -192,8 +191,8 @@ class WinogradConvolution {
 
   // [panel][output phase][point][input phase][input][channel]
   Index packed_offset(Index panel, Index phase, int point) const {
-    return depth_ * (panel * tiling_.output_phases() * area_ * panels_.width() +
-                     (phase * area_ + point) * panels_.vectors(panel) * N);
+    return depth_ * (panel * tiling_.output_phases() * tiling_.area() * panels_.width() +
+                     (phase * tiling_.area() + point) * panels_.vectors(panel) * N);
   }
 
   const T* pack() const {
@@ -202,7 +201,8 @@ class WinogradConvolution {
     const PackingKey key = weights.key(
         Weights::kWinograd,
         {tiling_.rows.points, rows.stride - rows.input_dilation, columns.stride - columns.input_dilation});
-    const Index elements = panels_.count() * tiling_.output_phases() * area_ * depth_ * panels_.width();
+    const Index elements =
+        panels_.count() * tiling_.output_phases() * tiling_.area() * depth_ * panels_.width();
     const Packing packing = host_.packing(weights.position, key, elements * sizeof(T));
     T* const packed = static_cast<T*>(packing.data);
     if (packing.filled) return packed;
@@ -296,7 +296,6 @@ class WinogradConvolution {
   Host& host_;
   const Convolution& problem_;
   const Tiling& tiling_;
-  Index area_;
   Panels<T> panels_;
   // A group's input channels, and those times the input's phases.
   Index inputs_, depth_;

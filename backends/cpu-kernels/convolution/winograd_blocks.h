@@ -52,6 +52,8 @@ struct Tiling {
     return Tiling{*rows, *columns};
   }
 
+  // The points of one tile.
+  int area() const { return rows.points * columns.points; }
   Index input_phases() const { return rows.slide.stride * columns.slide.stride; }
   Index output_phases() const { return rows.slide.input_dilation * columns.slide.input_dilation; }
   Index tiles_per_cell() const { return rows.slide.dilation * columns.slide.dilation; }

@@ -21,10 +21,9 @@ class WinogradGradient {
       : host_(host),
         problem_(problem),
         tiling_(tiling),
-        area_(tiling.rows.points * tiling.columns.points),
         panels_(problem.weights, Pairing::kBroadcast),
-        pieces_(
-            Pieces::of(problem.weights, panels_, kPieceBytes / sizeof(T) / (area_ * tiling.input_phases()))),
+        pieces_(Pieces::of(problem.weights, panels_,
+                           kPieceBytes / sizeof(T) / (tiling_.area() * tiling.input_phases()))),
         most_inputs_(pieces_.inputs.longest()),
         sums_(most_inputs_ * tiling.input_phases(), panels_.width()) {
     assert(tiling.output_phases() == 1);
@@ -43,7 +42,7 @@ class WinogradGradient {
     const PointMatrices<T> a(most_tiles,
                              pitch_for<T>(most_inputs_ * (phases - 1) + round_up(most_inputs_, N)));
     const PointMatrices<T> b(most_tiles, width);
-    const PerWorker<T> xs(host_, area_ * a.distance), dys(host_, area_ * b.distance);
+    const PerWorker<T> xs(host_, tiling_.area() * a.distance), dys(host_, tiling_.area() * b.distance);
     const PerWorker<T> taps(host_, most_inputs_ * problem_.weights.taps() * width);
     const Index most_channels = std::max(round_up(most_inputs_, N), width);
     const PerWorker<T> zeros(host_, most_channels);
@@ -73,7 +72,7 @@ class WinogradGradient {
         with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
           transform_dy<Points, Taps>(cells, patch, zeros[worker], b, dys[worker]);
         });
-        for (int point = 0; point < area_; ++point, sums += sums_.distance) {
+        for (int point = 0; point < tiling_.area(); ++point, sums += sums_.distance) {
           auto prefetcher = Prefetcher::over(sums + sums_.distance, sums_.distance * sizeof(T), rows * tiles);
           gemm<T>(Pairing::kBroadcast,
                   {.a = xs[worker] + point * a.distance,
@@ -98,7 +97,7 @@ class WinogradGradient {
     const auto finish = [&](Index piece, const T* sums, int worker) {
       const Range own_panels = pieces_.panels_of(piece);
       const Range inputs = pieces_.inputs_of(piece);
-      for (Index i = 0; i < own_panels.size(); ++i, sums += area_ * sums_.distance) {
+      for (Index i = 0; i < own_panels.size(); ++i, sums += tiling_.area() * sums_.distance) {
         const Weights::Slice slice = problem_.weights.slice(panels_.channels(own_panels.begin + i), inputs);
         Signed<T> largest_sum = 0;
         with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
@@ -115,7 +114,8 @@ class WinogradGradient {
       }
     };
 
-    SplitK<T>(host_, pieces_.count(), most_panels * area_ * sums_.distance, grid.tasks()).run(add, finish);
+    SplitK<T>(host_, pieces_.count(), most_panels * tiling_.area() * sums_.distance, grid.tasks())
+        .run(add, finish);
     if (!any_swamped) return;
     for (Index piece = 0; piece < pieces_.count(); ++piece) {
       const Range own_panels = pieces_.panels_of(piece);
@@ -198,7 +198,6 @@ class WinogradGradient {
   Host& host_;
   const WeightGradient& problem_;
   Tiling tiling_;
-  Index area_;
   Panels<T> panels_;
   Pieces pieces_;
   Index most_inputs_;
