@@ -4,10 +4,14 @@ import { chromium, type Page } from 'playwright-core';
 import type { TestContext } from 'vitest';
 import { type Browser, requireProgram, type Site, serveSite } from './site.js';
 
-/** A page that closes with the test. With `webgpu`, it has Chromium's software adapter. */
-export async function openPage(context: TestContext, { webgpu = false } = {}): Promise<Page> {
+/** A page that closes with the test. With `webgpu`, it has Chromium's software adapter, and with `camera` its test pattern. */
+export async function openPage(context: TestContext, { webgpu = false, camera = false } = {}): Promise<Page> {
   const executablePath = requireProgram(context, 'chromium');
-  const browser = await chromium.launch({ executablePath, args: webgpu ? ['--enable-unsafe-webgpu'] : [] });
+  const args = [
+    ...(webgpu ? ['--enable-unsafe-webgpu'] : []),
+    ...(camera ? ['--use-fake-device-for-media-stream', '--use-fake-ui-for-media-stream'] : []),
+  ];
+  const browser = await chromium.launch({ executablePath, args });
   context.onTestFinished(() => browser.close());
   return browser.newPage();
 }

@@ -9,22 +9,13 @@ import type { Image, Size } from '../demo/image.js';
 import { readPhoto } from '../demo/photo.js';
 import { wholeNumber } from '../flags.js';
 import { makeInput } from './inputs.js';
-import { describeModel, describeProfile, formatSpec, section } from './report.js';
-import { DEFAULT_SIZE, parseSize } from './shapes.js';
+import { steadyTime } from './profile.js';
+import { describeModel, describeProfile, section } from './report.js';
+import { DEFAULT_SIZE, formatSpec, LARGEST_PHOTO, parseSize, sizeNear } from './shapes.js';
 
 const USAGE = 'npm run model -- file.onnx [photo] [--size HEIGHTxWIDTH] [--steps 15]';
-const LARGEST_PHOTO: Size = { width: 640, height: 640 };
-/** Most networks halve an image five times. */
-const SIZE_MULTIPLE = 32;
-/** A steady time is the median of this many runs, or of as many as fit in this long. */
-const STEADY = { runs: 25, milliseconds: 1000 };
 
 type Tensors = Record<string, Tensor>;
-
-function sizeNear({ width, height }: Size): Size {
-  const round = (side: number): number => SIZE_MULTIPLE * Math.max(1, Math.round(side / SIZE_MULTIPLE));
-  return { width: round(width), height: round(height) };
-}
 
 async function timeRun(
   model: OnnxModel,
@@ -35,14 +26,6 @@ async function timeRun(
   await Promise.all(Object.values(outputs).map((y) => y.read().finally(() => y.dispose())));
   const milliseconds = performance.now() - start;
   return { milliseconds, gave: Object.entries(outputs).map(([name, y]) => [name, formatSpec(y)]) };
-}
-
-async function steadyTime(model: OnnxModel, inputs: Tensors): Promise<number> {
-  const times: number[] = [];
-  const end = performance.now() + STEADY.milliseconds;
-  do times.push((await timeRun(model, inputs)).milliseconds);
-  while (times.length < STEADY.runs && performance.now() < end);
-  return times.sort((a, b) => a - b)[(times.length - 1) >> 1];
 }
 
 async function tryModel(
@@ -80,7 +63,7 @@ async function tryModel(
   const times = [
     [loading.toFixed(1), 'ms to load'],
     [first.milliseconds.toFixed(1), 'ms for the first run, which compiles'],
-    [(await steadyTime(model, inputs)).toFixed(1), 'ms for each later run, with readback'],
+    [(await steadyTime(() => timeRun(model, inputs))).toFixed(1), 'ms for each later run, with readback'],
   ];
   console.log(section('Time', times, 1));
   console.log(describeProfile(await model.profile(inputs), steps));

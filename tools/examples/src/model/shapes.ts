@@ -3,6 +3,9 @@ import type { ValueSpec } from '@visionops/onnx';
 import type { Size } from '../demo/image.js';
 
 export const DEFAULT_SIZE: Size = { height: 224, width: 224 };
+export const LARGEST_PHOTO: Size = { width: 640, height: 640 };
+/** Most networks halve an image five times. */
+const SIZE_MULTIPLE = 32;
 
 /** The most channels that a picture has. */
 const MOST_CHANNELS = 4;
@@ -11,6 +14,18 @@ export interface ImageAxes {
   readonly channels: number;
   readonly height: number;
   readonly width: number;
+}
+
+export function formatSpec({ dtype, shape, anyShape }: ValueSpec): string {
+  return `${dtype} ${anyShape ? 'of any shape' : `[${shape.map((size) => size ?? '?').join(', ')}]`}`;
+}
+
+/** A size for `photo` that most networks take. */
+export function sizeNear({ width, height }: Size): Size {
+  const scale = Math.min(1, LARGEST_PHOTO.width / width, LARGEST_PHOTO.height / height);
+  const round = (side: number): number =>
+    SIZE_MULTIPLE * Math.max(1, Math.round((side * scale) / SIZE_MULTIPLE));
+  return { width: round(width), height: round(height) };
 }
 
 /** The value of `--size`. */
