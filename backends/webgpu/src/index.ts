@@ -6,10 +6,12 @@ import * as conv2dTranspose from './kernels/conv2d-transpose.js';
 import * as conv2dTransposeBackward from './kernels/conv2d-transpose-backward.js';
 import * as deformableConv from './kernels/deformable-conv.js';
 import * as deformableConvBackward from './kernels/deformable-conv-backward.js';
+import { layerKernels } from './kernels/layers.js';
 import * as roiPooling from './kernels/roi-pooling.js';
 import * as roiPoolingBackward from './kernels/roi-pooling-backward.js';
 import * as temporalShift from './kernels/temporal-shift.js';
 import * as temporalShiftBackward from './kernels/temporal-shift-backward.js';
+import { ModelBackend } from './runtime/model-backend.js';
 import { pluginWith, type WebGpuOptions } from './runtime/plugin.js';
 
 export { fromGpuBuffer, gpuBufferOf, gpuDeviceOf } from './runtime/interop.js';
@@ -29,5 +31,6 @@ export function webgpu(options?: WebGpuOptions): BackendPlugin {
     temporalShift,
     temporalShiftBackward,
   ];
-  return pluginWith(modules.flatMap(Object.values), options);
+  const kernels: Kernel[] = [...modules.flatMap(Object.values), ...layerKernels];
+  return pluginWith((device, ownsDevice) => new ModelBackend(device, ownsDevice, kernels), options);
 }

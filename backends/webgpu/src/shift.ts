@@ -3,27 +3,12 @@
 import type { Image } from '@visionops/core/operator';
 import type { TemporalShiftParams, TemporalShiftStepParams } from '@visionops/temporal-shift';
 import type { Step } from './runtime/kernel.js';
-import { ELEMENT_WORK, PER_THREAD } from './tuning.js';
-import { type Shader, type Source, THREADS, wgsl } from './wgsl/shader.js';
-import { reader, type Slot, type Slots, writer } from './wgsl/tensors.js';
+import { fill } from './wgsl/fill.js';
+import { wgsl } from './wgsl/shader.js';
+import { reader, type Slot, type Slots } from './wgsl/tensors.js';
 
 function channelLength({ layout, height, width }: Image): number {
   return layout === 'NCHW' ? height * width : 1;
-}
-
-/** `source` gives `fn value_at(i)`. */
-function fill(output: Slot, source: Source): Shader {
-  return {
-    source: wgsl`${writer(output)}${source}${{ uniforms: { count: output.elements } }}
-      fn run(workgroup: u32, thread: u32) {
-        for (var turn = 0u; turn < ${PER_THREAD}; turn++) {
-          let i = (workgroup * ${PER_THREAD} + turn) * ${THREADS} + thread;
-          if (i < u.count) { ${output.name}_set(i, value_at(i)); }
-        }
-      }`,
-    workgroups: Math.ceil(output.elements / PER_THREAD / THREADS),
-    workPerGroup: 2 * ELEMENT_WORK * PER_THREAD * THREADS,
-  };
 }
 
 export function shift(

@@ -51,18 +51,43 @@ export const MAX_UNMERGED_RATIO = 4;
 /** Elements, so that a thread of the shift has several loads in flight. */
 export const PER_THREAD = 4;
 
+// The primitives
+
+/** Neighbouring threads that together load one sector of 32 bytes, the least that a GPU fetches. */
+export const SECTOR_LANES = 8;
+/** Up to this many elements, one thread's loop should cost less than a barrier. */
+export const MAX_SERIAL_COLUMN = 32;
+/** The shortest loop that is worth a partial result. */
+export const MIN_SPLIT_ELEMENTS = 64;
+/** A split row takes two more dispatches for each reduction, which fewer splits would not repay. */
+export const MIN_ROW_SPLITS = 4;
+/** A matrix with a side this short would leave most of a GEMM tile empty. */
+export const MAX_THIN_SIDE = 4;
+/** A row of 128 bytes, which is one cache line. */
+export const TRANSPOSE_TILE = 32;
+/** Above 8x8 taps, two passes load less than a quarter of what one does, unless the windows do not overlap. */
+export const MAX_UNSEPARATED_TAPS = 64;
+/** A million elements sort in 7 passes. More runs would take fewer, but each thread searches them all. */
+export const MERGED_RUNS = 8;
+
 // Submissions. Work is counted in the multiply-adds that would take as long, by generous guesses.
 
-/** A fraction of a second on the slowest GPUs, well short of any watchdog. */
-export const WORK_PER_SUBMISSION: number = 2 ** 32;
+/** Under a second on an integrated GPU of 200 GFLOPS. Windows' watchdog, the strictest, allows two. */
+export const HARDWARE_BUDGET: number = 2 ** 36;
+/** A software adapter has no watchdog, and takes a second or more for this. */
+export const SOFTWARE_BUDGET: number = 2 ** 32;
+/** A desktop card holds about a thousand at once, and idles in part through the last wave of each dispatch. */
+export const MIN_PIECE_WORKGROUPS = 4096;
 /** Loading or storing one element at a known index. */
 export const ELEMENT_WORK = 16;
 /** Working out an index, and loading or storing a quad there. */
 export const QUAD_WORK = 64;
 /** One `scatter`: a compare-and-swap that may have to try again. */
 export const SCATTER_WORK = 128;
-/** The uniforms of one submission: 256 commands, at WebGPU's default alignment. */
-export const UNIFORM_BYTES: number = 2 ** 16;
+/** The uniforms of one submission: 4,096 commands at WebGPU's default alignment, and so any whole network. */
+export const UNIFORM_BYTES: number = 2 ** 20;
+/** The shortest of Node's timers. */
+export const POLL_MILLISECONDS = 1;
 /** Below this a new buffer is taken to succeed, since a submission for each would cost more than it saves. */
 export const RISKY_BYTES: number = 2 ** 20;
 

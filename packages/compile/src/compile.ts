@@ -52,6 +52,8 @@ function compileUntyped(fn: TensorFunction, maxPlans: number): Untyped {
     };
     check();
     await inSlices(plans.get(request), check);
+    await backendOf(request.device).prepareSequences?.();
+    check();
   };
   const profile: Untyped['profile'] = async (inputs, options) => {
     const request = outsideRecording(requestOf(inputs, options));

@@ -2,23 +2,15 @@
 
 import type { ConvolutionParams } from '@visionops/core/convolution';
 import type { Step } from '../runtime/kernel.js';
-import { ELEMENT_WORK, MIN_BIAS_PIXELS, QUAD_WORK } from '../tuning.js';
+import { MIN_BIAS_PIXELS, QUAD_WORK } from '../tuning.js';
+import { fill } from '../wgsl/fill.js';
 import { emptySum } from '../wgsl/scatter.js';
 import { forEach, type Source, wgsl } from '../wgsl/shader.js';
-import {
-  indexer,
-  type QuadImage,
-  quadReader,
-  reader,
-  type Slot,
-  type Slots,
-  writer,
-} from '../wgsl/tensors.js';
+import { indexer, type QuadImage, quadReader, reader, type Slot, type Slots } from '../wgsl/tensors.js';
 import { convolve } from './convolve.js';
 import { activationUniforms, BOUNDS } from './epilogue.js';
 import { partialSums } from './partial-sums.js';
 import { TRANSPOSED } from './phases.js';
-import { splitK } from './split-k.js';
 import { weightGradient } from './weight-gradient.js';
 import { type Geometry, inGroups, type Operand, operand, quadsOf } from './windows.js';
 
@@ -90,9 +82,8 @@ export function epilogueGradients(
 ): Step[] {
   const steps = bias ? biasGradient(params, dsum, bias) : [];
   if (!residual) return steps;
-  const copy = wgsl`${dsum.scalars()}${writer(residual)}
-    fn each(i: u32) { ${residual.name}_set(i, ${dsum.name}_at(i)); }`;
-  return [...steps, forEach(residual.elements, ELEMENT_WORK, copy)];
+  const copy = wgsl`${dsum.scalars()} fn value_at(i: u32) -> f32 { return ${dsum.name}_at(i); }`;
+  return [...steps, fill(residual, copy)];
 }
 
 /** The convolution from y's gradient to x's. */
@@ -112,8 +103,7 @@ export function backward(params: ConvolutionParams, slots: Slots, transposed: bo
   const x = operand(inputs.x);
   const dsum = sumGradient(params, slots);
   const steps = epilogueGradients(params, dsum, slots);
-  if (outputs.x)
-    steps.push(...convolve(adjointOf(geometry), dsum, inputs.weight, { output: outputs.x }, splitK));
+  if (outputs.x) steps.push(...convolve(adjointOf(geometry), dsum, inputs.weight, { output: outputs.x }));
   if (!outputs.weight) return steps;
   return steps.concat(
     transposed

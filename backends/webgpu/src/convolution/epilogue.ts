@@ -4,15 +4,19 @@ import { floatBits } from '../wgsl/floats.js';
 import { quadOf, type Source, type Uniforms, wgsl } from '../wgsl/shader.js';
 import { type QuadImage, quadReader, quadWriter, reader, type Slot, type Slots } from '../wgsl/tensors.js';
 
-export interface Result {
+export interface ForwardParams extends ConvolutionParams {
+  /** Gives `fn finish(sum, channels)`: an expression that follows the activation, for a quad of those channels. */
+  readonly finish?: Source | undefined;
+}
+
+export interface Result extends Partial<Pick<ForwardParams, 'activation' | 'finish'>> {
   readonly output: Slot;
   readonly bias?: Slot | undefined;
   readonly residual?: Slot | undefined;
-  readonly activation?: ActivationParams;
 }
 
-export function forwardResult({ activation }: ConvolutionParams, { inputs, outputs }: Slots): Result {
-  return { output: outputs.y, bias: inputs.bias, residual: inputs.residual, activation };
+export function forwardResult({ activation, finish }: ForwardParams, { inputs, outputs }: Slots): Result {
+  return { output: outputs.y, bias: inputs.bias, residual: inputs.residual, activation, finish };
 }
 
 /** Shaders find an activation's numbers under `u.activation`, so that relu and every clamp share a pipeline. */
@@ -40,17 +44,19 @@ const ACTIVATIONS = {
 
 /** Gives `fn epilogue(pixel, channel, count, sum)`, which stores `count` channels, or four if that is more. */
 export function epilogue(
-  { output, bias, residual, activation = { kind: 'none' } }: Result,
+  { output, bias, residual, finish, activation = { kind: 'none' } }: Result,
   image: QuadImage,
 ): Source {
   return wgsl`${quadWriter(output, image)}${bias && reader(bias)}${residual && quadReader(residual, image)}
-    ${activation.kind !== 'none' && { uniforms: activationUniforms(activation) }}
+    ${activation.kind !== 'none' && { uniforms: activationUniforms(activation) }}${finish}
     fn epilogue(pixel: Pixel, channel: u32, count: u32, value: Quad) {
       let i = ${output.name}_index(pixel.image, pixel.output, channel);
+      let channels = channel + min(vec4u(0, 1, 2, 3), vec4(count - 1));
       var sum = value;
-      ${bias && `sum += ${quadOf((lane) => `bias_at(channel + min(${lane}, count - 1))`)};`}
+      ${bias && `sum += ${quadOf((lane) => `bias_at(channels[${lane}])`)};`}
       ${residual && `sum += residual_quad(i, count);`}
       ${ACTIVATIONS[activation.kind]}
+      ${finish && 'sum = finish(sum, channels);'}
       ${output.name}_set_quad(i, count, sum);
     }`;
 }

@@ -1,5 +1,9 @@
 /** What only a transposed convolution needs: the taps that reach each stride phase of its result. */
 import type { Window } from '@visionops/core/convolution';
+import type { Shader } from '../wgsl/shader.js';
+import type { Slots } from '../wgsl/tensors.js';
+import { forward } from './convolve.js';
+import type { ForwardParams } from './epilogue.js';
 import type { Axis, Transposition } from './windows.js';
 
 function gcd(a: number, b: number): number {
@@ -24,3 +28,7 @@ export const TRANSPOSED: Transposition = {
     }
     part.origin = position / u.input_dilation - part.first_tap * u.dilation / u.input_dilation;`,
 };
+
+export function transposedForward(params: ForwardParams, slots: Slots): Shader[] {
+  return forward({ ...params, transposed: TRANSPOSED }, slots);
+}

@@ -1,6 +1,6 @@
 /** Split-K. A small image gives too few tiles to fill a GPU, so workgroups share K, and a second pass adds up their sums. */
 import { ELEMENT_WORK, MIN_SPLIT_STEPS, QUAD_WORK, TARGET_WORKGROUPS } from '../tuning.js';
-import { forEach, type Shader, wgsl } from '../wgsl/shader.js';
+import { forEach, MAX_BINDINGS, type Shader, wgsl } from '../wgsl/shader.js';
 import { bind, type Slot, scalarOf, scratch } from '../wgsl/tensors.js';
 import { type GemmProblem, implicitGemm } from './implicit-gemm.js';
 import { TAP_AT } from './windows.js';
@@ -9,7 +9,7 @@ export function splitK(problem: GemmProblem, weight: Slot): Shader[] {
   const { windows, columnQuads, planar, result } = problem;
   const whole = implicitGemm(problem);
   const maxSplits = Math.floor(windows.steps / MIN_SPLIT_STEPS);
-  if (maxSplits < 2) return [whole];
+  if (maxSplits < 2 || whole.source.bindings.length >= MAX_BINDINGS) return [whole];
   // With one split the second pass is idle, but it is there all the same, so that no image size needs a new shader.
   const splits = Math.max(1, Math.min(maxSplits, Math.floor(TARGET_WORKGROUPS / whole.workgroups)));
   const quads = splits > 1 ? windows.parts * windows.pixels * columnQuads : 0;

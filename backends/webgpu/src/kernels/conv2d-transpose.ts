@@ -1,13 +1,10 @@
 import type { Conv2dTransposeParams } from '@visionops/conv2d-transpose';
 import type { Kernel } from '@visionops/core/plugin';
-import { forward } from '../convolution/convolve.js';
-import { implicitGemm } from '../convolution/implicit-gemm.js';
-import { TRANSPOSED } from '../convolution/phases.js';
+import { transposedForward } from '../convolution/phases.js';
 import { kernel } from '../runtime/kernel.js';
 
 /** `conv2dTranspose` on WebGPU, for `device.register`. */
 export const conv2dTransposeKernel: Kernel = /* @__PURE__ */ kernel<Conv2dTransposeParams>(
   'conv2dTranspose@1',
-  (params, slots) =>
-    forward({ ...params, transposed: TRANSPOSED }, slots, (problem) => [implicitGemm(problem)]),
+  transposedForward,
 );

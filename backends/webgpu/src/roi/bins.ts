@@ -1,37 +1,13 @@
 /** What the ROI shaders share: a thread for each bin and quad of channels, and box arithmetic that rounds as a CPU's. */
 import type { RoiPoolParams } from '@visionops/roi-pooling';
+import { DIVIDE, ROUNDED } from '../wgsl/exact.js';
 import { floatBits } from '../wgsl/floats.js';
 import { forEach, type Shader, type Source, wgsl } from '../wgsl/shader.js';
 import { type QuadImage, reader, type Slots } from '../wgsl/tensors.js';
 
 /** Gives `rounded` and `divide`. */
-const EXACT_ARITHMETIC = `
-  // The compiler cannot know that this changes nothing, so it fuses no operation across it.
-  fn rounded(value: vec2f) -> vec2f { return bitcast<vec2f>(bitcast<vec2u>(value) ^ u.piece.ww); }
-
-  // WGSL's division may be off by 2.5 places. This corrects it by the integer remainder, and rounds to even.
-  // b is at least 1.
-  fn divide(a: vec2f, b: vec2f) -> vec2f {
-    let a_bits = bitcast<vec2u>(a);
-    let b_bits = bitcast<vec2u>(b);
-    let divisor = (b_bits & vec2(0x7fffff)) | vec2(0x800000);
-    let mantissa = (a_bits & vec2(0x7fffff)) | vec2(0x800000);
-    let doubled = vec2u(mantissa < divisor);
-    let dividend = mantissa << doubled;
-
-    var quotient = vec2i(vec2f(dividend) / vec2f(divisor) * 0x1p23);
-    var rest = bitcast<vec2i>((dividend << vec2(23)) - vec2u(quotient) * divisor);
-    let step = vec2i(divisor);
-    let correction = (rest + 16 * step) / step - 16;
-    quotient += correction;
-    rest -= correction * step;
-    quotient += vec2i(2 * rest + (quotient & vec2(1)) > step);
-
-    let exponent = vec2i((a_bits >> vec2(23)) & vec2(0xff)) - vec2i(b_bits >> vec2(23)) + 126 - vec2i(doubled);
-    let normal = (exponent >= vec2i()) & (abs(a) >= vec2(0x1p-126));
-    let size = select(vec2i(), (exponent << vec2(23)) + quotient, normal);
-    return bitcast<vec2f>(vec2u(size) | (a_bits & vec2(0x80000000)));
-  }`;
+const EXACT_ARITHMETIC = `${ROUNDED}${DIVIDE}
+  fn divide(a: vec2f, b: vec2f) -> vec2f { return vec2(f32_div(a.x, b.x), f32_div(a.y, b.y)); }`;
 
 export function quadsOf(image: QuadImage['image']): QuadImage {
   return { image, whole: image.channels % 4 === 0 };

@@ -1,17 +1,13 @@
 import { OpError } from '@visionops/core';
 import type { Backend, Kernel, OperatorIdentity } from '@visionops/core/plugin';
-import { allOf, type ErrorScope, withErrorScope } from './error-scope.js';
+import { HARDWARE_BUDGET, SOFTWARE_BUDGET } from '../tuning.js';
+import type { Pipeline } from './dispatch.js';
+import { allOf, withErrorScope } from './error-scope.js';
 import { MAP_READ, READBACK_USAGE, TENSOR_USAGE } from './flags.js';
 import { type DeviceBuffer, Pool, roundUp } from './pool.js';
 import { Queue } from './queue.js';
 
 export const BACKEND_NAME = 'webgpu';
-
-export interface Pipeline {
-  readonly pipeline: GPUComputePipeline;
-  readonly layout: GPUBindGroupLayout;
-  readonly scope: ErrorScope;
-}
 
 export class WebGpuBackend implements Backend<DeviceBuffer> {
   readonly info: Readonly<Record<string, string | number>>;
@@ -19,7 +15,6 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
   readonly pool: Pool;
   /** By source. */
   readonly pipelines: Map<string, Pipeline> = new Map();
-  readonly #kernels: readonly Kernel<unknown, DeviceBuffer>[];
   readonly #ownsDevice: boolean;
   readonly #reads = new Set<Promise<unknown>>();
   #loss: string | undefined;
@@ -27,13 +22,11 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
   constructor(
     readonly device: GPUDevice,
     ownsDevice: boolean,
-    kernels: readonly Kernel[],
   ) {
     this.#ownsDevice = ownsDevice;
-    this.#kernels = kernels as readonly Kernel<unknown, DeviceBuffer>[];
-    this.queue = new Queue(device);
-    this.pool = new Pool(device, (chunk) => this.queue.retire(chunk));
     const { vendor, architecture, description, device: model, isFallbackAdapter } = device.adapterInfo ?? {};
+    this.queue = new Queue(device, isFallbackAdapter ? SOFTWARE_BUDGET : HARDWARE_BUDGET);
+    this.pool = new Pool(device, (chunk) => this.queue.retire(chunk));
     this.info = {
       adapter: [vendor, architecture, model, description].filter(Boolean).join(' ') || 'unknown',
       software: Number(!!isFallbackAdapter),
@@ -44,8 +37,8 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
     });
   }
 
-  kernelFor({ id }: OperatorIdentity): Kernel<unknown, DeviceBuffer> | undefined {
-    return this.#kernels.find(({ op }) => op === id);
+  kernelFor(_: OperatorIdentity): Kernel<unknown, DeviceBuffer> | undefined {
+    return undefined;
   }
 
   alloc(bytes: number): DeviceBuffer {

@@ -1,47 +1,54 @@
 /** From a shader to a pipeline, and from that to commands. */
-import { MAX_PIPELINES, WORK_PER_SUBMISSION } from '../tuning.js';
+import { MAX_PIPELINES, MIN_PIECE_WORKGROUPS } from '../tuning.js';
 import { assemble, uniformValues } from '../wgsl/assemble.js';
-import type { Binding, Shader } from '../wgsl/shader.js';
-import type { Pipeline, WebGpuBackend } from './backend.js';
-import { withErrorScope } from './error-scope.js';
+import type { Shader } from '../wgsl/shader.js';
+import type { WebGpuBackend } from './backend.js';
+import { type ErrorScope, withErrorScope } from './error-scope.js';
 import { COMPUTE } from './flags.js';
 import { type DeviceBuffer, roundUp } from './pool.js';
 
-/** Enqueues a shader on the buffers of its bindings, in their order. */
-export type Dispatch = (buffers: readonly DeviceBuffer[]) => void;
-
-function compile(device: GPUDevice, code: string, bindings: readonly Binding[]): Pipeline {
-  const types: GPUBufferBindingType[] = ['uniform'];
-  for (const { writes } of bindings) types.push(writes ? 'storage' : 'read-only-storage');
-  const entries = types.map((type, binding) => ({ binding, visibility: COMPUTE, buffer: { type } }));
-  const [compiled, scope] = withErrorScope(device, () => {
-    const layout = device.createBindGroupLayout({ entries });
-    const pipeline = device.createComputePipeline({
-      layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-      compute: { module: device.createShaderModule({ code }) },
-    });
-    return { layout, pipeline };
-  });
-  return { ...compiled, scope };
+/** It is compiled when it first runs, or ahead of that: `compile` plans many kernels that never do. */
+export interface Pipeline {
+  describe(): GPUComputePipelineDescriptor;
+  compiled?: readonly [GPUComputePipeline, ErrorScope];
 }
 
-export function prepare({ device, pipelines, queue }: WebGpuBackend, shader: Shader): Dispatch {
-  const { source, workgroups, workPerGroup } = shader;
+export interface Dispatch {
+  readonly pipeline: Pipeline;
+  /** Enqueues the shader on the buffers of its bindings, in their order. */
+  run(buffers: readonly DeviceBuffer[]): void;
+}
+
+function pipelineOf({ device, pipelines }: WebGpuBackend, { source }: Shader): Pipeline {
   const code = assemble(source);
-  const compiled = pipelines.get(code) ?? compile(device, code, source.bindings);
+  const layouts: GPUBufferBindingLayout[] = [{ hasDynamicOffset: true }];
+  for (const { writes } of source.bindings) layouts.push({ type: writes ? 'storage' : 'read-only-storage' });
+  const entries = layouts.map((buffer, binding) => ({ binding, visibility: COMPUTE, buffer }));
+  const pipeline = pipelines.get(code) ?? {
+    describe: () => ({
+      layout: device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] }),
+      compute: { module: device.createShaderModule({ code }) },
+    }),
+  };
   // The most recently planned last.
   pipelines.delete(code);
-  pipelines.set(code, compiled);
+  pipelines.set(code, pipeline);
   if (pipelines.size > MAX_PIPELINES) pipelines.delete(pipelines.keys().next().value as string);
+  return pipeline;
+}
 
-  // Long work goes in pieces that can be submitted apart.
-  const side = device.limits.maxComputeWorkgroupsPerDimension;
-  const longest = Math.min(Math.ceil(WORK_PER_SUBMISSION / Math.max(workPerGroup, 1)), side * side);
-  const count = Math.ceil(workgroups / longest);
+export function prepare(backend: WebGpuBackend, shader: Shader): Dispatch {
+  const { device, queue } = backend;
+  const { source, workgroups, workPerGroup } = shader;
+  const pipeline = pipelineOf(backend, shader);
+
+  // Long work goes in pieces that can be submitted apart, as long as each still fills a GPU.
+  const wanted = Math.ceil((workgroups * workPerGroup) / queue.budget);
+  const count = workgroups && (Math.min(wanted, Math.floor(workgroups / MIN_PIECE_WORKGROUPS)) || 1);
   const pieces = Array.from({ length: count }, (_, piece) => {
     const first = Math.floor((piece * workgroups) / count);
     const end = Math.floor(((piece + 1) * workgroups) / count);
-    const rows = Math.ceil((end - first) / side);
+    const rows = Math.ceil((end - first) / device.limits.maxComputeWorkgroupsPerDimension);
     const grid = [Math.ceil((end - first) / rows), rows] as const;
     return {
       grid,
@@ -50,33 +57,29 @@ export function prepare({ device, pipelines, queue }: WebGpuBackend, shader: Sha
     };
   });
 
-  return (buffers) => {
-    const entries = buffers.map(({ chunk, bytes }, i) => ({
-      binding: i + 1,
-      // A binding cannot be empty.
-      resource: { buffer: chunk.gpu, size: roundUp(bytes, 4) || 16 },
-    }));
+  const run = (buffers: readonly DeviceBuffer[]): void => {
+    pipeline.compiled ??= withErrorScope(device, () => device.createComputePipeline(pipeline.describe()));
+    const [compiled, cause] = pipeline.compiled;
+    const { bind } = queue;
+    // A binding cannot be empty.
+    const storage = buffers.map(({ chunk, bytes }) => ({ buffer: chunk.gpu, size: roundUp(bytes, 4) || 16 }));
     const writes = buffers.filter((_, i) => source.bindings[i].writes);
     for (const { grid, work, uniforms } of pieces) {
+      const resources = [{ buffer: queue.uniforms.gpu, size: roundUp(uniforms.byteLength, 16) }, ...storage];
       queue.add({
         reads: buffers,
         writes,
         work,
         uniforms,
-        cause: compiled.scope,
-        record(recorder, resource) {
+        cause,
+        record(recorder, offset) {
           const pass = recorder.pass();
-          pass.setPipeline(compiled.pipeline);
-          pass.setBindGroup(
-            0,
-            device.createBindGroup({
-              layout: compiled.layout,
-              entries: [{ binding: 0, resource }, ...entries],
-            }),
-          );
+          pass.setPipeline(compiled);
+          pass.setBindGroup(0, bind(compiled, resources), [offset]);
           pass.dispatchWorkgroups(...grid);
         },
       });
     }
   };
+  return { pipeline, run };
 }

@@ -1,5 +1,6 @@
 /** WebGPU reports an error long after the call, so every buffer carries the error scope of the work that filled it. */
 import { type ErrorCode, OpError } from '@visionops/core';
+import { paced } from '#gpu';
 
 const CODES: Readonly<Record<GPUErrorFilter, ErrorCode>> = {
   'out-of-memory': 'OUT_OF_MEMORY',
@@ -42,9 +43,9 @@ export function withErrorScope<T>(device: GPUDevice, body: () => T): [T, ErrorSc
   let errors: PendingError[];
   for (const filter of filters.toReversed()) device.pushErrorScope(filter);
   try {
-    result = body();
+    result = paced(body);
   } finally {
-    errors = filters.map(pop);
+    errors = paced(() => filters.map(pop));
   }
   return [result, new ErrorScope(errors)];
 }

@@ -7,3 +7,8 @@ export async function findGpu(): Promise<GPU> {
 
 export const NO_ADAPTER_REMEDY: string =
   "Turn on the browser's hardware acceleration, or update the GPU's driver";
+
+/** Runs `body`, which starts a wait for the GPU. A browser's waits cost nothing. */
+export function paced<T>(body: () => T): T {
+  return body();
+}

@@ -1,6 +1,8 @@
 import { isMainThread } from 'node:worker_threads';
 import { findGpu as findBuiltIn } from './gpu-browser.js';
 
+export { paced } from './polling.js';
+
 /** Kept for good: Dawn crashes if this is collected while one of its objects lives. */
 let gpu: GPU | undefined;
 

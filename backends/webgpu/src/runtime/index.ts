@@ -1,4 +1,5 @@
 import type { BackendPlugin } from '@visionops/core';
+import { WebGpuBackend } from './backend.js';
 import { pluginWith, type WebGpuOptions } from './plugin.js';
 
 export { fromGpuBuffer, gpuBufferOf, gpuDeviceOf } from './interop.js';
@@ -6,5 +7,5 @@ export type { WebGpuOptions };
 
 /** The WebGPU backend with no kernels, for small bundles. Add those that you use with `device.register`. */
 export function webgpu(options?: WebGpuOptions): BackendPlugin {
-  return pluginWith([], options);
+  return pluginWith((device, ownsDevice) => new WebGpuBackend(device, ownsDevice), options);
 }

@@ -6,7 +6,7 @@ import { MAX_PACKED_FORMS } from '../tuning.js';
 import { type Binding, OUTPUT, type Shader } from '../wgsl/shader.js';
 import { type Slots, slotsOf } from '../wgsl/tensors.js';
 import { BACKEND_NAME, type WebGpuBackend } from './backend.js';
-import { prepare } from './dispatch.js';
+import { type Dispatch, prepare } from './dispatch.js';
 import type { DeviceBuffer } from './pool.js';
 
 const DTYPES: readonly DType[] = ['float32', 'float16', 'int32', 'int8'];
@@ -20,15 +20,19 @@ interface Run {
   readonly borrowed: DeviceBuffer[];
 }
 
-function packedWeight(backend: WebGpuBackend, bytes: number, packer: Shader): (run: Run) => DeviceBuffer {
-  const pack = prepare(backend, packer);
-  const key = packer.source.code + JSON.stringify(packer.source.uniforms);
+type Finder = (run: Run) => DeviceBuffer;
+
+/** A runner, with all that it may dispatch. */
+export type ShaderRunner = Runner<DeviceBuffer> & { readonly dispatches: readonly Dispatch[] };
+
+function packedWeight(backend: WebGpuBackend, bytes: number, { source }: Shader, pack: Dispatch): Finder {
+  const key = source.code + JSON.stringify(source.uniforms);
   return ({ buffers: { weight }, borrowed }) => {
     const cached = weight.packed?.get(key);
     if (cached && cached.scope?.state !== 'invalid') return cached;
     if (cached || weight.packed?.size === MAX_PACKED_FORMS) backend.forgetPacked(weight);
     const packed = backend.alloc(bytes);
-    pack(packer.source.bindings.map(({ writes }) => (writes ? packed : weight)));
+    pack.run(source.bindings.map(({ writes }) => (writes ? packed : weight)));
     // Nothing tells when a shared weight changes.
     if (weight.shared) borrowed.push(packed);
     else weight.packed = (weight.packed ?? new Map()).set(key, packed);
@@ -36,32 +40,36 @@ function packedWeight(backend: WebGpuBackend, bytes: number, packer: Shader): (r
   };
 }
 
-function finder(backend: WebGpuBackend, { name, bytes, packer }: Binding): (run: Run) => DeviceBuffer {
-  if (bytes === undefined) return ({ buffers }) => buffers[name];
-  backend.pool.checkSize(packer ? 'the packed weight' : 'its working memory', bytes);
-  if (packer) return packedWeight(backend, bytes, packer);
-  return ({ buffers, borrowed }) => {
-    if (!buffers[name]) {
-      buffers[name] = backend.alloc(bytes);
-      borrowed.push(buffers[name]);
-    }
-    return buffers[name];
+export function runnerOf(backend: WebGpuBackend, steps: readonly Step[], slots: Slots): ShaderRunner {
+  const dispatches: Dispatch[] = [];
+  const dispatchOf = (shader: Shader): Dispatch => {
+    const dispatch = prepare(backend, shader);
+    dispatches.push(dispatch);
+    return dispatch;
   };
-}
-
-function runnerOf(backend: WebGpuBackend, steps: readonly Step[], slots: Slots): Runner<DeviceBuffer> {
-  const actions = steps.flatMap((step): ((run: Run) => void)[] => {
+  const finderOf = ({ name, bytes, packer }: Binding): Finder => {
+    if (bytes === undefined) return ({ buffers }) => buffers[name];
+    backend.pool.checkSize(packer ? 'the packed weight' : 'its working memory', bytes);
+    if (packer) return packedWeight(backend, bytes, packer, dispatchOf(packer));
+    return ({ buffers, borrowed }) => {
+      if (!buffers[name]) {
+        buffers[name] = backend.alloc(bytes);
+        borrowed.push(buffers[name]);
+      }
+      return buffers[name];
+    };
+  };
+  const actions = steps.map((step): ((run: Run) => void) => {
     if ('clear' in step) {
-      const find = finder(backend, step.clear);
-      return [(run) => backend.clear(find(run))];
+      const find = finderOf(step.clear);
+      return (run) => backend.clear(find(run));
     }
-    const finders = step.source.bindings.map((binding) => finder(backend, binding));
-    const dispatch = prepare(backend, step);
-    // An idle step is compiled all the same, since another size would need it.
-    if (step.workgroups === 0) return [];
-    return [(run) => dispatch(finders.map((find) => find(run)))];
+    // A step with no workgroups is compiled all the same, since another size would need it.
+    const finders = step.workgroups > 0 ? step.source.bindings.map(finderOf) : [];
+    const dispatch = dispatchOf(step);
+    return (run) => dispatch.run(finders.map((find) => find(run)));
   });
-  return (inputs, outputs) => {
+  const runner: Runner<DeviceBuffer> = (inputs, outputs) => {
     const run: Run = { buffers: { ...inputs }, borrowed: [] };
     for (const name in outputs) {
       run.buffers[name + OUTPUT] = outputs[name];
@@ -69,8 +77,10 @@ function runnerOf(backend: WebGpuBackend, steps: readonly Step[], slots: Slots):
       if (!slots.outputs[name].accumulate) outputs[name].scope = undefined;
     }
     for (const action of actions) action(run);
-    for (const buffer of run.borrowed) backend.free(buffer);
+    // The pool gives out the last one first, so the next run gets the same ones.
+    for (const buffer of run.borrowed.reverse()) backend.free(buffer);
   };
+  return Object.assign(runner, { dispatches });
 }
 
 export function kernel<Params>(
@@ -83,8 +93,9 @@ export function kernel<Params>(
     plan(params, specs, driver) {
       const refused = Object.values(specs.inputs).find(({ dtype }) => !DTYPES.includes(dtype));
       if (refused) return { declined: `WebGPU has no ${refused.dtype}; cpu-native has` };
-      const slots = slotsOf(specs);
-      return runnerOf(driver as WebGpuBackend, stepsFor(params, slots), slots) as Runner;
+      const backend = driver as WebGpuBackend;
+      const slots = slotsOf(specs, backend.device);
+      return runnerOf(backend, stepsFor(params, slots), slots) as Runner;
     },
   };
 }

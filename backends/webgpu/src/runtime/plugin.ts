@@ -1,8 +1,8 @@
 import { type BackendPlugin, OpError } from '@visionops/core';
 import { asCaller, oneOf, optional, parseOptions, refuseOption } from '@visionops/core/operator';
-import type { Kernel } from '@visionops/core/plugin';
-import { findGpu, NO_ADAPTER_REMEDY } from '#gpu';
-import { BACKEND_NAME, WebGpuBackend } from './backend.js';
+import type { Backend } from '@visionops/core/plugin';
+import { findGpu, NO_ADAPTER_REMEDY, paced } from '#gpu';
+import { BACKEND_NAME } from './backend.js';
 
 // These merge with the full types, from TypeScript's DOM library or from @webgpu/types. Those two conflict, so
 // the published declarations bring neither.
@@ -31,17 +31,22 @@ function parseDevice(value: unknown, name: string): GPUDevice {
 }
 
 async function requestDevice(powerPreference: GPUPowerPreference): Promise<GPUDevice> {
-  const adapter = await (await findGpu()).requestAdapter({ powerPreference });
+  const gpu = await findGpu();
+  const adapter = await paced(() => gpu.requestAdapter({ powerPreference }));
   if (!adapter) throw new Error(`WebGPU found no adapter. ${NO_ADAPTER_REMEDY}`);
   const { maxStorageBufferBindingSize, maxBufferSize } = adapter.limits;
-  return adapter.requestDevice({
-    requiredLimits: { maxStorageBufferBindingSize, maxBufferSize },
-    // No shader here needs it, but code that shares the device may.
-    requiredFeatures: adapter.features.has('shader-f16') ? ['shader-f16'] : [],
-  });
+  return paced(() =>
+    adapter.requestDevice({
+      requiredLimits: { maxStorageBufferBindingSize, maxBufferSize },
+      requiredFeatures: adapter.features.has('shader-f16') ? ['shader-f16'] : [],
+    }),
+  );
 }
 
-export function pluginWith(kernels: readonly Kernel[], options: WebGpuOptions | undefined): BackendPlugin {
+export function pluginWith(
+  open: (device: GPUDevice, ownsDevice: boolean) => Backend,
+  options: WebGpuOptions | undefined,
+): BackendPlugin {
   const schema = {
     device: optional(parseDevice),
     powerPreference: optional(oneOf('high-performance', 'low-power')),
@@ -52,11 +57,6 @@ export function pluginWith(kernels: readonly Kernel[], options: WebGpuOptions | 
   return {
     abi: 1,
     name: BACKEND_NAME,
-    start: async () =>
-      new WebGpuBackend(
-        device ?? (await requestDevice(powerPreference ?? 'high-performance')),
-        !device,
-        kernels,
-      ),
+    start: async () => open(device ?? (await requestDevice(powerPreference ?? 'high-performance')), !device),
   };
 }

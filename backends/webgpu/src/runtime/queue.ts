@@ -1,7 +1,7 @@
 /** Gathers commands, and submits them together: at the end of the task, or sooner when they are many or long. */
 
 import { OpError } from '@visionops/core';
-import { RISKY_BYTES, UNIFORM_BYTES, WORK_PER_SUBMISSION } from '../tuning.js';
+import { RISKY_BYTES, UNIFORM_BYTES } from '../tuning.js';
 import { allOf, ErrorScope, type PendingError, withErrorScope } from './error-scope.js';
 import { UNIFORM_USAGE } from './flags.js';
 import { type Chunk, type DeviceBuffer, roundUp } from './pool.js';
@@ -21,8 +21,11 @@ export interface Command {
   readonly uniforms?: Uint32Array;
   /** Of something else that the command needs. */
   readonly cause?: ErrorScope;
-  record(recorder: Recorder, uniforms: GPUBufferBinding): void;
+  /** `offset` is where its uniforms are. */
+  record(recorder: Recorder, offset: number): void;
 }
+
+export type Bind = (pipeline: GPUComputePipeline, resources: readonly GPUBufferBinding[]) => GPUBindGroup;
 
 /** One error invalidates a whole submission, so its commands share an error scope. */
 class Batch {
@@ -40,7 +43,7 @@ class Batch {
 }
 
 /** A buffer that could not be made would invalidate a whole submission, so work on a large new one goes alone. */
-function mayBeMissing({ gpu, scope }: Chunk): boolean {
+export function mayBeMissing({ chunk: { gpu, scope } }: DeviceBuffer): boolean {
   return scope?.state === 'invalid' || (scope?.state === 'pending' && gpu.size >= RISKY_BYTES);
 }
 
@@ -55,7 +58,20 @@ export class Queue {
   #batch: Batch | undefined;
   #unreported: ErrorScope | undefined;
 
-  constructor(device: GPUDevice) {
+  /** A replay brings its own, which keeps its bind groups. */
+  bind: Bind = (pipeline, resources) =>
+    this.#device.createBindGroup({
+      layout: pipeline.getBindGroupLayout(0),
+      entries: resources.map((resource, binding) => ({ binding, resource })),
+    });
+  /** Whether no single command may have a submission to itself. A replay sees to that for all of its commands. */
+  isReplaying: boolean = false;
+
+  /** `budget` is the most work in one submission. */
+  constructor(
+    device: GPUDevice,
+    public budget: number,
+  ) {
     this.#device = device;
     const [gpu, scope] = withErrorScope(device, () =>
       device.createBuffer({ size: UNIFORM_BYTES, usage: UNIFORM_USAGE }),
@@ -66,26 +82,26 @@ export class Queue {
   add({ reads, writes, work = 0, uniforms, cause, record }: Command): void {
     const slot = roundUp(uniforms?.byteLength ?? 4, this.#device.limits.minUniformBufferOffsetAlignment);
     const all = [...reads, ...writes];
-    const alone = all.some(({ chunk }) => mayBeMissing(chunk));
+    const alone = !this.isReplaying && all.some(mayBeMissing);
     const open = this.#batch;
-    const full = open && (open.uniformBytes + slot > UNIFORM_BYTES || open.work + work > WORK_PER_SUBMISSION);
+    const full = open && (open.uniformBytes + slot > UNIFORM_BYTES || open.work + work > this.budget);
     if (alone || full) this.submit();
     if (!this.#batch) {
       this.#batch = new Batch();
       queueMicrotask(() => this.submit());
     }
     const batch = this.#batch;
-    const binding = { buffer: this.uniforms.gpu, offset: batch.uniformBytes, size: slot };
-    if (uniforms) this.#uniformValues.set(uniforms, binding.offset / 4);
+    const offset = batch.uniformBytes;
+    if (uniforms) this.#uniformValues.set(uniforms, offset / 4);
     batch.uniformBytes += slot;
     batch.work += work;
-    batch.steps.push((recorder) => record(recorder, binding));
+    batch.steps.push((recorder) => record(recorder, offset));
 
     const scope = allOf([...reads.map((buffer) => buffer.scope), cause, batch.scope]);
     for (const buffer of writes) buffer.scope = scope;
     for (const { chunk } of all) batch.chunks.add(chunk);
     // Whatever its other user submits next must come after this.
-    if (alone || all.some(({ shared }) => shared)) this.submit();
+    if (alone || (!this.isReplaying && all.some(({ shared }) => shared))) this.submit();
   }
 
   /** `data` has a multiple of 4 bytes. */

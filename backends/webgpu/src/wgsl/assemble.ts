@@ -1,6 +1,6 @@
 /** From a source to a whole WGSL module, and the bytes of its uniforms. */
 import { FLOATS } from './floats.js';
-import { type Source, THREADS } from './shader.js';
+import { type Source, THREADS, wgsl } from './shader.js';
 
 /** The widest first, so that no field needs padding. */
 function fieldsOf({ uniforms }: Source): [string, readonly number[]][] {
@@ -21,7 +21,8 @@ export function assemble(source: Source): string {
     ({ name, element, writes }, i) =>
       `@group(0) @binding(${i + 1}) var<storage, ${writes ? 'read_write' : 'read'}> ${name}: array<${element}>;`,
   );
-  return `${FLOATS}
+  const usesF16 = source.bindings.some(({ element }) => element.includes('f16'));
+  return wgsl`${usesF16 && 'enable f16;'}${FLOATS}
     struct Uniforms { piece: vec4u, ${fields.join()} }
     @group(0) @binding(0) var<uniform> u: Uniforms;
     ${buffers.join('')}
@@ -31,5 +32,5 @@ export function assemble(source: Source): string {
     fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
       let workgroup = u.piece.x + id.y * u.piece.z + id.x;
       if (workgroup < u.piece.y) { run(workgroup, thread); }
-    }`;
+    }`.code;
 }

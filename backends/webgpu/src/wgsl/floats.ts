@@ -10,8 +10,8 @@ export const FLOATS: string = `
     return select(bits, -(bits & vec4(0x7fffffff)), bits < vec4i());
   }
 
-  // From the float16 in the low 16 bits. WGSL's f16 is no use here or below: its conversions may flush
-  // subnormals, round either way and make anything of an overflow, and naga cannot bitcast it to a u32.
+  // From the float16 in the low 16 bits. WGSL's own packing functions may flush subnormals, round either way and make
+  // anything of an overflow.
   fn widen(half: u32) -> f32 {
     let size = half & 0x7fff;
     let normal = (size << 13) + select(112u << 23, 224u << 23, size >= 0x7c00);

@@ -6,6 +6,9 @@
 /** The invocations of every workgroup: a whole number of any GPU's subgroups, and what WebGPU's guides advise. */
 export const THREADS = 64;
 
+/** The storage buffers that WebGPU promises a shader. */
+export const MAX_BINDINGS = 8;
+
 /** Ends the binding name of a call's output. */
 export const OUTPUT = '_out';
 

@@ -44,6 +44,8 @@ export interface Backend<Buffer = unknown> {
   readonly images?: ImagePreference;
   /** For `compile`: many calls as one enqueue. Without it, or if it gives nothing, they are enqueued in turn. */
   planSequence?(sequence: Sequence): Replay<Buffer> | undefined;
+  /** For `compile`'s `prepare`: does ahead what the first run of each planned sequence would wait for. */
+  prepareSequences?(): Promise<void>;
 }
 
 /** How a backend's kernels would rather have their images. */
