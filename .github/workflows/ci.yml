@@ -75,7 +75,6 @@ jobs:
           path: out/prebuilt
       - if: github.event_name != 'pull_request'
         run: |
-          PATH=$PATH:$PWD/.cache/cuda-tools/bin # where .ci/run put nvcc
           npm run release-check
           mkdir -p out/prebuilt
           npm run pack -- out/packages --prebuilt out/prebuilt

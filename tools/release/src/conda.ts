@@ -1,4 +1,4 @@
-/** Programs from conda-forge, installed at first use into .cache/release/. */
+/** Programs from conda-forge, installed at first use into .cache/. */
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -9,8 +9,10 @@ export async function hasMicromamba(): Promise<boolean> {
 }
 
 /** Gives the folder that holds `packages`. */
-export async function fromConda(packages: readonly string[]): Promise<string> {
-  const prefix = join(ROOT, '.cache', 'release', packages.join('_').replaceAll('=', '-'));
+export async function fromConda(
+  packages: readonly string[],
+  prefix = join(ROOT, '.cache', 'release', packages.join('_').replaceAll('=', '-')),
+): Promise<string> {
   const complete = join(prefix, '.complete');
   if (existsSync(complete)) return prefix;
   console.log(`Installing ${packages.join(' and ')} from conda-forge.`);

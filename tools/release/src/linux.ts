@@ -5,10 +5,17 @@
 import { join } from 'node:path';
 import { Compiler, type Program } from '../../../backends/addon/scripts/compile.js';
 import { PACKAGE as CPU_NATIVE, unitsFor } from '../../../backends/cpu-native/scripts/units.js';
-import { PACKAGE as CUDA, findToolkit } from '../../../backends/cuda/scripts/toolkit.js';
+import { buildFatbin } from '../../../backends/cuda/scripts/fatbin.js';
+import {
+  PACKAGE as CUDA,
+  findToolkit,
+  PINNED_HOME,
+  PINNED_VERSION,
+  type Toolkit,
+} from '../../../backends/cuda/scripts/toolkit.js';
 import { hostProgram } from '../../../backends/cuda/scripts/units.js';
 import type { Binary } from './binaries.js';
-import { hasMicromamba } from './conda.js';
+import { fromConda, hasMicromamba } from './conda.js';
 import { type Cpu, MACHINES, sysrootFlags } from './sysroot.js';
 import { packageNamed, write } from './workspace.js';
 
@@ -50,9 +57,25 @@ async function cpuNative(cpu: Cpu): Promise<Binary[]> {
   ];
 }
 
+/** A newer one would shut out most drivers, so the machine's own serves only where there is no way to get it. */
+async function pinnedToolkit(own: Toolkit): Promise<Toolkit> {
+  if (own.version === PINNED_VERSION) return own;
+  const packages = ['cuda-nvcc-impl', 'cuda-cuobjdump'].map((name) => `${name}=${PINNED_VERSION}`);
+  const pinned =
+    (await findToolkit(PINNED_HOME)) ??
+    ((await hasMicromamba()) && (await findToolkit(await fromConda(packages, PINNED_HOME))));
+  if (pinned) return pinned;
+  console.warn(
+    `cuda is built with CUDA ${own.version}; do not publish it. With micromamba, it is built with ${PINNED_VERSION}.`,
+  );
+  return own;
+}
+
 async function cuda(): Promise<Binary[]> {
-  const toolkit = process.arch === 'x64' && (await findToolkit());
-  if (!toolkit) return skip('cuda for linux-x64', 'nvcc on an x64 machine');
+  const own = process.arch === 'x64' && (await findToolkit());
+  if (!own) return skip('cuda for linux-x64', 'nvcc on an x64 machine');
+  const toolkit = await pinnedToolkit(own);
+  await buildFatbin(toolkit);
   const compiler = await Compiler.cxx(CUDA);
   return [await link('cuda', 'x64', compiler, hostProgram(compiler, toolkit))];
 }
