@@ -77,6 +77,9 @@ importers:
         specifier: workspace:*
         version: link:../addon
     devDependencies:
+      '@visionops/compile':
+        specifier: workspace:^
+        version: link:../../packages/compile
       '@visionops/conv2d':
         specifier: workspace:^
         version: link:../../packages/conv2d

@@ -123,6 +123,8 @@ class Engine {
 
   // Runs the table's line that the plan names.
   virtual void execute(const BoundCall& bound) = 0;
+  // Runs a sequence's steps. A backend may hold their work back meanwhile, and drop it if they throw.
+  virtual void submit(const Sequence&, const std::function<void()>& steps) { steps(); }
   virtual void fill_with_zeros(const Allocation& memory) = 0;
   virtual void copy(const Allocation& from, const Allocation& to) = 0;
   virtual SharedContents upload(SharedContents on_host) = 0;

@@ -25,8 +25,8 @@ void Engine::replay(const Sequence& sequence, Buffers buffers, const std::functi
       if (sequence.given()[slot].is_written) buffers[slot]->fail(fault);
     }
   };
+  std::vector<SharedContents> given;
   try {
-    std::vector<SharedContents> given;
     given.reserve(buffers.size());
     for (std::size_t slot = 0; slot < buffers.size(); ++slot) {
       Buffer& buffer = *buffers[slot];
@@ -37,21 +37,25 @@ void Engine::replay(const Sequence& sequence, Buffers buffers, const std::functi
 
     std::vector<Tensor> tensors;
     std::vector<SharedContents> held;
-    for (const auto& [plan, slots] : sequence.steps()) {
-      if (!goes_on()) return fail_outputs({"DISPOSED", "the call was cancelled"});
-      tensors.assign(plan->tensors().begin(), plan->tensors().end());
-      held.clear();
-      for (Tensor& tensor : tensors) {
-        const Sequence::Slot slot = slots[tensor.position];
-        const Sequence::Temporary* temporary = sequence.temporary(slot);
-        held.push_back(temporary ? arena : given[slot]);
-        if (plan->is_output(tensor)) held.back()->packed.clear();
-        tensor.point_at(held.back()->memory.data() + (temporary ? temporary->offset : 0));
+    submit(sequence, [&] {
+      for (const auto& [plan, slots] : sequence.steps()) {
+        if (!goes_on()) return fail_outputs({"DISPOSED", "the call was cancelled"});
+        tensors.assign(plan->tensors().begin(), plan->tensors().end());
+        held.clear();
+        for (Tensor& tensor : tensors) {
+          const Sequence::Slot slot = slots[tensor.position];
+          const Sequence::Temporary* temporary = sequence.temporary(slot);
+          held.push_back(temporary ? arena : given[slot]);
+          if (plan->is_output(tensor)) held.back()->packed.clear();
+          tensor.point_at(held.back()->memory.data() + (temporary ? temporary->offset : 0));
+        }
+        run_bound(*plan, tensors, held);
+        arena->packed.clear();
       }
-      run_bound(*plan, tensors, held);
-      arena->packed.clear();
-    }
+    });
   } catch (...) {
+    // The work that was to fill one may have been dropped.
+    for (const SharedContents& values : given) values->packed.clear();
     fail_outputs(current_fault());
     throw;
   }

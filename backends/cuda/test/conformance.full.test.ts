@@ -3,14 +3,15 @@ import { emulatedDriver, expectConformance, KERNELS, kernelsRun, run } from './s
 
 const timeout = 400_000;
 
-test('a small card passes the generated cases, which run every kernel but those for TF32', {
+test('a small card passes the generated cases, which run every kernel that has no test of its own', {
   timeout,
 }, async ({ skip }) => {
   const env = await emulatedDriver(skip);
   const kernels = await kernelsRun((log) =>
     expectConformance({ ...env, ...log }, '--runs', '0.3', '--match', '^(?!golden|edge|queue)'),
   );
-  expect(kernels).toEqual(KERNELS.filter((name) => !name.includes('tf32')).sort());
+  const hasNone = (name: string) => !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$/.test(name);
+  expect(kernels.filter(hasNone)).toEqual(KERNELS.filter(hasNone).sort());
 });
 
 // With many multiprocessors, the host takes smaller tiles and splits more sums.

@@ -87,6 +87,6 @@ test.for([
   const kernels = await kernelsRun(async (log) => {
     expect(await evaluate({ ...env, ...log }, body)).toBeLessThan(used ? 2e-3 : 1e-4);
   });
-  const isTf32 = (name: string) => name.includes('tf32');
+  const isTf32 = (name: string) => /^(gemm|weight_gradient)_tf32/.test(name);
   expect(kernels.filter(isTf32)).toEqual(used ? KERNELS.filter(isTf32).sort() : []);
 });

@@ -1,9 +1,8 @@
 /** Opening a card, and everything that the driver can refuse. The emulated driver also complains of any leak. */
-import { readFileSync } from 'node:fs';
 import { createDevice, reference } from '@visionops/core';
 import { describe, expect, test } from 'vitest';
 import { cuda } from '../dist/index.js';
-import { built, emulatedDriver, evaluate } from './support.js';
+import { built, DRIVER_FUNCTIONS, emulatedDriver, evaluate } from './support.js';
 
 test.each([{ ordinal: -1 }, { ordinal: 0.5 }, { tf32: 1 }, { tf23: true }])(
   '%o is refused at once',
@@ -27,6 +26,7 @@ test.for([
   [{ EMULATED_CARDS: '0' }, 0, 'finds no card'],
   [{ EMULATED_CARDS: '2' }, 2, 'no card of ordinal 2: the driver finds 2'],
   [{ EMULATED_VERSION: '11080' }, 0, 'supports CUDA 11.8'],
+  [{ EMULATED_FAIL: 'cuModuleLoadData', EMULATED_FAIL_WITH: '222' }, 0, 'compiled by its driver'],
   [{ EMULATED_CAPABILITY: '70' }, 0, 'compute capability 7.0, and 7.5'],
 ] as const)('%o is unavailable', async ([machine, ordinal, cause], { skip }) => {
   const result = await evaluate(
@@ -52,10 +52,9 @@ test('ordinal chooses the card, and devices come and go on it', async ({ skip })
 });
 
 describe('every result of the driver is checked', () => {
-  const source = readFileSync(new URL('../native/host/driver.h', import.meta.url), 'utf8');
-  // Those that only describe or give back have nobody to report to.
-  const functions = (source.match(/(?<=ENTRY\()cu\w+/g) ?? []).filter(
-    (name) => !/Error|Version|Release|Push|Pop|Unload|Destroy|Free/.test(name),
+  // Those that only describe or give back have nobody to report to. Graphs and cuMemAlloc have tests elsewhere.
+  const functions = DRIVER_FUNCTIONS.filter(
+    (name) => !/Error|Version|Release|Push|Pop|Unload|Destroy|Free|Query|Trim|Graph|MemAlloc$/.test(name),
   );
   const body = `
     return outcome((async () => {

@@ -14,6 +14,8 @@ test.for(['forward', 'backward'])(
 
 test.for([
   ['misaligned', 716],
+  ['wmma-pointer', 716],
+  ['wmma-pitch', 716],
   ['overrun', 700],
   ['shared-overrun', 700],
   ['divergent-barrier', 719],

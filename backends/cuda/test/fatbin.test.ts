@@ -1,30 +1,22 @@
-/** What nvcc made of the kernels. */
+/** What nvcc made of the kernels, and which drivers can run the result. */
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { built, KERNELS, lacking, run } from './support.js';
+import { FATBIN, findToolkit, PINNED_VERSION } from '../scripts/toolkit.js';
+import { built, DRIVER_FUNCTIONS, dump, KERNELS, lacking, resourceUsage } from './support.js';
 
-async function dump(skip: (reason: string) => never, ...flags: string[]) {
-  const { status, stdout, stderr } = await run('cuobjdump', [...flags, built(skip, 'build/kernels.fatbin')]);
-  if (status === 'ENOENT')
-    lacking(
-      skip,
-      "cuobjdump is not on the PATH; it is in the CUDA toolkit, and in conda-forge's cuda-cuobjdump",
-    );
-  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-  return stdout;
-}
+const toolkit = await findToolkit();
 
-test.for(['sm_75', 'sm_80', 'sm_90'])(
-  '%s has every kernel, and none spills or has a stack',
-  async (target, { skip }) => {
-    const usage = await dump(skip, '--dump-resource-usage', '--gpu-architecture', target);
-    const found = [...usage.matchAll(/Function (\w+):\n.*(STACK:\d+).*(LOCAL:\d+)/g)].map((match) =>
-      match.slice(1).join(' '),
-    );
-    expect(KERNELS.length).toBeGreaterThan(50);
-    expect(found.sort()).toEqual(KERNELS.map((name) => `${name} STACK:0 LOCAL:0`).sort());
-  },
-);
+test('Turing to Blackwell have every kernel, and none spills or has a stack', async ({ skip }) => {
+  const usage = await resourceUsage(skip);
+  const known = [75, 80, 90, 100, 120].filter((each) => toolkit?.architectures.includes(each));
+  expect(Object.keys(usage).map(Number)).toEqual(known);
+  expect(KERNELS.length).toBeGreaterThan(50);
+  const lean = Object.fromEntries(
+    KERNELS.map((name) => [name, { registers: expect.any(Number), stack: 0, local: 0 }]),
+  );
+  for (const [architecture, kernels] of Object.entries(usage)) expect(kernels, architecture).toEqual(lean);
+});
 
 test('newer cards get PTX of every kernel', async ({ skip }) => {
   const entries = (await dump(skip, '--dump-ptx')).match(/(?<=\.entry )\w+/g) ?? [];
@@ -32,8 +24,35 @@ test('newer cards get PTX of every kernel', async ({ skip }) => {
 });
 
 test('the addon carries the fatbin', ({ skip }) => {
-  const [addon, fatbin] = ['dist/visionops.node', 'build/kernels.fatbin'].map((path) =>
-    readFileSync(built(skip, path)),
-  );
+  const [addon, fatbin] = ['dist/visionops.node', FATBIN].map((path) => readFileSync(built(skip, path)));
   expect(addon.includes(fatbin)).toBe(true);
+});
+
+/** The toolkit, if it is the one whose code runs on driver 525. */
+function pinned(skip: (reason: string) => never) {
+  if (toolkit?.version === PINNED_VERSION) return toolkit;
+  return lacking(skip, `the toolkit is not CUDA ${PINNED_VERSION}, which .ci/run installs`);
+}
+
+test('nothing is compressed with Zstandard, which drivers before 550 cannot read', ({ skip }) => {
+  pinned(skip);
+  const fatbin = readFileSync(built(skip, FATBIN));
+  // An entry's header has its own size at byte 4, and its payload's at byte 8.
+  const starts: string[] = [];
+  for (let entry = fatbin.readUInt16LE(6); entry < fatbin.length; ) {
+    const payload = entry + fatbin.readUInt32LE(entry + 4);
+    starts.push(fatbin.toString('hex', payload, payload + 4));
+    entry = payload + fatbin.readUInt32LE(entry + 8);
+  }
+  expect(starts).toHaveLength(6);
+  expect(starts).not.toContain('28b52ffd');
+});
+
+test("by NVIDIA's header, CUDA 12.0 has every function that is asked of the driver", ({ skip }) => {
+  const header = readFileSync(join(pinned(skip).includes[1], 'cudaTypedefs.h'), 'utf8');
+  const versionOf = (name: string) =>
+    Number(new RegExp(`#define PFN_${name} .*?(\\d{4,5})`).exec(header)?.[1]);
+  expect(versionOf('cuGraphAddNode')).toBeGreaterThan(12000);
+  expect(DRIVER_FUNCTIONS).toContain('cuGraphLaunch');
+  expect(DRIVER_FUNCTIONS.filter((name) => !(versionOf(name) <= 12000))).toEqual([]);
 });

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <thread>
 
-#include "emulated-driver/builtins.h"
+#include "emulated-driver/wmma.h"
 
 using namespace visionops::cuda;
 
@@ -17,12 +17,21 @@ void check(CUresult result) {
   if (!first_failure) first_failure = result;
 }
 
+// Its rows are 32 bytes apart, unless that is the mistake.
+void load_fragment(const __half* matrix) {
+  namespace wmma = nvcuda::wmma;
+  wmma::fragment<wmma::matrix_a, 16, 16, 16, __half, wmma::row_major> fragment;
+  wmma::load_matrix_sync(fragment, matrix + (mistake == "wmma-pointer" ? 8 : 0),
+                         mistake == "wmma-pitch" ? 24 : 16);
+}
+
 // Each of 64 threads fetches four values, and gives out one of those that the other warp fetched.
 void swap_halves(const void* arguments) {
   float* values = *static_cast<float* const*>(arguments);
   auto* shared = static_cast<float*>(shared_memory());
   const unsigned mine = 4 * threadIdx.x;
   DEBUG_ASSERT(mistake != "false-assumption");
+  load_fragment(static_cast<const __half*>(shared_memory()));
   copy_async(shared + mine, values + mine + (mistake == "misaligned"), true);
   commit_copies();
   if (mistake != "no-wait") await_copies<0>();

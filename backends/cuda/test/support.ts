@@ -1,9 +1,9 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { PACKAGE } from '../scripts/toolkit.js';
+import { FATBIN, findToolkit, PACKAGE } from '../scripts/toolkit.js';
 
 type Skip = (reason: string) => never;
 
@@ -71,10 +71,15 @@ const PRELUDE = `
   const outcome = (promise) => promise.then(() => 'fine', ({ code, message }) => code + ' ' + message);
 `;
 
+/** Runs the body of an async function in a process of its own, which prints what it returns. */
+export function execute(env: object, body: string) {
+  const source = `${PRELUDE} console.log(JSON.stringify(await (async () => { ${body} })()));`;
+  return run(process.execPath, ['--input-type=module', '-e', source], env);
+}
+
 /** What the body of an async function returns in a process of its own, which must end well and silently. */
 export async function evaluate(env: object, body: string) {
-  const source = `${PRELUDE} console.log(JSON.stringify(await (async () => { ${body} })()));`;
-  const { status, stdout, stderr } = await run(process.execPath, ['--input-type=module', '-e', source], env);
+  const { status, stdout, stderr } = await execute(env, body);
   if (status !== 0 || stderr) throw new Error(`the process ended with ${status}: ${stderr}`);
   return JSON.parse(stdout);
 }
@@ -83,13 +88,69 @@ export async function evaluate(env: object, body: string) {
 export const KERNELS =
   readFileSync(join(PACKAGE, 'native/interface/kernels.inc'), 'utf8').match(/(?<=^KERNEL\()\w+/gm) ?? [];
 
-/** The kernels that the emulated driver ran for the processes that `body` starts with these further variables. */
-export async function kernelsRun(body: (env: object) => Promise<unknown>) {
+/** The driver's functions that the host looks up. */
+export const DRIVER_FUNCTIONS =
+  readFileSync(join(PACKAGE, 'native/host/driver.h'), 'utf8').match(/(?<=ENTRY\()cu\w+/g) ?? [];
+
+async function withFile<Value>(body: (path: string) => Promise<Value>) {
   const folder = mkdtempSync(join(tmpdir(), 'visionops-'));
   try {
-    await body({ EMULATED_LOG: join(folder, 'log') });
-    return [...new Set(readFileSync(join(folder, 'log'), 'utf8').trim().split('\n'))].sort();
+    return await body(join(folder, 'file'));
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** The kernels that the emulated driver ran for the processes that `body` starts with these further variables. */
+export function kernelsRun(body: (env: object) => Promise<unknown>) {
+  return withFile(async (log) => {
+    await body({ EMULATED_LOG: log });
+    return [...new Set(readFileSync(log, 'utf8').trim().split('\n'))].sort();
+  });
+}
+
+const TRACING = `
+  const { readFileSync } = await import('node:fs');
+  const events = () => readFileSync(process.env.EMULATED_TRACE, 'utf8').split('\\n').slice(0, -1).map((line) => JSON.parse(line));
+  async function traced(device, work) {
+    await device.idle();
+    const first = events().length;
+    await work();
+    await device.idle();
+    const [all, counts] = [events().slice(first), {}];
+    for (const { call, wait } of all) if (call ?? wait) counts[call ?? wait] = (counts[call ?? wait] ?? 0) + 1;
+    return { counts, kernels: all.filter(({ kernel }) => kernel) };
+  }
+`;
+
+/**
+ * As `evaluate`, with `traced(device, work)`. That gives what the driver saw of the work and one `idle()`: the
+ * `counts` of its functions and of `blocking` and `spinning` waits, and the `kernels` that ran.
+ */
+export function evaluateTraced(env: object, body: string) {
+  return withFile((trace) => evaluate({ ...env, EMULATED_TRACE: trace }, TRACING + body));
+}
+
+/** What cuobjdump says of the fatbin. The toolkit's own comes first. */
+export async function dump(skip: Skip, ...flags: string[]) {
+  const fatbin = built(skip, FATBIN);
+  const PATH = dirname((await findToolkit())?.nvcc.command ?? '') + delimiter + process.env.PATH;
+  const { status, stdout, stderr } = await run('cuobjdump', [...flags, fatbin], { PATH });
+  if (status === 'ENOENT')
+    lacking(skip, "cuobjdump is missing; it is in the CUDA toolkit, and in conda-forge's cuda-cuobjdump");
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  return stdout;
+}
+
+/** Each kernel's registers and its bytes of stack and local memory, by architecture. */
+export async function resourceUsage(skip: Skip) {
+  const cubins = (await dump(skip, '--dump-resource-usage')).split('Fatbin elf code').slice(1);
+  const usageIn = (cubin: string) =>
+    [...cubin.matchAll(/Function (\w+):\n.*REG:(\d+) STACK:(\d+).*LOCAL:(\d+)/g)].map(
+      ([, name, registers, stack, local]) =>
+        [name, { registers: +registers, stack: +stack, local: +local }] as const,
+    );
+  return Object.fromEntries(
+    cubins.map((cubin) => [/arch = sm_(\d+)/.exec(cubin)?.[1], Object.fromEntries(usageIn(cubin))]),
+  );
 }

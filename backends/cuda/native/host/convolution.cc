@@ -42,14 +42,14 @@ void weight_gradient(Job& job, const Problem& p, StagedInput& dy) {
   gemm_weight_gradient(job, p, gemm_form(p), {}, dy);
 }
 
+}  // namespace
+
 // float16 would round a gradient that has been scaled, and that may be done only once, at the end.
 DType element_of(const ConvolutionCall& call) {
   const Activation::Kind kind = call.activation.kind;
   const bool is_scaled = call.in.dy && (kind == Activation::kLeakyRelu || kind == Activation::kSigmoid);
   return is_scaled || call.dtype == DType::kInt8 ? sums_of(call.dtype) : call.dtype;
 }
-
-}  // namespace
 
 Sliding sliding(const ConvolutionParams& windows, const Image& input, const Image& output, bool transposed) {
   const Axis rows = axis_of(windows.rows, input.height, output.height, transposed);

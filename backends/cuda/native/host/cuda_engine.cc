@@ -1,5 +1,7 @@
 // Runs calls by putting them into the card's stream. Only reads and fences wait, on the device's own thread.
 #include "addon/native/host_heap.h"
+#include "allocator.h"
+#include "graphs.h"
 #include "job.h"
 #include "transfers.h"
 
@@ -20,7 +22,9 @@ class CudaEngine final : public Engine, private Heap {
     explicit Opened(int ordinal) : gpu(ordinal) {}
 
     Gpu gpu;
+    Allocator allocator{gpu};
     Transfers transfers{gpu};
+    Graphs graphs{gpu};
   };
 
   // Opening a card can take seconds, so the event loop does not do it.
@@ -55,6 +59,17 @@ class CudaEngine final : public Engine, private Heap {
     kKernels[bound.plan.kernel].run(bound.call, job);
   }
 
+  void submit(const Sequence& sequence, const std::function<void()>& steps) override {
+    gpu().hold();
+    try {
+      steps();
+    } catch (...) {
+      gpu().take_held();
+      throw;
+    }
+    opened().graphs.submit(&sequence, gpu().take_held());
+  }
+
   void fill_with_zeros(const Allocation& memory) override {
     gpu().fill_with_zeros(memory.data(), memory.bytes());
   }
@@ -82,10 +97,16 @@ class CudaEngine final : public Engine, private Heap {
     bytes = std::max<Index>(bytes, 1);
     return guarded_ ? bytes : size_class(bytes, 512);
   }
-  std::byte* allocate(Index capacity) override { return gpu().allocate(capacity); }
-  void release(std::byte* start, Index) noexcept override { opened_->gpu.release(start); }
-  std::byte* lend(std::byte* start, Index bytes) override {
-    if (guarded_) opened_->gpu.fill_with_nan(start, bytes);
+  std::byte* allocate(Index capacity) override { return opened().allocator.allocate(capacity); }
+  void release(std::byte* start, Index) noexcept override { opened_->allocator.release(start); }
+  void purge() noexcept override {
+    if (opened_) opened_->allocator.trim();
+  }
+  // Bytes of all ones are NaN. Should this fail, so will the next call.
+  std::byte* lend(std::byte* start, Index bytes) override try {
+    if (guarded_) opened_->gpu.fill(start, 0xff, bytes);
+    return start;
+  } catch (...) {
     return start;
   }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "addon/native/fault.h"
+#include "exit.h"
 
 namespace visionops::cuda {
 
@@ -20,15 +21,24 @@ class Driver {
   }
 
   template <typename Function>
-  struct Entry {
+  class Entry {
+   public:
     Entry(void* library, const char* name)
-        : name(name), call(reinterpret_cast<Function*>(dlsym(library, name))) {
-      if (!call)
+        : name(name), function_(reinterpret_cast<Function*>(dlsym(library, name))) {
+      if (!function_)
         throw Fault("BACKEND_UNAVAILABLE", std::string("the NVIDIA driver lacks ") + name + ". Update it");
     }
 
+    template <typename... Arguments>
+    CUresult call(Arguments... arguments) const {
+      const GatePass pass;
+      return pass ? function_(arguments...) : CUDA_ERROR_DEINITIALIZED;
+    }
+
     const char* const name;
-    Function* const call;
+
+   private:
+    Function* const function_;
   };
 
   std::string describe(CUresult result) const {
@@ -41,6 +51,7 @@ class Driver {
 
   void* const library = open();
 
+// None may be newer than CUDA 12.0, which a test checks.
 // cuda.h turns some of these names into versioned ones, such as cuMemAlloc_v2, before they are quoted.
 #define QUOTED(name) #name
 #define ENTRY(name) \
@@ -63,13 +74,25 @@ class Driver {
   ENTRY(cuModuleGetFunction);
   ENTRY(cuFuncSetAttribute);
   ENTRY(cuLaunchKernel);
+  ENTRY(cuGraphCreate);
+  ENTRY(cuGraphAddKernelNode);
+  ENTRY(cuGraphInstantiateWithFlags);
+  ENTRY(cuGraphExecKernelNodeSetParams);
+  ENTRY(cuGraphLaunch);
+  ENTRY(cuGraphExecDestroy);
+  ENTRY(cuGraphDestroy);
   ENTRY(cuStreamCreate);
-  ENTRY(cuStreamSynchronize);
   ENTRY(cuStreamDestroy);
   ENTRY(cuEventCreate);
   ENTRY(cuEventRecord);
+  ENTRY(cuEventQuery);
   ENTRY(cuEventSynchronize);
   ENTRY(cuEventDestroy);
+  ENTRY(cuMemPoolCreate);
+  ENTRY(cuMemPoolTrimTo);
+  ENTRY(cuMemPoolDestroy);
+  ENTRY(cuMemAllocFromPoolAsync);
+  ENTRY(cuMemFreeAsync);
   ENTRY(cuMemAlloc);
   ENTRY(cuMemFree);
   ENTRY(cuMemHostAlloc);

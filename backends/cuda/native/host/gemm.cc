@@ -18,8 +18,9 @@ TileChoice choose(const Job& job, const GemmArguments& args, Index rows, Index c
     using K = Family<Math, Tile, Loader>;
     if constexpr (Listed<K>) {
       const Index tiles = ceil_div(rows, K::kM) * ceil_div(args.outputs, K::kN) * copies;
-      const double cost =
-          ceil_div(tiles, concurrent) * (K::kM * K::kN + kLoadCost * (Loader::kLoads * K::kM + K::kN));
+      const double tile_cost = K::kM * K::kN + kLoadCost * (Loader::kLoads * K::kM + K::kN);
+      const bool is_alone = job.gpu.card().shared_bytes_each(2) < K::shared_bytes(kMinStages);
+      const double cost = ceil_div(tiles, concurrent) * tile_cost * (is_alone ? kLoneBlockCost : 1);
       if (best && cost >= best_cost) return;
       best_cost = cost;
       best = {K::kM, K::kN, K::kK,
@@ -29,10 +30,13 @@ TileChoice choose(const Job& job, const GemmArguments& args, Index rows, Index c
   const auto consider_all = [&]<typename Math, typename Loader>(Math, Loader) {
     std::apply([&](auto... tiles) { (consider.template operator()<Math, Loader>(tiles), ...); }, Tiles{});
   };
+  const auto consider_math = [&](auto math) {
+    if (args.deformation.offset.data) return consider_all(math, DeformableIm2col{});
+    consider_all(math, Im2col{});
+  };
   with_element(args.windows.input.dtype, [&]<typename T>() {
-    if (args.deformation.offset.data) return consider_all(Simt<T>{}, DeformableIm2col{});
-    if (job.tf32 || std::is_same_v<T, __half>) return consider_all(TensorCores<T>{}, Im2col{});
-    consider_all(Simt<T>{}, Im2col{});
+    if (job.tf32 || std::is_same_v<T, __half>) return consider_math(TensorCores<T>{});
+    consider_math(Simt<T>{});
   });
   if (!best) no_kernel();
   return *best;

@@ -1,5 +1,8 @@
 #include "gpu.h"
 
+#include <mutex>
+#include <utility>
+
 #include "addon/native/fields.h"
 
 asm(R"(
@@ -17,6 +20,10 @@ namespace {
 constexpr int kOldestCapability = 75;
 // Code from a toolkit runs on drivers of the same major version, and later ones.
 constexpr int kOldestDriver = CUDA_VERSION / 1000 * 1000;
+// The number by which users know that driver.
+constexpr const char* kOldestBranch = kOldestDriver == 12000   ? " (driver 525)"
+                                      : kOldestDriver == 13000 ? " (driver 580)"
+                                                               : "";
 
 std::string dotted(int major, int minor) { return std::to_string(major) + "." + std::to_string(minor); }
 std::string cuda_version(int version) { return "CUDA " + dotted(version / 1000, version % 1000 / 10); }
@@ -43,10 +50,12 @@ Gpu::Gpu(int ordinal) {
 }
 
 void Gpu::open(int ordinal) {
+  static std::once_flag loaded, started_up;
+  std::call_once(loaded, shut_gate_at_exit);
   call(driver.cuDriverGetVersion, &card_.driver_version);
-  expect(card_.driver_version >= kOldestDriver, "the NVIDIA driver supports " +
-                                                    cuda_version(card_.driver_version) + ", and " +
-                                                    cuda_version(kOldestDriver) + " is needed. Update it");
+  expect(card_.driver_version >= kOldestDriver,
+         "the NVIDIA driver supports " + cuda_version(card_.driver_version) + ", and " +
+             cuda_version(kOldestDriver) + kOldestBranch + " is needed. Update it");
   const CUresult started = driver.cuInit.call(0);
   expect(started != CUDA_ERROR_NO_DEVICE,
          "the NVIDIA driver finds no card. Check nvidia-smi and CUDA_VISIBLE_DEVICES");
@@ -57,6 +66,17 @@ void Gpu::open(int ordinal) {
   expect(ordinal < cards, "there is no card of ordinal " + std::to_string(ordinal) + ": the driver finds " +
                               std::to_string(cards) + ", counted from 0");
   call(driver.cuDeviceGet, &device_, ordinal);
+  describe_card();
+
+  call(driver.cuDevicePrimaryCtxRetain, &context_, device_);
+  call(driver.cuCtxSetCurrent, context_);
+  call(driver.cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING);
+  call(driver.cuEventCreate, &idle_, kBlockingEvent);
+  load_kernels();
+  std::call_once(started_up, shut_gate_at_exit);
+}
+
+void Gpu::describe_card() {
   char name[256];
   call(driver.cuDeviceGetName, name, int{sizeof name}, device_);
   const auto attribute = [&](CUdevice_attribute which) {
@@ -69,19 +89,28 @@ void Gpu::open(int ordinal) {
   card_.name = name;
   card_.capability = 10 * major + minor;
   card_.processors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  card_.shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+  card_.reserved_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
+  card_.has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
   expect(card_.capability >= kOldestCapability,
          card_.name + " has compute capability " + dotted(major, minor) + ", and 7.5 (Turing) is needed");
+}
 
-  call(driver.cuDevicePrimaryCtxRetain, &context_, device_);
-  call(driver.cuCtxSetCurrent, context_);
-  call(driver.cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING);
-  call(driver.cuModuleLoadData, &module_, visionops_fatbin);
+// Unlike a cubin, PTX needs a driver that is as new as the toolkit.
+void Gpu::load_kernels() {
+  const CUresult result = driver.cuModuleLoadData.call(&module_, visionops_fatbin);
+  expect(result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+         card_.name + " must have the kernels compiled by its driver, which supports " +
+             cuda_version(card_.driver_version) + " where " + cuda_version(CUDA_VERSION) +
+             " is needed. Update it");
+  if (result) fail(driver.cuModuleLoadData.name, result);
 }
 
 void Gpu::close() noexcept {
   if (!context_) return;
   when_idle([&] {
     if (module_) driver.cuModuleUnload.call(module_);
+    if (idle_) driver.cuEventDestroy.call(idle_);
     if (stream_) driver.cuStreamDestroy.call(stream_);
   });
   driver.cuDevicePrimaryCtxRelease.call(device_);
@@ -93,7 +122,8 @@ void Gpu::fail(const char* function, CUresult result) {
   throw lost_.emplace("DEVICE_LOST", message);
 }
 
-void Gpu::launch(const char* symbol, Count blocks, int threads, int shared_bytes, void* arguments) {
+void Gpu::launch(const char* symbol, Count blocks, int threads, int shared_bytes,
+                 std::span<const std::byte> arguments) {
   if (blocks == 0) return;
   CUfunction& known = functions_[symbol];
   if (!known) {
@@ -102,29 +132,47 @@ void Gpu::launch(const char* symbol, Count blocks, int threads, int shared_bytes
     call(driver.cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
     known = function;
   }
-  call(driver.cuLaunchKernel, known, blocks, 1, 1, threads, 1, 1, shared_bytes, stream_, &arguments, nullptr);
+  if (!held_) return enqueue(known, blocks, threads, shared_bytes, arguments.data());
+  held_->push_back({known, blocks, threads, shared_bytes, {arguments.begin(), arguments.end()}});
 }
 
-void Gpu::fill_with_zeros(void* memory, Index bytes) {
-  if (bytes > 0) call(driver.cuMemsetD8Async, address_of(memory), 0, bytes, stream_);
+void Gpu::enqueue(CUfunction function, Count blocks, int threads, int shared_bytes, const void* arguments) {
+  void* parameters[] = {const_cast<void*>(arguments)};
+  call(driver.cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, shared_bytes, stream_, parameters,
+       nullptr);
 }
 
-// Should this fail, so will the next call that is checked.
-void Gpu::fill_with_nan(void* memory, Index bytes) noexcept {
-  if (bytes > 0) driver.cuMemsetD8Async.call(address_of(memory), 0xff, bytes, stream_);
+void Gpu::enqueue(std::span<const Launch> launches) {
+  for (const auto& [function, blocks, threads, shared_bytes, arguments] : launches) {
+    enqueue(function, blocks, threads, shared_bytes, arguments.data());
+  }
 }
 
-std::byte* Gpu::allocate(Index bytes) try {
-  CUdeviceptr memory;
-  call(driver.cuMemAlloc, &memory, bytes);
-  return reinterpret_cast<std::byte*>(memory);
-} catch (const Fault&) {
-  if (lost_) throw;
-  return nullptr;
+CUstream Gpu::stream() noexcept {
+  try {
+    if (held_) enqueue(take_held());
+  } catch (...) {
+    held_failure_ = std::current_exception();
+  }
+  return stream_;
 }
 
-void Gpu::release(std::byte* memory) noexcept {
-  when_idle([&] { driver.cuMemFree.call(address_of(memory)); });
+std::vector<Launch> Gpu::take_held() {
+  if (held_failure_) std::rethrow_exception(std::exchange(held_failure_, nullptr));
+  return std::exchange(held_, std::nullopt).value_or(std::vector<Launch>());
+}
+
+void Gpu::fill(void* memory, std::uint8_t value, Index bytes) {
+  if (bytes == 0) return;
+  if (held_)
+    return launch<Fill>(ceil_div(bytes, Fill::kBlockBytes), {memory, static_cast<std::size_t>(bytes), value});
+  call(driver.cuMemsetD8Async, address_of(memory), value, bytes, stream_);
+}
+
+// cuStreamSynchronize would spin, unless the flags of the context were changed for all who share it.
+void Gpu::synchronize() {
+  call(driver.cuEventRecord, idle_, stream());
+  call(driver.cuEventSynchronize, idle_);
 }
 
 }  // namespace visionops::cuda

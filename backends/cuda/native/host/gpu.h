@@ -2,8 +2,11 @@
 // thread may free its memory, or close it.
 #pragma once
 
+#include <exception>
 #include <optional>
+#include <span>
 #include <unordered_map>
+#include <vector>
 
 #include "../interface/gemm.h"
 #include "../interface/rois.h"
@@ -30,11 +33,43 @@ Count counted(Index number);
 
 inline CUdeviceptr address_of(const void* on_device) { return reinterpret_cast<CUdeviceptr>(on_device); }
 
+// What an event needs for its waiter to sleep, and not to spin.
+constexpr unsigned kBlockingEvent = CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING;
+
 struct Card {
   std::string name;
   // Ten times the compute capability.
   int capability, processors;
   int driver_version;
+  // A multiprocessor's shared memory, and what the driver takes of it for each block.
+  int shared_bytes, reserved_shared_bytes;
+  bool has_memory_pools;
+
+  // What a block may have, if this many are to be resident. It is handed out in steps of up to 256 bytes.
+  int shared_bytes_each(int blocks) const {
+    return shared_bytes / blocks / 256 * 256 - reserved_shared_bytes;
+  }
+
+  // A kernel with a pipeline gets as many stages as leave room for its resident blocks.
+  template <typename K>
+  int shared_bytes_for() const {
+    if constexpr (requires { K::stages_in(0); }) {
+      const bool has_async_copies = capability >= 80;
+      return K::shared_bytes(has_async_copies ? K::stages_in(shared_bytes_each(K::kResidentBlocks))
+                                              : kMinStages);
+    }
+    return K::kSharedBytes;
+  }
+};
+
+// A launch that has been held back.
+struct Launch {
+  CUfunction function;
+  Count blocks;
+  int threads, shared_bytes;
+  std::vector<std::byte> arguments;
+
+  bool operator==(const Launch&) const = default;
 };
 
 class Gpu {
@@ -44,7 +79,12 @@ class Gpu {
 
   const Driver driver;
   const Card& card() const { return card_; }
-  CUstream stream() const { return stream_; }
+  CUdevice device() const { return device_; }
+  bool is_lost() const { return lost_.has_value(); }
+
+  // What is put into it must follow any launches that are being held, so this enqueues them and holds no
+  // more.
+  CUstream stream() noexcept;
 
   // Any failure but a lack of memory may leave the context invalid, so every later call fails with it too.
   template <typename Function, typename... Arguments>
@@ -55,38 +95,62 @@ class Gpu {
 
   template <Listed K>
   void launch(Index blocks, K::Arguments arguments) {
-    launch(kSymbol<K>, counted(blocks), K::kThreads, K::kSharedBytes, &arguments);
+    // So that equal arguments are equal bytes. Without this, a graph only gets updates that it did not need.
+#if __has_builtin(__builtin_clear_padding)
+    __builtin_clear_padding(&arguments);
+#endif
+    launch(kSymbol<K>, counted(blocks), K::kThreads, card_.shared_bytes_for<K>(),
+           std::as_bytes(std::span(&arguments, 1)));
   }
 
-  // Null when there is no room.
-  std::byte* allocate(Index bytes);
-  void release(std::byte* memory) noexcept;
-  void fill_with_zeros(void* memory, Index bytes);
-  void fill_with_nan(void* memory, Index bytes) noexcept;
-  void synchronize() { call(driver.cuStreamSynchronize, stream_); }
+  // From here on, launches are only noted.
+  void hold() { held_.emplace(); }
+  // Ends that, and gives the launches that are still to be enqueued. Throws if one of the others failed.
+  std::vector<Launch> take_held();
+  void enqueue(std::span<const Launch> launches);
 
-  // For giving things back: waits for the stream, and runs `body` in the context. It is too late for errors.
+  void fill(void* memory, std::uint8_t value, Index bytes);
+  void fill_with_zeros(void* memory, Index bytes) { fill(memory, 0, bytes); }
+  // Sleeps until the stream is empty.
+  void synchronize();
+
+  // For giving things back, from any thread: runs `body` in the context. It is too late for errors.
   template <typename Body>
-  void when_idle(const Body& body) noexcept {
+  void in_context(const Body& body) noexcept {
     if (driver.cuCtxPushCurrent.call(context_)) return;
-    if (stream_) driver.cuStreamSynchronize.call(stream_);
     body();
     CUcontext popped;
     driver.cuCtxPopCurrent.call(&popped);
   }
 
+  // The same, for what the stream may still be using.
+  template <typename Body>
+  void when_idle(const Body& body) noexcept {
+    in_context([&] {
+      if (idle_ && !driver.cuEventRecord.call(idle_, stream())) driver.cuEventSynchronize.call(idle_);
+      body();
+    });
+  }
+
  private:
   void open(int ordinal);
+  void describe_card();
+  void load_kernels();
   void close() noexcept;
   [[noreturn]] void fail(const char* function, CUresult result);
-  void launch(const char* symbol, Count blocks, int threads, int shared_bytes, void* arguments);
+  void launch(const char* symbol, Count blocks, int threads, int shared_bytes,
+              std::span<const std::byte> arguments);
+  void enqueue(CUfunction function, Count blocks, int threads, int shared_bytes, const void* arguments);
 
   Card card_{};
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
+  CUevent idle_ = nullptr;
   CUmodule module_ = nullptr;
   std::unordered_map<const char*, CUfunction> functions_;
+  std::optional<std::vector<Launch>> held_;
+  std::exception_ptr held_failure_;
   std::optional<Fault> lost_;
 };
 

@@ -15,7 +15,8 @@ struct Job {
   bool tf32;
   std::list<Allocation> borrowed = {};
 
-  void* scratch(Index bytes) { return borrowed.emplace_back(bound.pool, bytes).data(); }
+  // The latest goes back first, so that a replay finds each block where the last one did.
+  void* scratch(Index bytes) { return borrowed.emplace_front(bound.pool, bytes).data(); }
 
   void* zeros(Index bytes) {
     void* memory = scratch(bytes);

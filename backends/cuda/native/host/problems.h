@@ -13,6 +13,9 @@ Sliding sliding(const ConvolutionParams& windows, const Image& input, const Imag
 constexpr Index phases_of(const Sliding& s) { return Index{s.rows.phases} * s.columns.phases; }
 constexpr Index outputs_of(const Sliding& s) { return Index{s.batch} * s.rows.outputs * s.columns.outputs; }
 
+// The dtype of the factors that a call's kernels multiply.
+DType element_of(const ConvolutionCall& call);
+
 // A convolution of `input`, computed on elements of `dtype`.
 struct Problem {
   StagedInput& input;

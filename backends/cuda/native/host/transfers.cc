@@ -7,7 +7,7 @@ namespace visionops::cuda {
 Transfers::Transfers(Gpu& gpu) : gpu_(gpu) {
   try {
     gpu.call(gpu.driver.cuMemHostAlloc, &pinned_, kSlots * kSlotBytes, 0);
-    for (CUevent& event : copied_) gpu.call(gpu.driver.cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    for (CUevent& event : copied_) gpu.call(gpu.driver.cuEventCreate, &event, kBlockingEvent);
   } catch (...) {
     close();
     throw;

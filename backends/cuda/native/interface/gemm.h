@@ -3,22 +3,37 @@
 
 #include <tuple>
 
+#include "tiles.h"
 #include "windows.h"
 
 namespace visionops::cuda {
 
-// Plain multiply-adds, with double buffering.
+// Double buffering, which is all that a card without `cp.async` has a use for.
+constexpr int kMinStages = 2;
+
+// Plain multiply-adds. A K tile takes them longer than the next one takes to arrive.
 template <typename T>
 struct Simt {
   using Element = T;
-  static constexpr int kStages = 2;
+  static constexpr int kMaxStages = kMinStages;
+  static constexpr int kPiecePadding = kVectorBytes;
+
+  template <int Rows, int Columns, bool RowsAreK>
+  using Matrix = Padded<T, Rows, Columns>;
 };
 
 // Tensor cores are done with a K tile sooner than the next one arrives. Floats go through them as TF32.
 template <typename T>
 struct TensorCores {
   using Element = T;
-  static constexpr int kStages = 3;
+  // Three K tiles in flight should cover L2's latency. Not tuned on a card.
+  static constexpr int kMaxStages = 4;
+  static constexpr int kPiecePadding = kWmmaAlignment;
+
+  // A TF32 fragment is read 4 along K by 8 across, and each padding puts those in 32 different banks.
+  template <int Rows, int Columns, bool RowsAreK>
+  using Matrix = std::conditional_t<std::is_same_v<T, __half>, Panels<Rows, Columns>,
+                                    Padded<T, Rows, Columns, RowsAreK ? 32 : 16>>;
 };
 
 // The M x N results of one block, and how they are shared among its four warps.
@@ -37,12 +52,12 @@ using Tile64x64 = Tile<64, 64, 2>;
 using Tile128x32 = Tile<128, 32, 4>;
 using Tiles = std::tuple<Tile128x128, Tile128x64, Tile64x128, Tile64x64, Tile128x32>;
 
-// The loaders that make A as they go, and the loads that an element takes: a bilinear sample has four.
+// The loaders that make A as they go: the loads that an element takes, and the samples that a warp keeps.
 struct Im2col {
-  static constexpr int kLoads = 1;
+  static constexpr int kLoads = 1, kWarpSamples = 0;
 };
 struct DeformableIm2col {
-  static constexpr int kLoads = 4;
+  static constexpr int kLoads = 4, kWarpSamples = 64;
 };
 
 // A is the windows. With split-K, each split has its own batch of the target.
@@ -59,7 +74,7 @@ struct GemmArguments {
   Count k_tiles_per_split = 0;
 };
 
-template <typename ItsMath, typename ItsTile, bool TransposedA>
+template <typename ItsMath, typename ItsTile, bool TransposedA, typename Loader = Im2col>
 struct Gemm : Kernel<GemmArguments, ItsTile::kWarps * kWarp>, ItsTile {
   using Math = ItsMath;
   using T = Math::Element;
@@ -70,25 +85,27 @@ struct Gemm : Kernel<GemmArguments, ItsTile::kWarps * kWarp>, ItsTile {
   // A K tile is what one stage holds of both matrices. Each warp loads a vector's worth of B's rows.
   static constexpr int kKVectors = ItsTile::kWarps, kK = kKVectors * kLanes<T>;
 
-  // A vector of padding spreads the rows of each array over the banks.
-  template <int Rows, int Columns, typename Element = T>
-  using Padded = Element[Rows][Columns + kLanes<Element>];
+  template <int Rows, int Columns, bool RowsAreK>
+  using Matrix = Math::template Matrix<Rows, Columns, RowsAreK>;
 
-  // wmma's loads need this alignment.
   struct Stage {
-    alignas(32) std::conditional_t<TransposedA, Padded<kK, kM>, Padded<kM, kK>> a;
-    alignas(32) Padded<kK, kN> b;
+    alignas(kWmmaAlignment) std::conditional_t<TransposedA, Matrix<kK, kM, true>, Matrix<kM, kK, false>> a;
+    alignas(kWmmaAlignment) Matrix<kK, kN, true> b;
   };
 
   // Results leave a warp in square pieces, through shared memory.
-  using Piece = Padded<kWarp, kWarp, Sum>;
+  using Piece = Padded<Sum, kWarp, kWarp, Math::kPiecePadding>;
 
-  union Shared {
-    Stage stages[Math::kStages];
-    Piece pieces[ItsTile::kWarps];
-  };
+  // Shared memory holds the loader's samples, and then as many stages as the launch has room for. The pieces
+  // take the stages' place at the end.
+  static constexpr int kSampleBytes = ItsTile::kWarps * Loader::kWarpSamples * sizeof(Corners<Sum>);
+  static constexpr int stages_in(int bytes) {
+    return std::clamp<int>((bytes - kSampleBytes) / int{sizeof(Stage)}, +kMinStages, +Math::kMaxStages);
+  }
+  static constexpr int shared_bytes(int stages) {
+    return kSampleBytes + std::max(stages * sizeof(Stage), ItsTile::kWarps * sizeof(Piece));
+  }
 
-  static constexpr int kSharedBytes = sizeof(Shared);
   // Three blocks leave a thread 168 of a multiprocessor's 64K registers, which holds up to 64 for sums.
   static constexpr int kSumRegisters = kM * kN * sizeof(Sum) / 4 / (ItsTile::kWarps * kWarp);
   static constexpr int kResidentBlocks = kSumRegisters > 64 ? 2 : 3;
@@ -96,10 +113,10 @@ struct Gemm : Kernel<GemmArguments, ItsTile::kWarps * kWarp>, ItsTile {
 
 // M is the pixels, K the taps and inputs, and B the packed weights: [tap][input][group][output].
 template <typename Math, typename Tile, typename Loader>
-struct ImplicitGemm : Gemm<Math, Tile, false> {};
+struct ImplicitGemm : Gemm<Math, Tile, false, Loader> {};
 
 // M is the taps and inputs, K the pixels, and B is y's gradient. C is the weight gradient, packed.
 template <typename Math, typename Tile, typename Loader>
-struct WeightGradientGemm : Gemm<Math, Tile, true> {};
+struct WeightGradientGemm : Gemm<Math, Tile, true, Loader> {};
 
 }  // namespace visionops::cuda

@@ -85,6 +85,18 @@ struct SumPixels : Kernel<SumPixelsArguments> {
   static constexpr int kSharedBytes = 4 * ThreadGroups::kThreads * sizeof(Sum);
 };
 
+// A memset, for CUDA graphs: every node is then a kernel, whose addresses may always be changed.
+struct FillArguments {
+  void* data;
+  std::size_t bytes;
+  std::uint8_t value;
+};
+
+struct Fill : Kernel<FillArguments> {
+  static constexpr int kVectorsPerThread = 8;
+  static constexpr int kBlockBytes = kThreads * kVectorsPerThread * kVectorBytes;
+};
+
 // Moves weights between a tensor and a packed form, in which segments of inputs are padded.
 struct PackArguments {
   void *tensor, *packed;

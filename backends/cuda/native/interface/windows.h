@@ -33,6 +33,18 @@ struct Deformation {
   View offset, mask;
   // The vectors of the input's channels that share their offsets.
   Divisor field_vectors;
+  // Those that share their group too.
+  Divisor segment_vectors;
+};
+
+// Where a bilinear sample lies, and what weighs its four corners.
+template <typename Sum>
+struct Corners {
+  // From the top left corner, as fractions.
+  Sum down, right;
+  Sum mask;
+  // That corner's pixel, which may lie outside; and a bit for each corner that lies inside, row by row.
+  Count first, inside;
 };
 
 // Direct convolution, for depthwise layers and others with few outputs to a group. A thread makes a strip of
@@ -49,10 +61,14 @@ struct DirectArguments {
   ThreadGroups threads;
 };
 
-template <typename T, int Outputs>
+// A thread has `Outputs` of one group. Or, in a depthwise layer that is channels-last, it has the one output
+// of each of several `Groups`, and loads their inputs as one vector.
+template <typename T, int Outputs, int Groups = 1>
 struct DirectConvolution : Kernel<DirectArguments> {
-  // 8 or 16 sums a thread, which keeps it near 64 registers. Not tuned on a card.
-  static constexpr int kStripPixels = Outputs == 1 ? 8 : 4;
+  static_assert(Outputs == 1 || Groups == 1);
+  // 8 to 32 sums a thread, which keeps it within 128 registers. Not tuned on a card.
+  static constexpr int kStripPixels = Outputs * Groups == 1 ? 8 : 4;
+  static constexpr int kResidentBlocks = Groups > 1 ? 2 : 1;
 };
 
 // Its weight gradient. A thread adds up a patch of taps of one pair of channels, over a run of pixels.
@@ -68,11 +84,12 @@ struct DirectGradientArguments {
   Count run;
   // [run][tap][input][group][output]
   void* partials;
-  // Its members are pairs of channels.
+  // Its members are pairs of channels, or vectors of groups.
   ThreadGroups threads;
 };
 
-template <typename T>
+// `Groups` is as above.
+template <typename T, int Groups = 1>
 struct DirectWeightGradient : Kernel<DirectGradientArguments> {
   static constexpr int kSharedBytes = Arguments::kPatch * Arguments::kPatch * kThreads * sizeof(SumOf<T>);
 };

@@ -41,11 +41,11 @@ DEVICE Vector<T, N> load(void* data, DType dtype, const Spot<N>& spot) {
   Vector<T, N> values{};
   with_stored<T>(data, dtype, [&](const auto* stored) {
     if (spot.is_one_access()) {
-      const auto whole = vector_at<N>(stored + spot.offset);
+      const auto whole = fetch(vector_at<N>(stored + spot.offset));
       values = whole.template as<T>();
     } else {
       UNROLLED for (Count i = 0; i < N; ++i) {
-        if (i < spot.count) values[i] = static_cast<T>(stored[spot[i]]);
+        if (i < spot.count) values[i] = static_cast<T>(fetch(stored[spot[i]]));
       }
     }
   });

@@ -33,55 +33,69 @@ struct Position {
   bool is_inside;
 };
 
-template <typename T>
-class Sample {
- public:
+template <typename Sum>
+struct Sample : Corners<Sum> {
+  using Corners<Sum>::down, Corners<Sum>::right, Corners<Sum>::mask, Corners<Sum>::first,
+      Corners<Sum>::inside;
+
   // `field` numbers the taps through all deformable groups.
   DEVICE Sample(const Windows& windows, const Deformation& d, const Origin& window, const Term& term,
                 Count field) {
     const Sliding& all = windows.all;
     const auto offsets =
-        load<T>(d.offset.data, d.offset.dtype, spot_in<2>(d.offset, window.place, 2 * field));
-    mask = d.mask.data ? value_at<T>(d.mask, window.place, field) : 1;
-    const Position<T> row(all.rows, window.down, term.down, offsets[0]);
-    const Position<T> column(all.columns, window.across, term.across, offsets[1]);
-    is_inside = row.is_inside && column.is_inside;
+        load<Sum>(d.offset.data, d.offset.dtype, spot_in<2>(d.offset, window.place, 2 * field));
+    const Position<Sum> row(all.rows, window.down, term.down, offsets[0]);
+    const Position<Sum> column(all.columns, window.across, term.across, offsets[1]);
+    const bool is_inside = row.is_inside && column.is_inside;
     down = is_inside ? row.fraction : 0;
     right = is_inside ? column.fraction : 0;
+    mask = d.mask.data ? value_at<Sum>(d.mask, window.place, field) : 1;
+    first = window.image + row.first * all.columns.inputs + column.first;
+    inside = 0;
     UNROLLED for (int corner = 0; corner < 4; ++corner) {
-      const Count i = row.first + corner / 2;
-      const Count j = column.first + corner % 2;
-      has_[corner] = is_inside && windows.is_inside(i, j);
-      first_vectors_[corner] = windows.vector_index<T>(window, i, j, 0);
+      const bool has = is_inside && windows.is_inside(row.first + corner / 2, column.first + corner % 2);
+      inside |= Count{has} << corner;
     }
   }
 
-  // Corners go row by row.
-  DEVICE T share(int corner) const {
+  DEVICE bool has(int corner) const { return inside >> corner & 1; }
+
+  DEVICE Sum share(int corner) const {
     return (corner / 2 ? down : 1 - down) * (corner % 2 ? right : 1 - right);
   }
 
-  DEVICE Vector<T> read(const void* image, int corner, Count vector) const {
-    return has_[corner] ? static_cast<const Vector<T>*>(image)[first_vectors_[corner] + vector] : Vector<T>{};
+  // The number of one of a corner's vectors, in the input.
+  template <typename T>
+  DEVICE Count vector_index(const Sliding& all, int corner, Count vector) const {
+    const Count pixel = first + corner / 2 * all.columns.inputs + corner % 2;
+    return pixel * (all.input.channels / kLanes<T>)+vector;
   }
 
-  DEVICE void add(void* image, int corner, Count vector, const Vector<T>& values) const {
-    if (!has_[corner]) return;
-    add_atomically(static_cast<Vector<T>*>(image)[first_vectors_[corner] + vector].lanes, values.lanes);
+  template <typename T>
+  DEVICE Vector<T> read(const Sliding& all, int corner, Count vector) const {
+    if (!has(corner)) return {};
+    return fetch(static_cast<const Vector<T>*>(all.input.data)[vector_index<T>(all, corner, vector)]);
   }
 
-  DEVICE Vector<T> value(const void* image, Count vector) const {
-    Vector<T> sum{};
-    UNROLLED for (int corner = 0; corner < 4; ++corner) sum.add(share(corner), read(image, corner, vector));
-    return sum * mask;
+  // `image` is like the input.
+  DEVICE void add(const Sliding& all, void* image, int corner, Count vector,
+                  const Vector<Sum>& values) const {
+    if (!has(corner)) return;
+    add_atomically(static_cast<Vector<Sum>*>(image)[vector_index<Sum>(all, corner, vector)].lanes,
+                   values.lanes);
   }
 
-  T down, right, mask;
-  bool is_inside;
-
- private:
-  bool has_[4];
-  Count first_vectors_[4];
+  // float16 is blended in float32, and rounded once.
+  template <typename T>
+  DEVICE Vector<T> value(const Sliding& all, Count vector) const {
+    Vector<T> corners[4];
+    UNROLLED for (int corner = 0; corner < 4; ++corner) corners[corner] = read<T>(all, corner, vector);
+    Vector<Sum, kLanes<T>> sum{};
+    UNROLLED for (int corner = 0; corner < 4; ++corner) {
+      sum.add(share(corner), corners[corner].template as<Sum>());
+    }
+    return (sum * mask).template as<T>();
+  }
 };
 
 template <typename T>
@@ -105,15 +119,16 @@ DEVICE void run(Col2im<T>, const Col2imArguments& args) {
   T dots[4] = {};
   const bool needs_dots = args.doffset.data || args.dmask.data;
   const Count first = field / taps * field_vectors;
-  const Count end = thread.is_active && sample.is_inside ? first + field_vectors : 0;
+  const Count end = thread.is_active && sample.inside ? first + field_vectors : 0;
   for (Count vector = first + thread.member; vector < end; vector += args.threads.size()) {
     const auto [group, within] = args.group_vectors.divide(vector);
     const Vector<T> gradient = samples[(group * taps + tap) * args.group_vectors + within];
     UNROLLED for (int corner = 0; corner < 4; ++corner) {
-      if (needs_dots) dots[corner] += gradient.dot(sample.read(args.windows.input.data, corner, vector));
+      if (needs_dots) dots[corner] += gradient.dot(sample.template read<T>(args.windows, corner, vector));
     }
     UNROLLED for (int corner = 0; corner < 4; ++corner) {
-      if (args.dx) sample.add(args.dx, corner, vector, gradient * (sample.share(corner) * sample.mask));
+      if (args.dx)
+        sample.add(args.windows, args.dx, corner, vector, gradient * (sample.share(corner) * sample.mask));
     }
   }
   if (!needs_dots) return;
@@ -127,7 +142,7 @@ DEVICE void run(Col2im<T>, const Col2imArguments& args) {
   const Vector<T, 2> slopes{(1 - sample.right) * (dots[2] - dots[0]) + sample.right * (dots[3] - dots[1]),
                             (1 - sample.down) * (dots[1] - dots[0]) + sample.down * (dots[3] - dots[2])};
   if (args.doffset.data)
-    write(args.doffset, window.place, 2 * field, 2, slopes * (sample.is_inside ? sample.mask : 0));
+    write(args.doffset, window.place, 2 * field, 2, slopes * (sample.inside ? sample.mask : 0));
   if (args.dmask.data) write(args.dmask, window.place, field, 1, dmask);
 }
 

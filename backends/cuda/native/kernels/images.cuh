@@ -30,6 +30,21 @@ DEVICE void run(Rearrange<Sum>, const RearrangeArguments& args) {
   write(args.to, thread.item, segment * args.to_segment + first, args.to_segment - first, sums);
 }
 
+DEVICE void run(Fill, const FillArguments& args) {
+  auto* bytes = static_cast<std::uint8_t*>(args.data);
+  const std::uint32_t word = args.value * 0x01010101u;
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes) % kVectorBytes == 0;
+  std::size_t first = std::size_t{blockIdx.x} * Fill::kBlockBytes + threadIdx.x * kVectorBytes;
+  ROLLED for (int i = 0; i < Fill::kVectorsPerThread; ++i, first += Fill::kThreads * kVectorBytes) {
+    const std::size_t end = minimum(first + kVectorBytes, args.bytes);
+    if (is_aligned && end == first + kVectorBytes) {
+      vector_at<4>(reinterpret_cast<std::uint32_t*>(bytes + first)) = {word, word, word, word};
+    } else {
+      ROLLED for (std::size_t at = first; at < end; ++at) bytes[at] = args.value;
+    }
+  }
+}
+
 template <typename Sum>
 DEVICE void run(SumPixels<Sum>, const SumPixelsArguments& args) {
   DEBUG_ASSERT(args.threads.members == ceil_div(args.from.channels, 4));

@@ -19,6 +19,19 @@ DEVICE void* shared_memory() {
   return memory;
 }
 
+// What the launch asked for.
+DEVICE int shared_memory_bytes() {
+  int bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
+
+// One load from global memory. The emulated driver counts these.
+template <typename T>
+DEVICE T fetch(const T& value) {
+  return value;
+}
+
 // A GPU checks this by itself, at every access.
 DEVICE void expect_aligned(const void*, int) {}
 

@@ -119,15 +119,15 @@ class Microkernel<K, TensorCores<T>> {
     UNROLLED for (int i = 0; i < 2; ++i) {
       UNROLLED for (int j = 0; j < 2; ++j) {
         wmma::store_matrix_sync(&piece[i * kSide][j * kSide], sums_[2 * down + i][2 * across + j],
-                                std::extent_v<typename K::Piece, 1>, wmma::mem_row_major);
+                                kPitchOf<typename K::Piece>, wmma::mem_row_major);
       }
     }
   }
 
  private:
-  template <typename Fragment, int Rows, int Pitch>
-  DEVICE static void load(Fragment& fragment, const T (&matrix)[Rows][Pitch], int row, int column) {
-    wmma::load_matrix_sync(fragment, &matrix[row][column], Pitch);
+  template <typename Fragment, typename Matrix>
+  DEVICE static void load(Fragment& fragment, const Matrix& matrix, int row, int column) {
+    wmma::load_matrix_sync(fragment, &matrix[row][column], kPitchOf<Matrix>);
     Fragments<T>::round(fragment);
   }
 

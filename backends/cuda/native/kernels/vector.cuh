@@ -19,6 +19,11 @@ struct alignas(N * sizeof(T) < kVectorBytes ? N * sizeof(T) : kVectorBytes) Vect
     UNROLLED for (int i = 0; i < N; ++i) lanes[i] += factor * other[i];
   }
 
+  // Lane by lane.
+  DEVICE void add(const Vector& factors, const Vector& other) {
+    UNROLLED for (int i = 0; i < N; ++i) lanes[i] += factors[i] * other[i];
+  }
+
   DEVICE Vector operator*(T factor) const {
     Vector result;
     UNROLLED for (int i = 0; i < N; ++i) result[i] = lanes[i] * factor;

@@ -47,6 +47,13 @@ constexpr bool kHasTf32 = true;
 
 using emulated::commit_copies;
 using emulated::shared_memory;
+using emulated::shared_memory_bytes;
+
+template <typename T>
+T fetch(const T& value) {
+  ++emulated::loads[sizeof(T)];
+  return value;
+}
 
 inline void expect_aligned(const void* address, int bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes)

@@ -24,17 +24,21 @@ struct Settings {
   Order order = text("ORDER") == "forward"    ? Order::kForward
                 : text("ORDER") == "backward" ? Order::kBackward
                                               : Order::kAlternating;
-  std::string log = text("LOG");
+  bool has_pools = number("POOLS", 1);
+  std::string log = text("LOG"), trace = text("TRACE");
+  int teardown_ms = number("TEARDOWN_MS", 0);
 
   // One call of one function fails.
   std::string failing = text("FAIL");
   long long successes = number("FAIL_AFTER", 0);
   CUresult failure = static_cast<CUresult>(number("FAIL_WITH", CUDA_ERROR_ILLEGAL_ADDRESS));
 
-  // What a block may ask for, by the programming guide's table.
-  int most_shared_bytes() const {
-    return (capability < 80 ? 64 : capability == 80 ? 163 : capability == 90 ? 227 : 99) << 10;
+  // A multiprocessor's, by the programming guide's table. A block may ask for all but what is reserved.
+  int shared_bytes() const {
+    const bool is_large = capability == 90 || capability / 10 == 10;
+    return (capability < 80 ? 64 : capability == 80 ? 164 : is_large ? 228 : 100) << 10;
   }
+  int reserved_shared_bytes() const { return capability < 80 ? 0 : 1 << 10; }
 };
 
 }  // namespace emulated

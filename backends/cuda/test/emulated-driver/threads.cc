@@ -106,6 +106,7 @@ CUresult run_grid(const Kernel& kernel, const void* arguments, const Launch& lau
   running.arguments = arguments;
   running.shared = shared.bytes();
   running.result = CUDA_SUCCESS;
+  loads = {};
   blockDim = {launch.threads, 1, 1};
   for (unsigned turn = 0; turn < launch.blocks && !running.result; ++turn) {
     running.is_backward =
@@ -123,6 +124,7 @@ void fault(CUresult result, const char* cause) {
 }
 
 void* shared_memory() { return running.shared.data(); }
+int shared_memory_bytes() { return running.shared.size(); }
 void await_block() { wait_as(State::kAtBlock); }
 void await_warp() { wait_as(State::kAtWarp); }
 

@@ -5,6 +5,7 @@
 #include <cuda.h>
 #include <vector_types.h>
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -34,10 +35,14 @@ struct Launch {
 
 CUresult run_grid(const Kernel& kernel, const void* arguments, const Launch& launch);
 
+// The last grid's calls of `fetch`, by their bytes.
+inline std::array<std::size_t, 33> loads;
+
 // The rest is for a running thread.
 
 [[noreturn]] void fault(CUresult result, const char* cause);
 void* shared_memory();
+int shared_memory_bytes();
 void await_block();
 void await_warp();
 // Swaps values with another lane of the warp.

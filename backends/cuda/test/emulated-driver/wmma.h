@@ -36,10 +36,12 @@ struct fragment {
   float x[num_elements];
 };
 
+// The programming guide asks for the first. PTX asks that each row be aligned to a lane's fragment, which is
+// 32 bytes but for TF32's factors.
 template <typename T>
-void check_matrix(const T* first, unsigned pitch) {
+void check_matrix(const T* first, unsigned pitch, int fragment_bytes) {
   visionops::cuda::expect_aligned(first, 32);
-  visionops::cuda::expect_aligned(first + pitch, 16);
+  visionops::cuda::expect_aligned(first + pitch, fragment_bytes);
 }
 
 // The header's own conversion takes most of a test's time.
@@ -64,7 +66,7 @@ void fill_fragment(Fragment& f, float value) {
 template <typename Use, int K, typename Precision, typename Order, typename T>
 void load_matrix_sync(fragment<Use, 16, 16, K, Precision, Order>& f, const T* first, unsigned pitch) {
   static_assert(K == (std::is_same_v<Precision, precision::tf32> ? 8 : 16) && sizeof(T) * K == 32);
-  check_matrix(first, pitch);
+  check_matrix(first, pitch, std::is_same_v<Precision, precision::tf32> ? 16 : 32);
   for (int i = 0; i < f.num_elements; ++i) {
     f.x[i] = widened(first[std::is_same_v<Order, row_major> ? f.row(i) * pitch + f.column(i)
                                                             : f.column(i) * pitch + f.row(i)]);
@@ -73,7 +75,7 @@ void load_matrix_sync(fragment<Use, 16, 16, K, Precision, Order>& f, const T* fi
 
 template <typename Sums>
 void store_matrix_sync(float* first, const Sums& f, unsigned pitch, layout_t) {
-  check_matrix(first, pitch);
+  check_matrix(first, pitch, 32);
   for (int i = 0; i < f.num_elements; ++i) first[f.row(i) * pitch + f.column(i)] = f.x[i];
 }
 
