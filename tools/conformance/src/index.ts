@@ -16,7 +16,7 @@ export interface Target {
   readonly seed?: number;
   /** The machine may lack this backend, even under CI. */
   readonly optional?: boolean;
-  /** It refuses float64 and int64. */
+  /** It computes as WebGPU does: no float64, no int64 convolutions, and no subnormals in arithmetic. */
   readonly only32Bits?: boolean;
   /** It refuses float64. */
   readonly noFloat64?: boolean;

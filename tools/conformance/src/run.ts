@@ -39,8 +39,8 @@ async function main(): Promise<void> {
   const sampling: Sampling = {
     runs: positive('runs', values.runs),
     seed: positive('seed', values.seed),
-    only32Bits: backend === 'webgpu' && suite === 'operators',
-    noFloat64: backend === 'wasm' || backend === 'webgpu',
+    only32Bits: backend === 'webgpu',
+    noFloat64: backend === 'wasm',
     variant: values.variant === undefined ? undefined : variantOf(values.variant),
   };
   const [shard, shards] = values.shard.split('/').map((part) => positive('shard', part));

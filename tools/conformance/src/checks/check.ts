@@ -9,9 +9,12 @@ export interface Sampling {
   readonly seed: number;
   /** How long to look for a smaller case after a failure. */
   readonly shrinkMilliseconds?: number;
-  /** The backend has neither float64 nor int64. Generated cases take the 32-bit type instead. */
+  /**
+   * The backend computes as WebGPU does: it has no float64, convolves no int64, and its float32 arithmetic may take a
+   * subnormal for 0. Generated cases take the 32-bit type instead.
+   */
   readonly only32Bits?: boolean;
-  /** The same for float64 alone. */
+  /** The backend lacks float64 alone. */
   readonly noFloat64?: boolean;
   /** Stated cases run in this layout alone, and in this dtype alone if they have it. By default they run in all. */
   readonly variant?: { readonly dtype: DType; readonly layout: Layout } | undefined;

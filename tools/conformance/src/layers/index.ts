@@ -2,7 +2,7 @@
 import { type Device, OpError } from '@visionops/core';
 import fc from 'fast-check';
 import fixture from '../../fixtures/layers.json' with { type: 'json' };
-import { type Check, hasDType, type Sampling } from '../checks/check.js';
+import type { Check, Sampling } from '../checks/check.js';
 import { ensure, expectSameBits } from '../compare.js';
 import { referenceResults } from '../execute.js';
 import { countOf } from '../host.js';
@@ -13,6 +13,7 @@ import { LAYER_FAMILIES } from './cases/index.js';
 import { type Purpose, range } from './draw.js';
 import type { Family } from './family.js';
 import { type Answers, expectGolden, goldensOf, titleOf } from './goldens.js';
+import { canRun, hasDType, withinRange } from './limits.js';
 
 export type { Check, Sampling } from '../checks/check.js';
 
@@ -51,13 +52,14 @@ function* callsOf(family: Family, section: Section, sampling: Sampling): Generat
     const purpose = { budget: random.pick(section.budgets), ...(hostile && { hostile }) };
     // Or a dtype would always meet the same layout.
     const turn = firstTurn + i + Math.floor(i / dtypes.length) * (dtypes.length + 1);
-    const call = drawCall(family, random.int32(), turn, dtypes[(firstDType + i) % dtypes.length], purpose);
+    const drawn = drawCall(family, random.int32(), turn, dtypes[(firstDType + i) % dtypes.length], purpose);
+    const call = withinRange(drawn, family, sampling);
     const gradientsBy = random.pick([
       'vjp',
       'adding',
       hasBackward(family.name) ? 'backward' : 'vjp',
     ] as const);
-    yield hostile && hostile !== 'indices' ? call : { ...call, gradientsBy };
+    if (canRun(call, sampling)) yield hostile && hostile !== 'indices' ? call : { ...call, gradientsBy };
   }
 }
 
@@ -95,7 +97,7 @@ function goldenCheck(family: Family): Check {
         await expectGolden(
           device,
           family,
-          golden.filter(({ tensors }) => hasDType(sampling, Object.values(tensors)[0].dtype)),
+          golden.filter((call) => canRun(call, sampling)),
           answers?.[i] ?? {},
         );
       }

@@ -1,5 +1,5 @@
 /** Pooling, resampling, suppression, and the convolutions' activations. */
-import { generate, inLayout, reorder } from '../../host.js';
+import { generate, type HostTensor, inLayout, reorder, valuesOf } from '../../host.js';
 import { type Draw, isFloat } from '../draw.js';
 import { EVERY, type Family, FLOATS, families, type Sketch } from '../family.js';
 
@@ -22,6 +22,12 @@ const MOST_BOXES = 3000;
 
 function both<T>(draw: (axis: number) => T): T[] {
   return [draw(0), draw(1)];
+}
+
+/** What a weight that is not finite makes of padding is unspecified. */
+function finiteIf(isPadded: boolean, weight: HostTensor): HostTensor {
+  const values = valuesOf(weight);
+  return isPadded ? generate(weight, (i) => (Number.isFinite(values[i]) ? values[i] : 0)) : weight;
 }
 
 function sliding(d: Draw, dilates: boolean): Sketch {
@@ -113,7 +119,7 @@ function convolution(name: string): Family['draw'] {
           name === 'deformableConv2d'
             ? generate({ shape: image(2 * side * side), dtype: d.dtype }, fraction)
             : undefined,
-        weight: d.tensor([...filters, side, side], coarse(0.25)),
+        weight: finiteIf(side > 1, d.tensor([...filters, side, side], coarse(0.25))),
         bias: d.maybe(d.tensor([outputs], coarse(0.5))),
         residual: d.maybe(d.tensor(image(outputs), coarse(0.5))),
         slope: activation === 'prelu' ? d.tensor([d.pick([outputs, outputs, 1])]) : undefined,
