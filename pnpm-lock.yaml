@@ -128,6 +128,9 @@ importers:
 
   backends/webgpu:
     devDependencies:
+      '@visionops/compile':
+        specifier: workspace:^
+        version: link:../../packages/compile
       '@visionops/conv2d':
         specifier: workspace:^
         version: link:../../packages/conv2d

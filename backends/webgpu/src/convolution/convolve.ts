@@ -1,4 +1,4 @@
-/** Which shader a plain or transposed convolution gets. Only channels decide, never the image's size. */
+/** Which shader a plain or transposed convolution gets. The image's size has no say, unless it is one pixel. */
 
 import { MAX_DIRECT_OUTPUTS } from '../tuning.js';
 import type { Shader } from '../wgsl/shader.js';
@@ -15,7 +15,11 @@ export function convolve(geometry: Geometry, input: Operand, weight: Slot, resul
   const inputs = x.channels / groups;
   const outputs = y.channels / groups;
   const lanewise = groups > 1 && (inputs === 1 || outputs === 1);
-  if (outputs <= MAX_DIRECT_OUTPUTS) return [directConvolution(geometry, lanewise, input, weight, result)];
+  // As in a squeeze-and-excitation gate, whose few rows would leave a tile empty.
+  const isVector =
+    x.height * x.width * y.height * y.width * geometry.rows.kernel === 1 && y.batch <= MAX_DIRECT_OUTPUTS;
+  if (outputs <= MAX_DIRECT_OUTPUTS || isVector)
+    return [directConvolution(geometry, lanewise, input, weight, result)];
   return splitK(gemmProblem(geometry, im2colLoader(geometry, input), weight, result), weight);
 }
 

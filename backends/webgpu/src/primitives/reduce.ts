@@ -122,14 +122,20 @@ function rowShader(root: Term, scalar: Scalar, tiling: Tiling, y: View): Shader 
     const monoid = MONOIDS[op] as Monoid;
     const take = (value: string): string =>
       `total${i} = ${operation(scalar, monoid.combine, [`total${i}`, value])};`;
-    // Every lane combines all of them in the same order, and so has the same total.
+    const gather = (count: number, stride: number, first: string): string => `
+      total${i} = ${monoid[scalar]};
+      for (var k = 0u; k < ${count}; k++) { ${take(`partials[slot(own, ${first} + k * ${stride})]`)} }`;
+    // A whole workgroup's partial results go in two rounds of 8.
+    const stride = lanes / SECTOR_LANES;
+    const firstRound = `
+      if (lane < ${SECTOR_LANES}) { ${gather(stride, SECTOR_LANES, 'lane')} partials[thread] = total${i}; }
+      workgroupBarrier();`;
+    // Every lane combines them in the same order, and so has the same total.
     const share = `
       partials[thread] = total${i};
       workgroupBarrier();
-      total${i} = ${monoid[scalar]};
-      for (var other = 0u; other < ${lanes}; other++) {
-        ${take(`partials[${isInner ? `own * ${lanes} + other` : `other * ${perGroup} + own`}]`)}
-      }
+      ${stride > 1 ? firstRound : ''}
+      ${gather(SECTOR_LANES, 1, '0')}
       workgroupBarrier();`;
     return `var total${i} = ${monoid[scalar]}; ${overRow(take(callOf(args[0])))} ${lanes > 1 ? share : ''}`;
   };
@@ -141,6 +147,8 @@ function rowShader(root: Term, scalar: Scalar, tiling: Tiling, y: View): Shader 
     ${locator('row_start', nestOf(across, views, leader))}
     ${locator('within_row', nestOf(along, Object.fromEntries(moves), leader))}${joined(functions)}
     var<workgroup> partials: array<${typeOf(scalar)}, ${THREADS}>;
+
+    fn slot(own: u32, lane: u32) -> u32 { return ${isInner ? `own * ${lanes} + lane` : `lane * ${perGroup} + own`}; }
 
     fn run(workgroup: u32, thread: u32) {
       let lane = thread ${isInner ? `% ${lanes}` : `/ ${perGroup}`};
