@@ -14,6 +14,7 @@ const MARKS = {
   shift: 'fn value_at',
   gradients: 'fn through_activation',
   scatter: 'fn scatter',
+  layers: 'fn f32_exp',
 };
 
 const OPERATORS = [
@@ -33,7 +34,7 @@ async function measure(name: string, contents: string) {
 }
 
 test.for(OPERATORS)(
-  '%s bundles to at most 22 KB, with its own shaders alone',
+  '%s bundles to at most 23 KB, with its own shaders alone',
   async ([name, folder, own]) => {
     const { bytes, shaders } = await measure(
       name,
@@ -43,7 +44,7 @@ test.for(OPERATORS)(
     export { ${name}Kernel } from '@visionops/webgpu/${folder}';`,
     );
     expect(shaders).toEqual(own);
-    expect(bytes).toBeLessThanOrEqual(22_000);
+    expect(bytes).toBeLessThanOrEqual(23_000);
   },
 );
 

@@ -6,3 +6,5 @@ describeOnDawn({
   only: WITHOUT_WINOGRAD,
   variant: { dtype: 'float32', layout: 'NHWC' },
 });
+
+describeOnDawn({ name: 'webgpu', suite: 'layers', runs: 0.05, only: /^(?!layers' golden values: .*drawn)/ });

@@ -7,4 +7,4 @@ describeOnDawn({
   variant: { dtype: 'float32', layout: 'NHWC' },
 });
 
-describeOnDawn({ name: 'webgpu', suite: 'no-layers' });
+describeOnDawn({ name: 'webgpu', suite: 'layers', only: /golden values: (relu|amax|topk): drawn/ });

@@ -41,6 +41,20 @@ test.for([
   expect(await run(`${PRELUDE} const device = await createDevice(webgpu()); ${ending}`)).toBe('9\n');
 });
 
+test('Node sleeps through a long wait, and keeps its own setImmediate', async ({ gpu: _ }) => {
+  const script = `${PRELUDE}
+    const device = await createDevice(webgpu());
+    const polls = [];
+    for (const name of ['setImmediate', 'setTimeout']) {
+      const schedule = globalThis[name];
+      globalThis[name] = (...args) => polls.push(name) && schedule(...args);
+    }
+    const own = setImmediate;
+    await conv2d(device.zeros([1, 128, 64, 64]), device.zeros([128, 128, 3, 3])).read();
+    console.log([...new Set(polls.slice(polls.indexOf('setTimeout')))], setImmediate === own);`;
+  expect(await run(script)).toBe("[ 'setTimeout' ] true\n");
+});
+
 const inWorker = (body: string) => `
   import { Worker } from 'node:worker_threads';
   const worker = new Worker(${JSON.stringify(PRELUDE + body)}, { eval: true });

@@ -31,11 +31,11 @@ async function expectExactBins(device) {
 test('every box size gives the bins of the reference', ({ device }) => expectExactBins(device));
 
 test.for([-3, 3])('and does so when division is off by %i places', async (places, { gpu, device }) => {
-  const exact = /vec2f\(dividend\) ?\/ ?vec2f\(divisor\)/;
+  const exact = /1 ?\/ ?f32\(divisor\)/;
   let changed = 0;
   intercept(gpu, 'createShaderModule', (create, { code }) => {
     changed += Number(exact.test(code));
-    return create({ code: code.replace(exact, `bitcast<vec2f>(bitcast<vec2i>($&) + ${places})`) });
+    return create({ code: code.replace(exact, `bitcast<f32>(bitcast<i32>($&) + ${places})`) });
   });
   await expectExactBins(device);
   expect(changed).toBe(1);

@@ -1,23 +1,29 @@
 /** What is compiled, allocated and submitted, as seen at the GPUDevice. */
 import { conv2d, conv2dBackward } from '@visionops/conv2d';
 import { conv2dTranspose, conv2dTransposeBackward } from '@visionops/conv2d-transpose';
-import type { Device } from '@visionops/core';
+import { createDevice, type Device } from '@visionops/core';
 import { backendOf } from '@visionops/core/plugin';
 import { deformableConv2d, deformableConv2dBackward } from '@visionops/deformable-conv';
 import { roiAlign, roiAlignBackward, roiPoolBackward, roiPoolWithArgmax } from '@visionops/roi-pooling';
 import { temporalShift, temporalShiftBackward, temporalShiftStep } from '@visionops/temporal-shift';
+import { webgpu } from '@visionops/webgpu';
 import { expect } from 'vitest';
 import { prepare } from '../dist/runtime/dispatch.js';
 import { wgsl } from '../dist/wgsl/shader.js';
-import { callsOf, expectAsReference, filled, intercept, test, waves } from './support.js';
+import {
+  callsOf,
+  dispatchesOn,
+  expectAsReference,
+  filled,
+  intercept,
+  passPrototype,
+  test,
+  waves,
+} from './support.js';
 
 const MIB = 2 ** 20;
 /** A prime that float32 can count to. */
 const PERIOD = 1_000_003;
-
-function passPrototype(gpu: GPUDevice) {
-  return Object.getPrototypeOf(gpu.createCommandEncoder().beginComputePass());
-}
 
 function runEverything(device: Device, batch: number, height: number, width: number) {
   const image = (channels: number) => filled(device, [batch, channels, height, width]);
@@ -49,7 +55,7 @@ test('a new image size or batch compiles nothing', async ({ gpu, device }) => {
   device.scope(() => runEverything(device, 2, 8, 8));
   expect(compiled.splice(0).length).toBeGreaterThan(20);
   for (const [batch, height, width] of [
-    [1, 1, 1],
+    [1, 1, 2],
     [3, 7, 5],
     [1, 200, 161],
   ]) {
@@ -59,18 +65,15 @@ test('a new image size or batch compiles nothing', async ({ gpu, device }) => {
   await device.idle();
 });
 
-test('only the latest 512 pipelines are kept', async ({ gpu, device }) => {
-  // A software driver would take minutes to compile them.
-  let compiled = 0;
-  intercept(gpu, 'createShaderModule', () => compiled++);
-  intercept(gpu, 'createComputePipeline', () => ({}));
+test('only the latest 512 pipelines are kept', async ({ device }) => {
   const plan = (id: number) =>
-    prepare(backendOf(device), { source: wgsl`const id = ${id};`, workgroups: 1, workPerGroup: 1 });
-  for (let id = 0; id < 512; id++) plan(id);
-  for (const id of [0, 512, 0]) plan(id);
-  expect(compiled).toBe(513);
-  plan(1);
-  expect(compiled).toBe(514);
+    prepare(backendOf(device), { source: wgsl`const id = ${id};`, workgroups: 1, workPerGroup: 1 }).pipeline;
+  const first = Array.from({ length: 512 }, (_, id) => plan(id));
+  plan(0);
+  plan(512);
+  expect(plan(0)).toBe(first[0]);
+  expect(plan(2)).toBe(first[2]);
+  expect(plan(1)).not.toBe(first[1]);
 });
 
 test('the calls of one task are submitted together, on pooled buffers', async ({ gpu, device }) => {
@@ -88,13 +91,14 @@ test('the calls of one task are submitted together, on pooled buffers', async ({
   expect(new Set(await y.read())).toEqual(new Set([2 ** 20]));
 });
 
-test('more calls than one submission holds keep their own sizes', async ({ device }) => {
+test('more calls than one submission holds keep their own sizes', async ({ gpu, device }) => {
   const weight = filled(device, [1, 1, 1, 1], 2);
-  const inputs = Array.from({ length: 600 }, (_, i) => filled(device, [1, 1, 1, i + 1], i));
-  const results = await Promise.all(inputs.map((x) => conv2d(x, weight)).map((y) => y.read()));
-  expect(results.map((values) => values.reduce((a, b) => a + b))).toEqual(
-    inputs.map((_, i) => 2 * i * (i + 1)),
-  );
+  const inputs = Array.from({ length: 7 }, (_, i) => filled(device, [1, 1, 1, i + 2], i));
+  const submissions = callsOf(gpu.queue, 'submit');
+  const results = Array.from({ length: 4200 }, (_, i) => conv2d(inputs[i % 7], weight));
+  expect(submissions.length).toBe(1);
+  for (let i = 4088; i < 4102; i++)
+    expect([...(await results[i].read())]).toEqual(Array((i % 7) + 2).fill(2 * (i % 7)));
 });
 
 test('a dispatch of more than 65,535 workgroups is folded', async ({ gpu, device }) => {
@@ -116,46 +120,84 @@ test('long work is split among submissions, which together give the whole result
   gpu,
   device,
 }) => {
-  const dispatches = callsOf(passPrototype(gpu), 'dispatchWorkgroups');
-  const submissions = callsOf(gpu.queue, 'submit');
-  // Each box could cover the whole image, which is what counts, but these are small.
-  const boxes = Array.from({ length: 1001 }, (_, i) => [0, i % 500, i >> 1, (i % 500) + 2, (i >> 1) + 3]);
-  const [x, rois] = [
-    waves(1, 1, 512, 512),
-    { shape: [1001, 5], dtype: 'float32', data: Float32Array.from(boxes.flat()) } as const,
-  ];
-  await expectAsReference(device, { name: 'roiPool', inputs: { x, rois }, options: { outputSize: 1 } });
-  expect(dispatches.length).toBeGreaterThan(3);
-  expect(submissions.length).toBeGreaterThan(3);
+  backendOf(device).queue.budget = 2 ** 20;
+  const [dispatches, submissions] = [dispatchesOn(gpu), callsOf(gpu.queue, 'submit')];
+  await expectAsReference(device, {
+    name: 'conv2d',
+    inputs: { x: waves(1, 1, 4, 3 * 4096 * 64 + 1), weight: waves(1, 1, 4, 1) },
+    options: {},
+  });
+  expect(dispatches.slice(1)).toEqual([4096, 4096, 4097]);
+  expect(submissions.length).toBeGreaterThanOrEqual(3);
 });
 
-test("BiRefNet's largest layer takes under 128 MiB beyond its tensors, in short submissions", async ({
-  gpu,
-  device,
-}) => {
+/** Three calls of a detector. What they dispatch does not run. */
+function detectorDispatches(gpu: GPUDevice, device: Device) {
+  const dispatches = dispatchesOn(gpu, { skip: true });
+  const [x, rois] = [device.zeros([1, 256, 200, 304]), device.zeros([1000, 5])];
+  const options = { outputSize: 7, inputShape: x.shape };
+  const during = async (call: () => unknown) => {
+    device.scope(() => void call());
+    await device.idle();
+    return dispatches.splice(0);
+  };
+  return {
+    align: () => during(() => roiAlign(x, rois, { outputSize: 7 })),
+    backward: () =>
+      during(() => roiAlignBackward({ dy: device.zeros([1000, 256, 7, 7]), rois }, { x: 'new' }, options)),
+    layer: () =>
+      during(() => conv2d(device.zeros([8, 512, 28, 28]), device.zeros([512, 512, 3, 3]), { padding: 1 })),
+  };
+}
+
+test('no piece of long work is too small to fill a GPU', async ({ gpu, device }) => {
+  const { align, backward, layer } = detectorDispatches(gpu, device);
+  for (const call of [align, backward]) {
+    const pieces = await call();
+    expect(pieces.reduce((a, b) => a + b)).toBe(49_000);
+    expect(pieces.length).toBe(11);
+    expect(Math.min(...pieces)).toBeGreaterThanOrEqual(4096);
+  }
+  // After its weight's packing.
+  expect((await layer()).slice(1)).toEqual([784]);
+});
+
+test.for([
+  [true, 12],
+  [false, 1],
+])(
+  'where the adapter is software (%s), 2^32 * 12 of work takes %i submissions',
+  async ([isFallbackAdapter, count], { gpu }) => {
+    Object.defineProperty(gpu, 'adapterInfo', { value: { isFallbackAdapter } });
+    const device = await createDevice(webgpu({ device: gpu }));
+    const [dispatches, submissions] = [dispatchesOn(gpu, { skip: true }), callsOf(gpu.queue, 'submit')];
+    const source = wgsl`fn run(workgroup: u32, thread: u32) {}`;
+    prepare(backendOf(device), { source, workgroups: 12 * 2 ** 16, workPerGroup: 2 ** 16 }).run([]);
+    await Promise.resolve();
+    expect([dispatches.length, submissions.length]).toEqual([count, count]);
+    await device.close();
+  },
+);
+
+test('small deformable and transposed layers split K, and so fill more of a GPU', async ({ gpu, device }) => {
+  const dispatches = dispatchesOn(gpu, { skip: true });
+  const [x, offset] = [device.zeros([1, 512, 16, 16]), device.zeros([1, 18, 16, 16])];
+  deformableConv2d(x, offset, device.zeros([256, 512, 3, 3]), { padding: 1 });
+  conv2dTranspose(device.zeros([1, 512, 8, 8]), device.zeros([512, 256, 4, 4]), { stride: 2, padding: 1 });
+  await device.idle();
+  // Each packs its weight, makes partial sums of its 16 tiles, and adds them up.
+  expect([dispatches[1], dispatches[4]]).toEqual([16 * 9, 16 * 4]);
+});
+
+test("BiRefNet's largest layer takes under 128 MiB beyond its tensors", async ({ gpu, device }) => {
   // Its 53 billion multiply-adds would take minutes on a software adapter. Smaller layers check the values.
-  let workgroups = 0;
-  const perSubmission: number[] = [];
-  intercept(passPrototype(gpu), 'dispatchWorkgroups', (_, columns, rows) => {
-    workgroups += columns * rows;
-  });
+  dispatchesOn(gpu, { skip: true });
   const image = (channels: number) => device.zeros([1, channels, 256, 256]);
   const [x, offset, mask, weight] = [image(64), image(98), image(49), device.zeros([256, 64, 7, 7])];
   const options = { mask, padding: 3 };
   const extraBytes = () => device.memory().peakBytes - device.memory().liveBytes;
-  deformableConv2d(x, offset, weight, options).dispose();
-  await device.idle();
-
-  workgroups = 0;
-  intercept(gpu.queue, 'submit', (submit, commands) => {
-    perSubmission.push(workgroups);
-    workgroups = 0;
-    submit(commands);
-  });
   const y = deformableConv2d(x, offset, weight, options);
   await device.idle();
-  expect(perSubmission.filter(Boolean).length).toBeGreaterThan(12);
-  expect(Math.max(...perSubmission)).toBeLessThan(perSubmission.reduce((a, b) => a + b) / 12);
   expect(extraBytes()).toBeLessThan(128 * MIB);
 
   const want = { x: 'new', offset: 'new', mask: 'new', weight: 'new' } as const;

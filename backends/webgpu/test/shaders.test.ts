@@ -22,7 +22,7 @@ test('the bounds check counts the reads past a tensor', async ({ gpu: _ }) => {
     { name: 'y', element: 'f32', writes: true },
   ];
   const copy = wgsl`${{ bindings }} fn each(i: u32) { y[i] = x[i]; }`;
-  prepare(backendOf(device), forEach(8, 1, copy))([device.zeros([5]), device.zeros([8])].map(bufferOf));
+  prepare(backendOf(device), forEach(8, 1, copy)).run([device.zeros([5]), device.zeros([8])].map(bufferOf));
   await device.idle();
   expect([await takeOverruns(), await takeOverruns()]).toEqual([3, 0]);
   await device.close();

@@ -1,7 +1,7 @@
 /** Shapes on the edges of this backend's own shaders, which a few generated cases could miss. */
 import { expect } from 'vitest';
-import { host } from '../../../tools/conformance/src/host.js';
-import { callsOf, expectAsReference, test, waves } from './support.js';
+import { host, inLayout } from '../../../tools/conformance/src/host.js';
+import { callsOf, dispatchesOn, expectAsReference, test, waves } from './support.js';
 
 test('a small image with a long K goes by split-K', async ({ gpu, device }) => {
   const dispatches = callsOf(gpu, 'createBindGroup');
@@ -19,6 +19,26 @@ test('a small image with a long K goes by split-K', async ({ gpu, device }) => {
   // Each packs its weight, makes partial sums, and adds them up.
   expect(dispatches.length).toBe(6);
 });
+
+test.for(['NCHW', 'NHWC'] as const)(
+  'so do small deformable and transposed layers in %s',
+  async (layout, { gpu, device }) => {
+    const dispatches = dispatchesOn(gpu);
+    const image = (channels: number) => waves(...inLayout([1, channels, 5, 3], layout));
+    const epilogue = { bias: waves(12), residual: image(12) };
+    await expectAsReference(device, {
+      name: 'deformableConv2d',
+      inputs: { x: image(120), offset: image(18), mask: image(9), weight: waves(12, 120, 3, 3), ...epilogue },
+      options: { padding: 1, layout, activation: 'relu' },
+    });
+    await expectAsReference(device, {
+      name: 'conv2dTranspose',
+      inputs: { x: image(260), weight: waves(260, 12, 3, 3), bias: waves(12) },
+      options: { stride: 2, layout, activation: 'silu' },
+    });
+    expect(dispatches.length).toBe(6);
+  },
+);
 
 test.for([
   [

@@ -15,11 +15,11 @@ export const unavailable = await createDevice(webgpu()).then(
   },
 );
 
-/** The least that WebGPU promises: default limits, and no `shader-f16`. */
-export async function plainGpuDevice() {
+/** By default the least that WebGPU promises: default limits, and no `shader-f16`. */
+export async function plainGpuDevice(descriptor?: GPUDeviceDescriptor) {
   const adapter = await (await findGpu()).requestAdapter();
   if (!adapter) throw new Error('WebGPU found no adapter');
-  return adapter.requestDevice();
+  return adapter.requestDevice(descriptor);
 }
 
 /** Gives each test a plain GPUDevice of its own, and a device on it. */
@@ -71,6 +71,20 @@ export function callsOf(owner, name: string) {
     return original(...args);
   });
   return calls;
+}
+
+export function passPrototype(gpu: GPUDevice) {
+  return Object.getPrototypeOf(gpu.createCommandEncoder().beginComputePass());
+}
+
+/** The workgroups of each dispatch from now on. With `skip`, they do not run. */
+export function dispatchesOn(gpu: GPUDevice, { skip = false } = {}) {
+  const workgroups: number[] = [];
+  intercept(passPrototype(gpu), 'dispatchWorkgroups', (dispatch, columns, rows) => {
+    workgroups.push(columns * rows);
+    if (!skip) dispatch(columns, rows);
+  });
+  return workgroups;
 }
 
 export function coded(code: string, message: RegExp) {

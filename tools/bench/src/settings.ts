@@ -120,9 +120,10 @@ export function parseSettings(args: string[]): Settings {
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
   const nativeFlag = (['isa', 'families', 'scaling', 'upscaler'] as const).find((name) => values[name]);
   if (backend !== 'cpu-native' && nativeFlag) throw new Error(`--${nativeFlag} is for cpu-native alone`);
-  const cpuFlag = (['threads', 'models'] as const).find((name) => values[name]);
-  if (backend !== 'cpu-native' && backend !== 'wasm' && cpuFlag)
-    throw new Error(`--${cpuFlag} is for cpu-native and wasm alone`);
+  if (backend !== 'cpu-native' && backend !== 'wasm' && values.threads)
+    throw new Error('--threads is for cpu-native and wasm alone');
+  if (backend === 'cuda' && values.models)
+    throw new Error('--models is not for cuda, whose models the GPU check times');
   if (values.browser && !(values.models && backend === 'wasm'))
     throw new Error('--browser is for --models with --backend wasm');
   const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);

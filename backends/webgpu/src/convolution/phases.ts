@@ -16,7 +16,10 @@ export const TRANSPOSED: Transposition = {
     const common = gcd(stride, dilation);
     return { ...window, stride: 1, tapStep: stride / common, gap: -dilation / common, inputDilation: stride };
   },
-  findTaps: `
+  findPart: `
+    part.group = index / u.phases.y / u.phases.x;
+    part.phase = vec2(index / u.phases.y, index) % u.phases;
+    part.size = (u.output_size - part.phase - 1) / u.input_dilation + 1;
     let position = part.phase + u.padding;
     for (var axis = 0; axis < 2; axis++) {
       let candidates = min(u.kernel[axis], u.tap_step[axis]);

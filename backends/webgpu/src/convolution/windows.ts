@@ -18,8 +18,8 @@ export interface Axis extends Window {
 
 export interface Transposition {
   axisOf(window: Window): Axis;
-  /** Statements that set `first_tap`, `taps` and `origin` of `part`. */
-  readonly findTaps: string;
+  /** Statements that set `part` from its `index`, but for `pixels` and `steps`. */
+  readonly findPart: string;
 }
 
 /** The windows slide over x, one for each pixel of y; or if `transposed`, over y, one for each pixel of x. */
@@ -70,7 +70,9 @@ function plainAxis(window: Window): Axis {
   return { ...window, tapStep: 1, gap: window.dilation, inputDilation: 1 };
 }
 
-const ALL_TAPS = `
+const WHOLE_GROUP = `
+  part.group = index;
+  part.size = u.output_size;
   part.origin = 0 - u.padding;
   part.taps = u.kernel;`;
 
@@ -118,10 +120,7 @@ export function windowsOf(geometry: Geometry, groups: number, depth: number): Wi
 
     fn part_at(index: u32) -> Part {
       var part: Part;
-      part.group = index / u.phases.y / u.phases.x;
-      part.phase = vec2(index / u.phases.y, index) % u.phases;
-      part.size = (u.output_size - part.phase - 1) / u.input_dilation + 1;
-      ${transposed?.findTaps ?? ALL_TAPS}
+      ${transposed?.findPart ?? WHOLE_GROUP}
       part.pixels = u.batch * part.size.x * part.size.y;
       part.steps = part.taps.x * part.taps.y * u.depth;
       return part;

@@ -23,6 +23,9 @@ export interface WebGpuOptions {
   readonly powerPreference?: 'high-performance' | 'low-power' | undefined;
 }
 
+/** Used where the adapter has them. */
+const FEATURES: readonly GPUFeatureName[] = ['shader-f16', 'timestamp-query'];
+
 function parseDevice(value: unknown, name: string): GPUDevice {
   const device = value as GPUDevice | null;
   return typeof device?.createComputePipeline === 'function'
@@ -38,7 +41,7 @@ async function requestDevice(powerPreference: GPUPowerPreference): Promise<GPUDe
   return paced(() =>
     adapter.requestDevice({
       requiredLimits: { maxStorageBufferBindingSize, maxBufferSize },
-      requiredFeatures: adapter.features.has('shader-f16') ? ['shader-f16'] : [],
+      requiredFeatures: FEATURES.filter((feature) => adapter.features.has(feature)),
     }),
   );
 }

@@ -10,7 +10,8 @@ import { type Chunk, type DeviceBuffer, roundUp } from './pool.js';
 export interface Recorder {
   /** Ends the compute pass, if one is open. */
   encoder(): GPUCommandEncoder;
-  pass(): GPUComputePassEncoder;
+  /** `descriptor` is for a new one, if none is open. */
+  pass(descriptor?: GPUComputePassDescriptor): GPUComputePassEncoder;
 }
 
 export interface Command {
@@ -145,8 +146,8 @@ export class Queue {
         pass = undefined;
         return encoder;
       },
-      pass() {
-        pass ??= encoder.beginComputePass();
+      pass(descriptor) {
+        pass ??= encoder.beginComputePass(descriptor);
         return pass;
       },
     };

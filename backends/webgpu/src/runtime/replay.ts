@@ -5,6 +5,7 @@ import type { WebGpuBackend } from './backend.js';
 import { allOf, type ErrorScope } from './error-scope.js';
 import type { DeviceBuffer } from './pool.js';
 import { type Bind, mayBeMissing } from './queue.js';
+import { canTime, timeLaps } from './stopwatch.js';
 
 interface Sharing {
   /** The size of each shared buffer. */
@@ -71,12 +72,13 @@ export function planReplay(backend: WebGpuBackend, sequence: Sequence): Replay<D
   for (const bytes of sizes) pool.checkSize('a tensor between two layers', bytes);
   const keepers = steps.map(() => groupKeeper(queue.bind));
 
-  const enqueue = (buffers: readonly DeviceBuffer[]): void => {
+  const enqueue = (buffers: readonly DeviceBuffer[], beforeStep?: () => void): void => {
     const named = (slots: Readonly<Record<string, number>>): Record<string, DeviceBuffer> =>
       Object.fromEntries(Object.entries(slots).map(([name, slot]) => [name, buffers[slot]]));
     // Of the steps that have written a part of each buffer.
     const scopes: (ErrorScope | undefined)[] = [];
     for (const [step, { run, inputs, outputs }] of steps.entries()) {
+      beforeStep?.();
       queue.bind = keepers[step]();
       run(named(inputs), named(outputs));
       for (const slot of Object.values(outputs)) {
@@ -86,24 +88,24 @@ export function planReplay(backend: WebGpuBackend, sequence: Sequence): Replay<D
     }
   };
 
-  return {
-    run(given) {
-      const shared = sizes.map((bytes) => backend.alloc(bytes));
-      const own = temporaries.map(({ bytes }, i): DeviceBuffer => ({ chunk: shared[homes[i]].chunk, bytes }));
-      const alone = [...given, ...shared].some(mayBeMissing);
-      if (alone) queue.submit();
-      const { bind, budget, isReplaying } = queue;
-      Object.assign(queue, { budget: HARDWARE_BUDGET, isReplaying: true });
-      try {
-        enqueue([...given, ...own]);
-      } finally {
-        Object.assign(queue, { bind, budget, isReplaying });
-        for (const buffer of own) backend.forgetPacked(buffer);
-        // The pool gives out the last one first, so the next run gets the same ones.
-        for (const buffer of shared.reverse()) backend.free(buffer);
-      }
-      if (alone || given.some((buffer) => buffer.shared)) queue.submit();
-      return undefined;
-    },
+  const replay = (given: readonly DeviceBuffer[], beforeStep?: () => void): undefined => {
+    const shared = sizes.map((bytes) => backend.alloc(bytes));
+    const own = temporaries.map(({ bytes }, i): DeviceBuffer => ({ chunk: shared[homes[i]].chunk, bytes }));
+    const alone = [...given, ...shared].some(mayBeMissing);
+    if (alone) queue.submit();
+    const { bind, budget, isReplaying } = queue;
+    Object.assign(queue, { budget: HARDWARE_BUDGET, isReplaying: true });
+    try {
+      enqueue([...given, ...own], beforeStep);
+    } finally {
+      Object.assign(queue, { bind, budget, isReplaying });
+      for (const buffer of own) backend.forgetPacked(buffer);
+      // The pool gives out the last one first, so the next run gets the same ones.
+      for (const buffer of shared.reverse()) backend.free(buffer);
+    }
+    if (alone || given.some((buffer) => buffer.shared)) queue.submit();
   };
+  const time: Replay<DeviceBuffer>['time'] = (given) =>
+    timeLaps(backend, steps.length, (startLap) => replay(given, startLap));
+  return { run: (given) => replay(given), ...(canTime(backend, steps.length) && { time }) };
 }

@@ -23,6 +23,7 @@ function peakResidentBytes(): number {
 const [threadCount, packageFolder] = process.argv.slice(2);
 export const threads: number = Number(threadCount);
 export const isWasm: boolean = process.env.BENCH_BACKEND === 'wasm';
+export const isWebGpu: boolean = process.env.BENCH_BACKEND === 'webgpu';
 export const requirePeer: <Module>(name: string) => Module = createRequire(
   join(packageFolder, 'package.json'),
 );
