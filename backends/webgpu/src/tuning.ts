@@ -18,8 +18,8 @@ export const MAX_THREADS_N = 8;
 
 // Split-K
 
-/** A few for each compute unit of a mid-sized GPU. */
-export const TARGET_WORKGROUPS = 256;
+/** About as many as a desktop card holds at once. */
+export const TARGET_WORKGROUPS = 1024;
 /** K = 512, beside which storing a partial sum and loading it again should be cheap. */
 export const MIN_SPLIT_STEPS = 128;
 /** For the gradients of weights and biases: enough to fill a large GPU. */
