@@ -1,4 +1,4 @@
-/** What a recording leaves: the calls that lead from the inputs to the value. */
+/** What a recording leaves: the calls that lead from the inputs to the results. */
 import type { Device, Tensor } from '@visionops/core';
 import type { TensorSpec } from '@visionops/core/operator';
 import type { Call } from '@visionops/core/recording';
@@ -30,14 +30,20 @@ export interface Step {
   readonly saved: ReadonlyMap<string, Saved>;
 }
 
+/** The form of the inputs, with each one's path in its place. */
+export type Paths = string | { readonly [key: string]: Paths };
+
 export interface Graph {
   readonly device: Device;
+  readonly paths: Paths;
+  /** By path. */
   readonly inputs: ReadonlyMap<string, View>;
   /** The inputs that the function also read from its closure, where they are constants. */
   readonly captured: ReadonlySet<string>;
-  /** In the order of the calls. The value depends on every one. */
+  /** In the order of the calls. Some result depends on every one. */
   readonly steps: readonly Step[];
-  readonly value: View;
+  /** By path, which is empty for a lone tensor. */
+  readonly results: ReadonlyMap<string, View>;
 }
 
 export function savedBy(steps: readonly Step[]): Saved[] {
@@ -54,9 +60,12 @@ export function releaseOthers(steps: readonly Step[], kept: readonly Step[]): vo
   release(steps.filter((step) => !keep.has(step)));
 }
 
-/** The steps that `value` depends on, and the variables that they read, with the value's own. */
-export function upstreamOf(value: View, all: readonly Step[]): { steps: Step[]; variables: Set<Variable> } {
-  const variables = new Set([value.variable]);
+/** The steps that `views` depend on, and the variables that they read, with the views' own. */
+export function upstreamOf(
+  views: Iterable<View>,
+  all: readonly Step[],
+): { steps: Step[]; variables: Set<Variable> } {
+  const variables = new Set(Array.from(views, ({ variable }) => variable));
   const steps = all.toReversed().filter(({ inputs, results }) => {
     if (![...results.values()].some(({ variable }) => variables.has(variable))) return false;
     for (const { variable } of inputs.values()) variables.add(variable);

@@ -1,9 +1,35 @@
 /** Works out which gradients a pull needs, and makes every check before any of them is enqueued. */
 import { OpError, type Tensor } from '@visionops/core';
-import { expectDType, expectShape, type TensorSpec } from '@visionops/core/operator';
+import {
+  expectDType,
+  expectShape,
+  FLOAT_DTYPES,
+  refuseOption,
+  type TensorSpec,
+} from '@visionops/core/operator';
 import { bufferOf } from '@visionops/core/plugin';
-import { expectTensor, listOf, parseWant, type Request, versionOf } from '@visionops/core/recording';
-import { type Graph, type Step, upstreamOf, type Variable, type View } from './graph.js';
+import {
+  branchOf,
+  elementCount,
+  expectTensor,
+  flattenTree,
+  isBranch,
+  joinPath,
+  listOf,
+  mapTree,
+  parseWant,
+  type Request,
+  refuse,
+  versionOf,
+} from '@visionops/core/recording';
+import { type Graph, type Paths, type Step, upstreamOf, type Variable, type View } from './graph.js';
+
+/** A result whose gradient is given. */
+export interface Seed {
+  readonly name: string;
+  readonly result: View;
+  readonly dy: Tensor | number;
+}
 
 /** An input whose gradient is asked for. */
 export interface Wanted extends Request {
@@ -12,23 +38,27 @@ export interface Wanted extends Request {
 }
 
 export interface Plan {
-  readonly dy: Tensor;
+  readonly seeds: readonly Seed[];
   readonly wanted: readonly Wanted[];
-  /** The steps between a wanted input and the value, in the order of the calls. */
+  /** The form of what `pull` returns. */
+  readonly paths: Paths;
+  /** The steps between a wanted input and a seed, in the order of the calls. */
   readonly steps: readonly Step[];
   /** Each variable that needs a gradient, with a wanted input that it depends on. */
   readonly needed: ReadonlyMap<Variable, string>;
 }
 
 export function planPull(graph: Graph, dy: unknown, want: unknown): Plan {
-  expectLike(graph, 'dy', dy, graph.value);
-  const wanted = parseWanted(graph, want);
-  const { variables: reachesValue } = upstreamOf(graph.value, graph.steps);
-  for (const request of wanted) checkWanted(graph, request, reachesValue);
+  const seeds = parseSeeds(graph, dy);
+  const { wanted, paths } = parseWanted(graph, want);
+  const { variables: reachesResult } = upstreamOf(graph.results.values(), graph.steps);
+  for (const request of wanted) checkWanted(graph, request, reachesResult);
+  const seeded = seeds.map(({ result }) => result);
+  const { steps: upstream, variables: reachesValue } = upstreamOf(seeded, graph.steps);
 
   const needed = new Map(wanted.map(({ name, input }) => [input.variable, name]));
   const steps: Step[] = [];
-  for (const step of graph.steps) {
+  for (const step of upstream) {
     const source = [...step.inputs.values()].find(({ variable }) => needed.has(variable));
     if (!source) continue;
     for (const { variable } of step.results.values())
@@ -37,8 +67,8 @@ export function planPull(graph: Graph, dy: unknown, want: unknown): Plan {
     checkSaved(step);
     steps.push(step);
   }
-  checkAliases(dy, wanted, steps);
-  return { dy, wanted, steps, needed };
+  checkAliases(seeds, wanted, steps);
+  return { seeds, wanted, paths, steps, needed };
 }
 
 function expectLike(
@@ -52,33 +82,58 @@ function expectLike(
   expectShape(name, value, spec.shape);
 }
 
-function parseWanted({ inputs }: Graph, want: unknown): Wanted[] {
-  if (want === undefined) return [...inputs].map(([name, input]) => ({ name, input, accumulate: false }));
-  return Object.entries(parseWant(want)).map(([name, request]) => {
-    const input = inputs.get(name);
-    if (input) return { name, input, ...request };
-    throw new OpError(
-      'INVALID_OPTION',
-      `want.${name} is no input of fn, which has ${[...inputs.keys()].join(', ')}`,
-    );
+function parseSeeds(graph: Graph, given: unknown): Seed[] {
+  const { results } = graph;
+  const names = [...results.keys()].join(', ');
+  const leaves = results.has('')
+    ? [['', given] as const]
+    : [...flattenTree('dy', given)].filter(([, dy]) => dy !== undefined);
+  if (!results.has('') && !(isBranch(given) && leaves.length > 0))
+    refuse('INVALID_ARGUMENT', 'dy', `nested as fn's result is, with a gradient for some of ${names}`, given);
+  return leaves.map(([path, dy]) => {
+    const name = joinPath('dy', path);
+    const result = results.get(path);
+    if (!result) throw new OpError('INVALID_ARGUMENT', `${name} is no result of fn, which has ${names}`);
+    expectDType(`the result for ${name}`, result, FLOAT_DTYPES);
+    if (typeof dy === 'number' && elementCount(result.shape) === 1) return { name, result, dy };
+    expectLike(graph, name, dy, result);
+    return { name, result, dy };
   });
 }
 
-function checkWanted(graph: Graph, wanted: Wanted, reachesValue: ReadonlySet<Variable>): void {
-  const { name, input, target, accumulate } = wanted;
+function parseWanted(graph: Graph, want: unknown): Pick<Plan, 'wanted' | 'paths'> {
+  const wanted: Wanted[] = [];
+  const one = (name: string, request: unknown): string => {
+    wanted.push({ name, input: graph.inputs.get(name) as View, ...parseWant({ [name]: request })[name] });
+    return name;
+  };
+  const all = (paths: Paths): Paths => mapTree('inputs', paths, (name) => one(name, 'new')) as Paths;
+  const some = (paths: Paths, request: unknown, label: string): Paths => {
+    if (typeof paths === 'string') return one(paths, request);
+    if (typeof request === 'string' && request.toLowerCase() === 'new') return all(paths);
+    if (!isBranch(request) || (Array.isArray(request) && !Array.isArray(paths)))
+      return refuseOption(label, "an object such as { x: 'new' }", request);
+    const asked = Object.entries(request).filter(([, member]) => member !== undefined);
+    const members = asked.map(([key, member]): [string, Paths] => {
+      if (Object.hasOwn(paths, key)) return [key, some(paths[key], member, `${label}.${key}`)];
+      const known = Object.keys(paths).join(', ');
+      throw new OpError('INVALID_OPTION', `${label}.${key} is no input of fn, which has ${known}`);
+    });
+    return branchOf(paths, members) as Paths;
+  };
+  return { wanted, paths: want === undefined ? all(graph.paths) : some(graph.paths, want, 'want') };
+}
+
+function checkWanted(
+  graph: Graph,
+  { name, input, target }: Wanted,
+  reachesResult: ReadonlySet<Variable>,
+): void {
   if (target) expectLike(graph, `the target of want.${name}`, target, input);
   // Zeros would be right, but never what was meant.
-  if (graph.captured.has(name) && !reachesValue.has(input.variable)) {
+  if (graph.captured.has(name) && !reachesResult.has(input.variable)) {
     const mistake = `fn took ${name} from its closure, where it is a constant`;
     throw new OpError('INVALID_ARGUMENT', `${mistake}; use the ${name} in fn's argument`);
-  }
-  // Only kernels add, and here no operator lies between the two.
-  if (accumulate && input.variable === graph.value.variable) {
-    const why = `fn returned ${name} itself, so its gradient is dy`;
-    throw new OpError(
-      'INVALID_OPTION',
-      `want.${name} must be 'new' or { write }: ${why}, which no kernel adds`,
-    );
   }
 }
 
@@ -112,8 +167,9 @@ function checkSaved({ operator, results, saved }: Step): void {
   }
 }
 
-function checkAliases(dy: Tensor, wanted: readonly Wanted[], steps: readonly Step[]): void {
-  const users = new Map([[bufferOf(dy), 'dy']]);
+function checkAliases(seeds: readonly Seed[], wanted: readonly Wanted[], steps: readonly Step[]): void {
+  const users = new Map<unknown, string>();
+  for (const { name, dy } of seeds) if (typeof dy !== 'number') users.set(bufferOf(dy), name);
   for (const { operator, saved } of steps) {
     for (const [name, { tensor }] of saved)
       users.set(bufferOf(tensor), `the ${name} that ${operator.name} saved`);

@@ -1,6 +1,7 @@
-/** Enqueues a planned pull: each step's backward call, from the value to the inputs. */
+/** Enqueues a planned pull: each step's backward call, from the results to the inputs. */
 import type { Device, Tensor } from '@visionops/core';
 import { asCaller } from '@visionops/core/operator';
+import { lowered, map, type View as Operand } from '@visionops/core/primitives';
 import { type Call, listOf, overwrite, type Request, runCall } from '@visionops/core/recording';
 import { type Graph, release, releaseOthers, type Step, type Variable, type View } from './graph.js';
 import type { Plan } from './plan.js';
@@ -8,15 +9,23 @@ import type { Plan } from './plan.js';
 /** Where each variable's gradient is summed, and whether that holds anything yet. */
 type Sums = Map<Variable, Required<Request>>;
 
-/** The wanted gradients by name. Run it in a scope, which frees the rest if a call fails. */
-export function sweep(graph: Graph, { dy, wanted, steps, needed }: Plan): Record<string, Tensor> {
-  const { device, value } = graph;
+/** Its result can be added to a target. */
+const identityOp = /* @__PURE__ */ lowered({
+  name: 'pull',
+  inputs: { x: 'required' },
+  options: {},
+  lower: ({ x }: { x: Operand }) => ({ y: map(x) }),
+});
+
+/** The wanted gradients by path. Run it in a scope, which frees the rest if a call fails. */
+export function sweep(graph: Graph, plan: Plan): Record<string, Tensor> {
+  const { device } = graph;
+  const { wanted, steps, needed } = plan;
   releaseOthers(graph.steps, steps);
   const sums: Sums = new Map();
   for (const { input, target, accumulate } of wanted)
     if (target) sums.set(input.variable, { target, accumulate });
-  // With no step, the value is an input or needs no gradient. Nothing is ever added to dy.
-  if (steps.length > 0) sums.set(value.variable, { target: dy.reshape(dy.shape), accumulate: true });
+  seed(device, plan, sums);
 
   for (const step of steps.toReversed()) {
     const inputs = [...step.inputs].filter(([, { variable }]) => needed.has(variable));
@@ -29,12 +38,29 @@ export function sweep(graph: Graph, { dy, wanted, steps, needed }: Plan): Record
     wanted.map(({ name, input, target }) => {
       const sum = sums.get(input.variable);
       if (sum?.accumulate) return [name, target ?? sum.target.reshape(input.shape)];
-      const gradient = target ?? device.zeros(input.shape, input.dtype);
-      if (input.variable === value.variable) overwrite(gradient, dy);
-      else if (target) overwrite(gradient);
-      return [name, gradient];
+      if (target) overwrite(target);
+      return [name, target ?? device.zeros(input.shape, input.dtype)];
     }),
   );
+}
+
+/** Starts the results' sums. A dy serves as one where nothing will be added to it, and is copied elsewhere. */
+function seed(device: Device, { seeds, wanted, steps, needed }: Plan, sums: Sums): void {
+  const inputs = [...wanted.map(({ input }) => input), ...steps.flatMap((step) => [...step.inputs.values()])];
+  for (const { result, dy: given } of seeds) {
+    const { variable, shape, dtype } = result;
+    if (!needed.has(variable)) continue;
+    const dy = typeof given === 'number' ? device.tensor([given], shape, dtype) : given.reshape(shape);
+    const others = seeds.map((other) => other.result).filter((other) => other !== result);
+    const isWhole = ![...inputs, ...others].some((view) => view.variable === variable);
+    const sum = sums.get(variable);
+    const target = sum?.target ?? (isWhole ? dy : device.zeros(shape, dtype));
+    if (sum?.accumulate) {
+      const requests = { y: { target: target.reshape(shape), accumulate: true } };
+      runCall(device, { operator: identityOp, inputs: { x: dy }, settings: {}, requests });
+    } else if (target !== dy) overwrite(target, dy);
+    sums.set(variable, { target, accumulate: true });
+  }
 }
 
 /** Adds one step's share to the sums of `inputs`, and returns the tensors that hold them. */

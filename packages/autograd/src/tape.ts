@@ -3,6 +3,7 @@ import {
   type Call,
   derivedGradient,
   hold,
+  joinPath,
   listOf,
   type Recorder,
   runCall,
@@ -81,10 +82,14 @@ export class Tape implements Recorder {
     return results;
   }
 
-  /** Ends the recording. What `value` needs passes to the scope that is open now, and the rest is freed. */
-  finish(value: Tensor): Graph {
-    const view = this.#variables.has(value) ? this.#viewOf("vjp: fn's result", value) : this.#track(value);
-    const { steps } = upstreamOf(view, this.#steps);
+  /** Ends the recording. What `values` need passes to the scope that is open now, and the rest is freed. */
+  finish(values: ReadonlyMap<string, Tensor>): Omit<Graph, 'paths'> {
+    const results = new Map<string, View>();
+    for (const [path, value] of values) {
+      const name = joinPath("vjp: fn's result", path);
+      results.set(path, this.#variables.has(value) ? this.#viewOf(name, value) : this.#track(value));
+    }
+    const { steps } = upstreamOf(results.values(), this.#steps);
     releaseOthers(this.#steps, steps);
     for (const saved of savedBy(steps)) {
       const held = saved.tensor;
@@ -93,7 +98,7 @@ export class Tape implements Recorder {
     }
     const captured = [...this.#originals].filter(([, tensor]) => this.#constants.has(tensor));
     const names = new Set(captured.map(([name]) => name));
-    return { device: this.#device, inputs: this.#inputs, captured: names, steps, value: view };
+    return { device: this.#device, inputs: this.#inputs, captured: names, steps, results };
   }
 
   abandon(): void {

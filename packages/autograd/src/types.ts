@@ -2,31 +2,65 @@
 import type { FloatDType, GradientRequest, Tensor } from '@visionops/core';
 import type { Only } from '@visionops/core/operator';
 
-/** Float tensors under the names that `Inputs` has. An interface will do as well as a record. */
-export type Tensors<Inputs> = { readonly [Name in keyof Inputs]: Tensor<FloatDType> };
-
-type Want<Inputs extends Tensors<Inputs>> = {
-  readonly [Name in keyof Inputs]?: GradientRequest<Inputs[Name]['dtype']> | undefined;
+/** Float tensors under the names that `Inputs` has, or objects and arrays of them. An interface will do. */
+export type Tensors<Inputs> = {
+  readonly [Name in keyof Inputs]: Tensor<FloatDType> | (object & Tensors<Inputs[Name]>);
 };
+
+/** The same, of any dtype. A function is no result. */
+export type Results<Value> = {
+  readonly [Name in keyof Value]: Value[Name] extends CallableFunction
+    ? never
+    : Tensor | (object & Results<Value[Name]>);
+};
+
+/** A gradient for some of the results. */
+export type Seeds<Value> = {
+  readonly [Name in keyof Value]?:
+    | (Value[Name] extends Tensor ? Value[Name] | number : Seeds<Value[Name]>)
+    | undefined;
+};
+
+type Want<Inputs> = {
+  readonly [Name in keyof Inputs]?:
+    | GradientRequest<Extract<Inputs[Name], Tensor>['dtype']>
+    | (Inputs[Name] extends Tensor ? never : Want<Inputs[Name]>)
+    | undefined;
+};
+
+type Gradient<Input, W> = Input extends Tensor ? Input : W extends object ? Gradients<Input, W> : Input;
 
 type Gradients<Inputs, W> = {
-  -readonly [Name in keyof W]: Inputs[Name & keyof Inputs] | (undefined extends W[Name] ? undefined : never);
+  -readonly [Name in keyof W]:
+    | Gradient<
+        Inputs[Inputs extends readonly unknown[] ? number & keyof Inputs : Name & keyof Inputs],
+        NonNullable<W[Name]>
+      >
+    | (undefined extends W[Name] ? undefined : never);
 };
 
-/** Takes `dy`, a gradient shaped like the value, back to the inputs. It runs once, and frees the tape. */
-export interface Pull<Inputs extends Tensors<Inputs>, D extends FloatDType> {
+/**
+ * Takes `dy`, a gradient shaped like the value, back to the inputs. For a result of one element, such as a loss, a
+ * number will do. It runs once, and frees the tape.
+ */
+export interface Pull<Inputs extends Tensors<Inputs>, D extends FloatDType, Dy = Tensor<D> | number> {
   /** A new tensor with the gradient of each input. */
-  (dy: Tensor<D>, want?: undefined): { -readonly [Name in keyof Inputs]: Inputs[Name] };
+  (dy: Dy, want?: undefined): { -readonly [Name in keyof Inputs]: Inputs[Name] };
   /** The gradients that `want` asks for, as in the backward functions. The others are not computed. */
-  <const W extends Want<Inputs>>(dy: Tensor<D>, want: Only<W, keyof Inputs & string>): Gradients<Inputs, W>;
+  <const W extends Want<Inputs>>(dy: Dy, want: Only<W, keyof Inputs & string>): Gradients<Inputs, W>;
 }
 
 /** A function's value, and the tape that leads back from it. Its members may be destructured. */
-export interface Vjp<Inputs extends Tensors<Inputs>, D extends FloatDType> extends Disposable {
+export interface Vjp<
+  Inputs extends Tensors<Inputs>,
+  D extends FloatDType,
+  Value = Tensor<D>,
+  Dy = Tensor<D> | number,
+> extends Disposable {
   /** What the function returned. It is yours to dispose, whatever becomes of the tape. */
-  readonly value: Tensor<D>;
+  readonly value: Value;
   /** Computes the gradients. */
-  readonly pull: Pull<Inputs, D>;
+  readonly pull: Pull<Inputs, D, Dy>;
   /** Frees the tape without computing them. Idempotent, and not needed after `pull`. */
   readonly dispose: () => void;
 }

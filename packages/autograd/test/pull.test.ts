@@ -62,12 +62,11 @@ describe('want', () => {
     const flatten = ({ x }: Named) => x.reshape([2]);
     const dy = own(device.tensor([5, 6], [2]));
     const { x } = pullOf(flatten, { x: row(1, 2) })(dy);
-    const pull = pullOf(flatten, { x: row(1, 2) });
-    expectRefusal(() => pull(dy, { x: { add: row(0, 0) } }), 'INVALID_OPTION', 'fn returned x itself');
-    const written = pull(dy, { x: { write: row(0, 0) } }).x;
+    const added = pullOf(flatten, { x: row(1, 2) })(dy, { x: { add: row(10, 10) } }).x;
+    const written = pullOf(flatten, { x: row(1, 2) })(dy, { x: { write: row(0, 0) } }).x;
     dy.write([0, 0]);
     expect(x.shape).toEqual([1, 1, 1, 2]);
-    expect(await take({ x, written })).toEqual({ x: [5, 6], written: [5, 6] });
+    expect(await take({ x, written, added })).toEqual({ x: [5, 6], written: [5, 6], added: [15, 16] });
   });
 
   test('an empty batch gives zeros for the weight, and float16 stays float16', async () => {
@@ -164,5 +163,89 @@ describe('a missing gradient is an error, and only where it is needed', () => {
     expect(await take(aligned(row(4), { x: 'new' }))).toEqual({ x: [4] });
     const pooled = pullOf(({ x, rois }) => roiPool(x, rois, { outputSize: 1 }), inputs);
     expect(await take(pooled(row(4)))).toEqual({ x: [4], rois: [0, 0, 0, 0, 0] });
+  });
+});
+
+describe('nested inputs and several results', () => {
+  /** features = 2 * 3, and the heads give 5 and 7 times that. */
+  function detector() {
+    const labels = own(device.zeros([1], 'int32'));
+    const tape = vjp(
+      ({ x, trunk, heads }) => {
+        const features = conv2d(x, trunk.weight);
+        return { features, heads: heads.map((weight) => conv2d(features, weight)), labels };
+      },
+      { x: row(2), trunk: { weight: row(3) }, heads: [row(5), row(7)] },
+    );
+    const { features, heads } = tape.value;
+    for (const result of [features, ...heads, tape.value.labels]) own(result);
+    return tape;
+  }
+
+  test('the gradients add up where the heads meet, and no dy changes', async () => {
+    const { value, pull } = detector();
+    expect(await take({ ...value.heads } as never)).toEqual({ 0: [30], 1: [42] });
+    const dy = row(100);
+    const { x, trunk, heads } = pull({ features: dy, heads: [1, row(10)] });
+    expect(heads).toBeInstanceOf(Array);
+    expect(await take({ x, ...trunk, ...heads, dy } as never)).toEqual({
+      x: [525],
+      weight: [350],
+      0: [6],
+      1: [60],
+      dy: [100],
+    });
+  });
+
+  test('the shared part goes back once, and a head with no dy not at all', () => {
+    const calls = spyOn('conv2dBackward@1');
+    own(detector().pull({ heads: [1, 1] }, { x: 'new' }).x);
+    expect(calls.splice(0)).toEqual(['conv2dBackward@1 x', 'conv2dBackward@1 +x', 'conv2dBackward@1 x']);
+    own(detector().pull({ heads: [undefined, 1] }, { x: 'new' }).x);
+    expect(calls).toHaveLength(2);
+  });
+
+  test("want is nested too, and 'new' takes a whole branch", async () => {
+    const gradients = detector().pull({ heads: [1] }, { trunk: 'new', heads: [undefined, { add: row(4) }] });
+    expect(Object.keys(gradients)).toEqual(['trunk', 'heads']);
+    expect(await take({ ...gradients.trunk, ...gradients.heads } as never)).toEqual({ weight: [10], 1: [4] });
+  });
+
+  test('a tensor that is returned twice, or is an input, gets every dy', async () => {
+    const { value, pull } = vjp(
+      ({ x, w }) => {
+        const y = conv2d(x, w);
+        return [y, y.reshape([1]), x];
+      },
+      { x: row(2), w: row(3) },
+    );
+    value.forEach(own);
+    const dy = row(1);
+    expect(await take({ ...pull([dy, 10, 100]), dy })).toEqual({ x: [133], w: [22], dy: [1] });
+  });
+
+  test('a refused dy or want is named by its path', () => {
+    using tape = detector();
+    for (const [dy, want, code, words] of [
+      [
+        row(1),
+        undefined,
+        'INVALID_ARGUMENT',
+        'with a gradient for some of features, heads.0, heads.1, labels',
+      ],
+      [{}, undefined, 'INVALID_ARGUMENT', "dy must be nested as fn's result is"],
+      [{ head: [1] }, undefined, 'INVALID_ARGUMENT', 'dy.head.0 is no result of fn'],
+      [{ heads: [row(1, 2)] }, undefined, 'SHAPE_MISMATCH', 'dy.heads.0 must be [1, 1, 1, 1]'],
+      [{ labels: 1 }, undefined, 'DTYPE_MISMATCH', 'the result for dy.labels must be float32'],
+      [{ features: 1 }, { trunk: { bias: 'new' } }, 'INVALID_OPTION', 'want.trunk.bias is no input of fn'],
+      [{ features: 1 }, { trunk: true }, 'INVALID_OPTION', 'want.trunk must be an object'],
+    ] as const)
+      expectRefusal(() => tape.pull(dy as never, want as never), code, words);
+  });
+
+  test('a number is a gradient only for a result of one element', () => {
+    using tape = vjp(({ x }) => x, { x: row(1, 2) });
+    own(tape.value);
+    expectRefusal(() => tape.pull(1), 'INVALID_ARGUMENT', 'dy must be a tensor');
   });
 });

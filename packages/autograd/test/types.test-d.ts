@@ -40,3 +40,29 @@ test('mistakes do not compile', () => {
   // @ts-expect-error integers have no gradient
   vjp(() => value, { whole });
 });
+
+test('inputs, results, dy and want may all nest', () => {
+  type Floats = Tensor<'float32'>;
+  const parameters = { stem: inputs, heads: [{ weight: inputs.rois }] };
+  const tape = vjp(
+    ({ stem, heads }) => ({ x: stem.x, heads: heads.map(({ weight }) => weight), whole }),
+    parameters,
+  );
+  expectTypeOf(tape.value.heads).toEqualTypeOf<Floats[]>();
+  expectTypeOf(tape.pull({ heads: [1, inputs.rois] }).heads[0].weight).toEqualTypeOf<Floats>();
+  expectTypeOf(tape.pull({ x: 1 }, { stem: { rois: 'new' } })).toEqualTypeOf<{ stem: { rois: Floats } }>();
+  expectTypeOf(tape.pull({ x: 1 }, { heads: 'new' })).toEqualTypeOf<{ heads: { weight: Floats }[] }>();
+  // @ts-expect-error no such result
+  tape.pull({ boxes: 1 });
+  // @ts-expect-error integers have no gradient, at any depth
+  vjp(() => value, { deep: [{ whole }] });
+  // @ts-expect-error a lone result is a float
+  vjp(() => whole, inputs);
+});
+
+export function genericCallersCompile<Weights extends Record<keyof Weights, Tensor<'float32'>>>(
+  weights: Weights,
+) {
+  const gradients: Weights = vjp(() => inputs.rois, weights).pull(inputs.rois);
+  return gradients;
+}

@@ -23,6 +23,7 @@ export { MAP, MAX_INSTRUCTIONS, MAX_OPERANDS, REDUCE } from './primitives/map.js
 export { parseWant } from './runtime/call.js';
 export { nextTask } from './runtime/next-task.js';
 export { identityOf, placeholder, plannerOf } from './runtime/tracing.js';
+export { branchOf, flattenTree, isBranch, joinPath, mapTree } from './runtime/tree.js';
 export { refuse } from './values/errors.js';
 export { byteLength, elementCount } from './values/shape.js';
 
