@@ -1,13 +1,5 @@
 import type { DType, Tensor } from '@visionops/core';
-import {
-  call,
-  finite,
-  integer,
-  layoutOption,
-  optional,
-  type Parser,
-  refuseOption,
-} from '@visionops/core/operator';
+import { call, integer, layoutOption, optional, type Parser, refuseOption } from '@visionops/core/operator';
 import { axesOption, type LoweredOperator, lowered, type View } from '@visionops/core/primitives';
 import {
   type BatchNormInputs,
@@ -21,38 +13,44 @@ import {
   type Result,
 } from './lower.js';
 import type {
+  BatchNormOptions,
   ChannelNormOptions,
   GroupNormOptions,
   LayerNormOptions,
   ParameterDType,
   SoftmaxOptions,
 } from './options.js';
+import { BATCH_NORM_INPUTS, eps } from './schema.js';
+import { trainBatchNorm, withoutTraining } from './training.js';
 
 type Definition<Options, Given = Inputs> = LoweredOperator<Given, Result, Options>;
 
 const AFFINE = { x: 'required', weight: 'option', bias: 'option' } as const;
-const eps: Parser<number> = /* @__PURE__ */ optional(/* @__PURE__ */ finite(0), 1e-5);
 const someAxes: Parser<readonly number[]> = (value, name) => {
   const axes = axesOption(value, name);
   return axes.length > 0 ? axes : refuseOption(name, 'one axis or more', value);
 };
 const lastByDefault: Parser<readonly number[]> = /* @__PURE__ */ optional(someAxes, [-1]);
 
-/** The definition of `batchNorm`. */
+/** The definition of `batchNorm` with given statistics. Training gives the same shape. */
 export const batchNormOp: Definition<ChannelNormOptions, BatchNormInputs> = /* @__PURE__ */ lowered({
   name: 'batchNorm',
-  inputs: { x: 'required', mean: 'required', variance: 'required', weight: 'option', bias: 'option' },
+  inputs: BATCH_NORM_INPUTS,
   options: { eps, layout: layoutOption },
   lower: lowerBatchNorm,
 });
-/** `(x - mean) / sqrt(variance + eps) * weight + bias`, with given statistics for each channel. */
+/**
+ * `(x - mean) / sqrt(variance + eps) * weight + bias`, with given statistics for each channel. With `training` it
+ * uses the batch's own instead, and `mean` and `variance` are the running ones, which it writes to.
+ */
 export function batchNorm<D extends DType>(
   x: Tensor<D>,
   mean: Tensor<ParameterDType<NoInfer<D>>>,
   variance: Tensor<ParameterDType<NoInfer<D>>>,
-  options?: ChannelNormOptions<NoInfer<D>>,
+  options?: BatchNormOptions<NoInfer<D>>,
 ): Tensor<D> {
-  return call(batchNormOp, { x, mean, variance }, options).y as Tensor<D>;
+  if (options?.training) return trainBatchNorm(x, mean, variance, options) as Tensor<D>;
+  return call(batchNormOp, { x, mean, variance }, withoutTraining(options)).y as Tensor<D>;
 }
 
 /** The definition of `instanceNorm`. */

@@ -26,21 +26,21 @@ export type Inputs = { x: View; weight?: View; bias?: View };
 export type BatchNormInputs = Inputs & { mean: View; variance: View };
 export type Result = { y: View };
 
-interface ChannelSettings {
+export interface ChannelSettings {
   readonly eps: number;
   readonly layout: Layout;
 }
 
-const squared = (x: Formula): Formula => ['mul', x, x];
-const meanOf = (x: Formula, count: number): Formula => ['div', ['sum', x], count];
+export const squared = (x: Formula): Formula => ['mul', x, x];
+export const meanOf = (x: Formula, count: number): Formula => ['div', ['sum', x], count];
 
 /** What the centred values are multiplied by. */
-function scaleOf(variance: Formula, eps: number, weight?: View): Formula {
+export function scaleOf(variance: Formula, eps: number, weight?: View): Formula {
   const inverseDeviation: Formula = ['div', 1, ['sqrt', ['add', variance, eps]]];
   return weight ? ['mul', inverseDeviation, weight] : inverseDeviation;
 }
 
-function affine(centred: Formula, scale: Formula, bias?: View): Formula {
+export function affine(centred: Formula, scale: Formula, bias?: View): Formula {
   const scaled: Formula = ['mul', centred, scale];
   return bias ? ['add', scaled, bias] : scaled;
 }

@@ -13,10 +13,18 @@ interface AffineOptions<D extends DType> {
   readonly eps?: number | undefined;
 }
 
-/** The options of `batchNorm` and `instanceNorm`. `weight` and `bias` are `[C]`. */
+/** The options of `instanceNorm`. `weight` and `bias` are `[C]`. */
 export interface ChannelNormOptions<D extends DType = DType> extends AffineOptions<D> {
   /** Whether the channels are axis 1 (`'NCHW'`, the default) or the last axis, at any rank. */
   readonly layout?: AnyCase<Layout> | undefined;
+}
+
+/** The options of `batchNorm`. */
+export interface BatchNormOptions<D extends DType = DType> extends ChannelNormOptions<D> {
+  /** Whether to normalize by the batch's statistics, and move `mean` and `variance` towards those. Default false. */
+  readonly training?: boolean | undefined;
+  /** The share of the way that they move, from 0 to 1. Default 0.1. */
+  readonly momentum?: number | undefined;
 }
 
 /** The options of `groupNorm`. */

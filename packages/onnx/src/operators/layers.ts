@@ -1,9 +1,17 @@
 /** Matrix products and normalisations. */
 import type { Tensor } from '@visionops/core';
+import { call } from '@visionops/core/operator';
 import { axisIn, indices } from '@visionops/core/primitives';
 import { add, mul, rsqrt, square, sub } from '@visionops/elementwise';
 import { matmul } from '@visionops/matmul';
-import { batchNorm, groupNorm, instanceNorm, layerNorm, logSoftmax, softmax } from '@visionops/normalization';
+import {
+  batchNormOp,
+  groupNorm,
+  instanceNorm,
+  layerNorm,
+  logSoftmax,
+  softmax,
+} from '@visionops/normalization';
 import { expand } from '@visionops/rearrange';
 import { mean } from '@visionops/reduce';
 import { elementCount } from '../values.js';
@@ -40,14 +48,12 @@ function batchNormalization(node: Node): Tensor {
     return values.shape.length === 1 ? values : values.reshape([-1]);
   });
   const options = { weight, bias, eps: node.float('epsilon', EPSILON) };
-  if (node.flag('spatial', true) && x.shape.length > 1) return batchNorm(x, centre, variance, options);
-  // Each element of an image has statistics of its own.
-  return batchNorm(
-    x.reshape([x.shape[0], elementCount(x.shape.slice(1))]),
-    centre,
-    variance,
-    options,
-  ).reshape(x.shape);
+  // Without `spatial`, each element of an image has statistics of its own.
+  const isSpatial = node.flag('spatial', true) && x.shape.length > 1;
+  const rows = isSpatial ? x : x.reshape([x.shape[0], elementCount(x.shape.slice(1))]);
+  // By its definition, so that a page which only runs models leaves out the code for training.
+  const { y } = call(batchNormOp, { x: rows, mean: centre, variance }, options);
+  return isSpatial ? y : y.reshape(x.shape);
 }
 
 function groupNormalization(node: Node): Tensor {
