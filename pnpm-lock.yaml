@@ -399,8 +399,56 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/train:
+    devDependencies:
+      '@visionops/autograd':
+        specifier: workspace:^
+        version: link:../autograd
+      '@visionops/compile':
+        specifier: workspace:^
+        version: link:../compile
+      '@visionops/conv2d':
+        specifier: workspace:^
+        version: link:../conv2d
+      '@visionops/core':
+        specifier: workspace:^
+        version: link:../core
+      '@visionops/cpu-native':
+        specifier: workspace:^
+        version: link:../../backends/cpu-native
+      '@visionops/cuda':
+        specifier: workspace:^
+        version: link:../../backends/cuda
+      '@visionops/elementwise':
+        specifier: workspace:^
+        version: link:../elementwise
+      '@visionops/io':
+        specifier: workspace:^
+        version: link:../io
+      '@visionops/matmul':
+        specifier: workspace:^
+        version: link:../matmul
+      '@visionops/normalization':
+        specifier: workspace:^
+        version: link:../normalization
+      '@visionops/onnx':
+        specifier: workspace:^
+        version: link:../onnx
+      '@visionops/rearrange':
+        specifier: workspace:^
+        version: link:../rearrange
+      '@visionops/wasm':
+        specifier: workspace:^
+        version: link:../../backends/wasm
+      '@visionops/webgpu':
+        specifier: workspace:^
+        version: link:../../backends/webgpu
+
   tools/bench:
     dependencies:
+      '@visionops/autograd':
+        specifier: workspace:^
+        version: link:../../packages/autograd
       '@visionops/conformance':
         specifier: workspace:^
         version: link:../conformance
@@ -458,6 +506,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@visionops/train':
+        specifier: workspace:^
+        version: link:../../packages/train
       '@visionops/wasm':
         specifier: workspace:^
         version: link:../../backends/wasm
@@ -611,6 +662,9 @@ importers:
       '@visionops/temporal-shift':
         specifier: workspace:^
         version: link:../../packages/temporal-shift
+      '@visionops/train':
+        specifier: workspace:^
+        version: link:../../packages/train
       '@visionops/wasm':
         specifier: workspace:^
         version: link:../../backends/wasm

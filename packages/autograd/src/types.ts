@@ -28,14 +28,14 @@ type Want<Inputs> = {
     | undefined;
 };
 
-type Gradient<Input, W> = Input extends Tensor ? Input : W extends object ? Gradients<Input, W> : Input;
+/** An array's type has no key for any one place. */
+type Member<Inputs, Name> = Inputs[(Name extends `${number}` ? Name | number : Name) & keyof Inputs];
+
+type Gradient<Input, W> = W extends GradientRequest ? Input : Gradients<Input, W>;
 
 type Gradients<Inputs, W> = {
   -readonly [Name in keyof W]:
-    | Gradient<
-        Inputs[Inputs extends readonly unknown[] ? number & keyof Inputs : Name & keyof Inputs],
-        NonNullable<W[Name]>
-      >
+    | Gradient<Member<Inputs, Name>, NonNullable<W[Name]>>
     | (undefined extends W[Name] ? undefined : never);
 };
 

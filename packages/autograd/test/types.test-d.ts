@@ -52,6 +52,8 @@ test('inputs, results, dy and want may all nest', () => {
   expectTypeOf(tape.pull({ heads: [1, inputs.rois] }).heads[0].weight).toEqualTypeOf<Floats>();
   expectTypeOf(tape.pull({ x: 1 }, { stem: { rois: 'new' } })).toEqualTypeOf<{ stem: { rois: Floats } }>();
   expectTypeOf(tape.pull({ x: 1 }, { heads: 'new' })).toEqualTypeOf<{ heads: { weight: Floats }[] }>();
+  const [first] = tape.pull({ x: 1 }, { heads: [{ weight: 'new' }] }).heads;
+  expectTypeOf(first).toEqualTypeOf<{ weight: Floats }>();
   // @ts-expect-error no such result
   tape.pull({ boxes: 1 });
   // @ts-expect-error integers have no gradient, at any depth

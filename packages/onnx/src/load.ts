@@ -17,6 +17,7 @@ import type { Bytes } from './file/other-files.js';
 import { type Analysis, analyse, outputsOption } from './inspect.js';
 import { DEFAULT_LIMITS, type Limits } from './limits.js';
 import type { Setting } from './operators/node.js';
+import { graphs } from './parameters.js';
 import type { Machine } from './runtime/frame.js';
 import { Runner } from './runtime/runner.js';
 import type { Signal } from './runtime/signal.js';
@@ -140,7 +141,9 @@ export async function loadOnnx(device: Device, bytes: Bytes, options?: LoadOptio
     await turns.share();
     const program = new Program(graph);
     await store.load(device, graph, externalData, turns);
-    return modelOf(analysis, program, store, { opset, device, host, limits, differentiable: false });
+    const model = modelOf(analysis, program, store, { opset, device, host, limits, differentiable: false });
+    graphs.set(model, graph);
+    return model;
   } catch (error) {
     store.dispose();
     throw located('loadOnnx', error);
