@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fillRegion } from '../src/docs/regions.js';
+import { fillRegion, replaceRows } from '../src/docs/regions.js';
 
 const region = (name: string, text: string) => `<!-- bench:${name} -->\n\n${text}\n\n<!-- /bench -->\n`;
 
@@ -11,4 +11,10 @@ test('filling a region leaves the rest of the page alone', () => {
 
 test('a page without the region is an error', () => {
   expect(() => fillRegion(region('a', ''), 'b', '')).toThrow('no <!-- bench:b -->');
+});
+
+test('a row is found by its first two cells', () => {
+  const page = (last: string) => `| a   | x | 1 |\n${last}\n`;
+  expect(replaceRows(page('| a | y  | 2 |'), [['a', 'y', '3']])).toBe(page('| a | y | 3 |'));
+  expect(() => replaceRows(page(''), [['b', 'x', '3']])).toThrow('no row for b beside x');
 });

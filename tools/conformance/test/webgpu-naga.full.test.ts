@@ -11,12 +11,25 @@ const DENO = ['run', '--allow-all', '--node-modules-dir=manual', '--no-lock', '-
 // Other generated cases than Dawn's, and the dtype that the two compilers differ on.
 const SAMPLING = ['--runs=0.02', '--seed=3', '--variant=float16,NHWC', `--match=${WITHOUT_WINOGRAD.source}`];
 
-test('webgpu passes the checks in Deno', { timeout: 900_000 }, async ({ skip, signal }) => {
-  if (unavailable) skip(unavailable);
-  const args = [...DENO, RUN, '--backend=webgpu', '--cache', ...SAMPLING];
-  const { stdout } = await promisify(execFile)('deno', args, { signal }).catch((error) => {
-    if (error.code !== 'ENOENT' || process.env.CI === 'true') throw error;
-    return skip("deno is not on the PATH; it is conda-forge's package deno");
-  });
-  expect(stdout).toMatch(/webgpu: [1-9]\d{2,} passed, 0 failed/);
-});
+// The stated cases, and drawn ones of the primitives that those use little.
+const LAYERS = [
+  '--suite=layers',
+  '--match=golden values: (?!.*drawn)|golden values: (matmul|cumsum|gridSample|scatter|nms|transpose|conv2d):',
+];
+
+test.for([
+  ['operators', SAMPLING],
+  ['layers', LAYERS],
+] as const)(
+  "webgpu passes the %s' checks in Deno",
+  { timeout: 900_000 },
+  async ([, flags], { skip, signal }) => {
+    if (unavailable) skip(unavailable);
+    const args = [...DENO, RUN, '--backend=webgpu', '--cache', ...flags];
+    const { stdout } = await promisify(execFile)('deno', args, { signal }).catch((error) => {
+      if (error.code !== 'ENOENT' || process.env.CI === 'true') throw error;
+      return skip("deno is not on the PATH; it is conda-forge's package deno");
+    });
+    expect(stdout).toMatch(/webgpu: [1-9]\d{2,} passed, 0 failed/);
+  },
+);

@@ -10,28 +10,40 @@ import { benchLayers } from '../modes/layers.js';
 import { benchModels, type ModelReport } from '../modes/models.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchUpscaler } from '../modes/upscaler.js';
-import { modelOverviewRows, threadsTable } from '../report/model-tables.js';
-import { formatReport, formatRows, type Report, type Table } from '../report/report.js';
+import { threadsTable } from '../report/model-tables.js';
+import { formatReport, type Report, type Table } from '../report/report.js';
 import { layerShortfalls, modelShortfalls, shortfalls } from '../report/shortfalls.js';
-import { overviewRows, summaryTables } from '../report/summary-tables.js';
+import { summaryTables } from '../report/summary-tables.js';
 import { parseSettings, type Settings } from '../settings.js';
-import { fillRegion } from './regions.js';
+import { layerHeadlines, modelHeadlines } from './headlines.js';
+import { fillRegion, replaceRows } from './regions.js';
 
 const ROOT = new URL('../../../../', import.meta.url);
 const PAGE = 'docs/performance.md';
+const WEBGPU_PAGE = 'docs/webgpu-performance.md';
 
 interface Part {
   readonly flags: string;
+  /** By default, the CPU's. */
+  readonly page?: string;
   /** The models are not in the repository, so such a part runs only when it has a folder. */
   readonly takesModels?: boolean;
   /** `publish` writes a report, or some of its tables, under the command that measured it. */
   run(settings: Settings, publish: (report: Report, tables?: readonly Table[]) => void): Promise<void>;
 }
 
-function fill(path: string, region: string, markdown: string): void {
+function rewrite(path: string, change: (page: string) => string): void {
   const file = new URL(path, ROOT);
-  writeFileSync(file, fillRegion(readFileSync(file, 'utf8'), region, markdown));
+  writeFileSync(file, change(readFileSync(file, 'utf8')));
   execSync(`npx biome format --write ${path}`, { cwd: ROOT });
+}
+
+function fill(path: string, region: string, markdown: string): void {
+  rewrite(path, (page) => fillRegion(page, region, markdown));
+}
+
+function headline(rows: readonly string[][]): void {
+  rewrite('README.md', (page) => replaceRows(page, rows));
 }
 
 function timedIn({ measurements }: ModelReport): Timed[] {
@@ -54,7 +66,7 @@ const PARTS: Readonly<Record<string, Part>> = {
       const timed = timedIn(report);
       publish(report);
       fill(PAGE, 'models-shortfalls', modelShortfalls(timed));
-      fill('README.md', 'models', formatRows(modelOverviewRows(timed)));
+      headline(modelHeadlines(timed, 'in Node'));
     },
   },
   'wasm-page': {
@@ -66,7 +78,7 @@ const PARTS: Readonly<Record<string, Part>> = {
         threadsTable(timedIn(alone), timedIn(together), settings.threads),
         ...together.tables.slice(1),
       ]);
-      fill('README.md', 'wasm', formatRows(modelOverviewRows(timedIn(together))));
+      headline(modelHeadlines(timedIn(together), 'in a page'));
     },
   },
   'wasm-node': {
@@ -84,6 +96,20 @@ const PARTS: Readonly<Record<string, Part>> = {
       publish(report, summaryTables(report.measurements.layers));
     },
   },
+  'webgpu-models': {
+    flags: '--backend webgpu --rounds 1',
+    page: WEBGPU_PAGE,
+    takesModels: true,
+    async run(settings, publish) {
+      const report = await benchModels(settings);
+      publish(report, report.tables.slice(0, 2));
+    },
+  },
+  'webgpu-layers': {
+    flags: '--backend webgpu --pass forward --rounds 3',
+    page: WEBGPU_PAGE,
+    run: async (settings, publish) => publish(await benchLayers(settings)),
+  },
   standard: {
     flags: '--rounds 5',
     async run(settings, publish) {
@@ -94,11 +120,7 @@ const PARTS: Readonly<Record<string, Part>> = {
       const details = report.tables.filter(({ title }) => !summaries.some((each) => each.title === title));
       fill(PAGE, 'layers', formatReport({ ...report, context: [], tables: details }));
       fill(PAGE, 'standard-shortfalls', layerShortfalls('Common layers', layers));
-      fill(
-        'README.md',
-        'overview',
-        `${formatRows(overviewRows(layers))}\n\n${report.context.slice(0, 2).join('; ')}.`,
-      );
+      headline(layerHeadlines(layers));
       writeFileSync(new URL('docs/performance.svg', ROOT), report.chart);
     },
   },
@@ -133,7 +155,7 @@ const PARTS: Readonly<Record<string, Part>> = {
 };
 
 async function runPart(name: string, moreFlags: readonly string[]): Promise<void> {
-  const { flags, run } = PARTS[name];
+  const { flags, page = PAGE, run } = PARTS[name];
   const args = [...flags.split(' '), ...moreFlags];
   const shown = args.map((arg, i) => (args[i - 1] === '--models' ? 'DIR' : arg));
   const command = shown.map((arg) => (/^[\w-]+$/.test(arg) ? arg : `'${arg}'`)).join(' ');
@@ -141,7 +163,7 @@ async function runPart(name: string, moreFlags: readonly string[]): Promise<void
   process.env.VISIONOPS_CPU_ISA = settings.isa ?? '';
   await run(settings, (report, tables = report.tables) => {
     if (report.failures.length > 0) throw new Error(report.failures.join('\n'));
-    fill(PAGE, name, `\`npm run bench -- ${command}\`\n\n${formatReport({ ...report, tables })}`);
+    fill(page, name, `\`npm run bench -- ${command}\`\n\n${formatReport({ ...report, tables })}`);
   });
   console.log(`Wrote the part '${name}', ${process.uptime().toFixed(0)} s in`);
 }
