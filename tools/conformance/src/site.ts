@@ -8,6 +8,7 @@ import type { TestContext } from 'vitest';
 
 const TYPES: Readonly<Record<string, string>> = {
   '': 'text/html',
+  '.css': 'text/css',
   '.html': 'text/html',
   '.wasm': 'application/wasm',
 };

@@ -1,50 +1,128 @@
-/** The playground as `npm run playground` serves it, and the ways in which a user works it. */
+/** The playground's static files in a folder of a plain host, and the ways in which a user works the page. */
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { openPage } from '@visionops/conformance/chromium';
-import { createServer } from 'vite';
-import { afterAll, expect, type TestContext } from 'vitest';
+import { serveSite } from '@visionops/conformance/site';
+import sharp from 'sharp';
+import { build } from 'vite';
+import { expect, type TestContext } from 'vitest';
 import type { Image } from '../src/demo/image.js';
-import { scratchFolder } from './support.js';
+import { paint, scratchFolder } from './support.js';
 
-const server = await createServer({
-  root: fileURLToPath(new URL('../playground', import.meta.url)),
-  cacheDir: scratchFolder(),
-  logLevel: 'error',
-  server: { host: '127.0.0.1', port: 0, watch: null },
-});
-await server.listen();
-afterAll(() => server.close());
+export const ROOT = fileURLToPath(new URL('../playground', import.meta.url));
 
-/** The page, once it has drawn the default photo. Any error that it logs or throws fails the test. */
-export async function openPlayground(context: TestContext, { webgpu = false } = {}) {
-  const page = await openPage(context, { webgpu });
+const folder = scratchFolder();
+await build({ root: ROOT, logLevel: 'error', build: { outDir: join(folder, 'some/folder') } });
+
+/** Red tells a pixel's column and green its row, so a result shows where it was read from. */
+export const ramp = paint(60, 48, (x, y) => [4 * x, 4 * y, 40]);
+export const rampFile = await sharp(ramp.pixels, { raw: { width: 60, height: 48, channels: 3 } })
+  .png()
+  .toBuffer();
+
+interface Setting {
+  view?: string;
+  webgpu?: boolean;
+  camera?: boolean;
+  /** Runs in the page's worker before its own script. */
+  inWorker?: string;
+}
+
+/** The page before it is visited. Any error that it throws or logs fails the test, but for a request that `block` ends. */
+export async function preparePlayground(
+  context: TestContext,
+  { view = 'model', inWorker, ...browser }: Setting = {},
+) {
+  const page = await openPage(context, browser);
+  page.setDefaultTimeout(90_000);
+  const site = await serveSite(
+    {},
+    {
+      folder,
+      answer: async ({ url }) =>
+        inWorker && url.includes('/assets/main-')
+          ? { body: `${inWorker};${await readFile(join(folder, url))}` }
+          : undefined,
+    },
+  );
+  context.onTestFinished(site.close);
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (line) => line.type() === 'error' && errors.push(line.text()));
-  context.onTestFinished(() => expect(errors).toEqual([]));
+  context.onTestFinished(() =>
+    expect(errors.filter((error) => !error.includes('ERR_BLOCKED_BY_CLIENT'))).toEqual([]),
+  );
 
-  const settled = () => page.waitForSelector('main[aria-busy=false]', { timeout: 90_000 });
-  await page.goto(server.resolvedUrls?.local[0] as string);
-  await settled();
+  async function settled() {
+    await page.waitForSelector('#backends :checked', { state: 'attached' });
+    await page.waitForSelector('main[aria-busy=false]');
+  }
 
   return {
     page,
     settled,
+    visit: () => page.goto(`${site.url}/some/folder/index.html#/${view}`, { waitUntil: 'commit' }),
     text: (selector: string) => page.locator(selector).innerText(),
+    texts: (selector: string) => page.locator(selector).allInnerTexts(),
+    block: (files: string) => page.context().route(files, (route) => route.abort('blockedbyclient')),
 
-    async pick(name: string, buffer: Buffer) {
-      await page.setInputFiles('#picker', { name, buffer, mimeType: 'application/octet-stream' });
+    /** Keeps the requests for `files` waiting, until the function that it gives is called. */
+    async hold(files: string) {
+      let release: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve));
+      await page.context().route(files, (route) => released.then(() => route.continue()));
+      return release;
+    },
+
+    async pick(files: Record<string, Uint8Array | string>) {
+      const named = Object.entries(files).map(([name, bytes]) => ({
+        name,
+        buffer: Buffer.from(bytes),
+        mimeType: 'application/octet-stream',
+      }));
+      await page.setInputFiles('#picker', named);
       await settled();
     },
 
-    /** Numbers go to sliders, and words choose among buttons. */
+    async drop(name: string, bytes: Uint8Array) {
+      const dataTransfer = await page.evaluateHandle(
+        ([name, bytes]) => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File([new Uint8Array(bytes)], name));
+          return transfer;
+        },
+        [name, [...bytes]] as const,
+      );
+      await page.dispatchEvent('footer', 'drop', { dataTransfer });
+      await settled();
+    },
+
+    /** Numbers are typed or slid to, and words choose among buttons. */
     async set(settings: Record<string, number | string>) {
       for (const [name, value] of Object.entries(settings)) {
-        if (typeof value === 'number') await page.fill(`[name=${name}]`, String(value));
-        else await page.click(`label:has([name=${name}][value=${value}])`);
+        if (typeof value === 'string') await page.click(`label:has([name=${name}][value="${value}"])`);
+        else {
+          await page.fill(`input[name=${name}]`, String(value));
+          await page.locator(`input[name=${name}]`).blur();
+        }
       }
       await settled();
     },
+
+    /** What the button of `card` puts on the clipboard. */
+    async copy(card: string) {
+      await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+      await page.click(`#${card} .copy`);
+      await page.waitForSelector(`#${card} .copy:text("Copied")`);
+      return page.evaluate(() => navigator.clipboard.readText());
+    },
+
+    isInSight: (selector: string) =>
+      page.locator(selector).evaluate((element) => {
+        const { top, bottom, height } = element.getBoundingClientRect();
+        return height > 0 && top >= 0 && bottom <= innerHeight;
+      }),
 
     /** What a card's canvases hold. */
     async images(card: string): Promise<Image[]> {
@@ -62,4 +140,19 @@ export async function openPlayground(context: TestContext, { webgpu = false } = 
       }));
     },
   };
+}
+
+/** The page, once it has drawn its sample photo. */
+export async function openPlayground(context: TestContext, setting: Setting = {}) {
+  const playground = await preparePlayground(context, setting);
+  await playground.visit();
+  await playground.page.waitForFunction(() => {
+    const labels = [...document.querySelectorAll('#backends label:not([hidden])')];
+    return (
+      labels.length > 0 &&
+      labels.every(({ dataset, textContent }) => dataset.kind && !/starting|no answer/.test(textContent))
+    );
+  });
+  await playground.settled();
+  return playground;
 }

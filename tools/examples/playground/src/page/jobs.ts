@@ -1,34 +1,42 @@
-/** What the page does around its jobs. */
-export interface Hooks {
-  onBusy(busy: boolean): void;
-  afterEach(): Promise<void>;
+// Runs jobs one at a time, so that none disturbs another's timing, and skips those that are out of date.
+import { find } from './dom.js';
+import { engine } from './engine.js';
+
+const waiting = new Map<Element, () => Promise<void>>();
+let draining: Promise<void> | undefined;
+let unfinished = 0;
+
+/** Marks the page as busy until `work` has settled. */
+export async function whileBusy<T>(work: Promise<T>): Promise<T> {
+  unfinished++;
+  find('main').ariaBusy = 'true';
+  try {
+    return await work;
+  } finally {
+    unfinished--;
+    find('main').ariaBusy = String(unfinished > 0);
+  }
 }
 
-/** Runs jobs one at a time, so that none disturbs another's timing, and skips those that are out of date. */
-export class Jobs {
-  readonly #waiting = new Map<string, () => Promise<void>>();
-  readonly #hooks: Hooks;
-  #running = false;
-
-  constructor(hooks: Hooks) {
-    this.#hooks = hooks;
+async function drain(): Promise<void> {
+  // A Map's iterator also visits what is added on the way.
+  for (const [card, job] of waiting) {
+    waiting.delete(card);
+    await job().catch(reportError);
+    card.ariaBusy = String(waiting.has(card));
+    find('#tensors').textContent = String(await engine.liveTensors());
   }
+  draining = undefined;
+}
 
-  /** Queues `job`, in the place of any that is still waiting under `key`. */
-  add(key: string, job: () => Promise<void>): void {
-    this.#waiting.set(key, job);
-    if (!this.#running) void this.#drain();
-  }
+/** Queues `job`, in the place of any that is still waiting for `card`, which is marked as busy until then. */
+export function addJob(card: Element, job: () => Promise<void>): void {
+  waiting.set(card, job);
+  card.ariaBusy = 'true';
+  // Not at once: the caller may have more to queue, or to replace.
+  draining ??= whileBusy(Promise.resolve().then(drain));
+}
 
-  async #drain(): Promise<void> {
-    this.#running = true;
-    this.#hooks.onBusy(true);
-    // A Map's iterator also visits what is added on the way.
-    for (const [key, job] of this.#waiting) {
-      this.#waiting.delete(key);
-      await job().then(this.#hooks.afterEach).catch(reportError);
-    }
-    this.#running = false;
-    this.#hooks.onBusy(false);
-  }
+export async function jobsDone(): Promise<void> {
+  await draining;
 }

@@ -1,4 +1,5 @@
 import { createDevice, type Device } from '@visionops/core';
+import { relativeError } from '../accuracy.js';
 import { LAYERS, type Layer, type LayerName } from './layers.js';
 
 /** One row of the benchmark's table. */
@@ -22,7 +23,7 @@ export async function verify(device: Device, name: LayerName): Promise<void> {
   const reference = await createDevice();
   const [actual, expected] = await Promise.all([device, reference].map((each) => resultOn(each, name)));
   await reference.close();
-  const error = largestMagnitude(actual.map((value, i) => value - expected[i])) / largestMagnitude(expected);
+  const error = relativeError(actual, expected);
   if (!(error <= TOLERANCE)) {
     throw new Error(`its result is off by ${error.toPrecision(2)} of the reference's largest value`);
   }
@@ -61,8 +62,4 @@ function resultOn(device: Device, name: LayerName): Promise<Float32Array> {
     return call(...inputs);
   });
   return y.read().finally(() => y.dispose());
-}
-
-function largestMagnitude(values: Float32Array): number {
-  return values.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
 }

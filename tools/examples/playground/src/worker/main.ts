@@ -1,63 +1,73 @@
-// Owns the device. The reference backend computes on the calling thread, which must not be the page's.
-import { createDevice, type Device } from '@visionops/core';
-import { webgpu } from '@visionops/webgpu';
-import { expose } from 'comlink';
+// Owns the devices, so that loading, compiling and the reference backend never hold up the page.
+import { inspectOnnx, type OnnxInfo } from '@visionops/onnx';
+import { expose, transfer } from 'comlink';
 import { crop, type Image } from '../../../src/demo/image.js';
 import type { Settings } from '../settings.js';
 import { type Measurement, measure, verify } from './benchmark.js';
+import { type BackendName, deviceFor, liveTensors, statusOf } from './devices.js';
 import { LAYERS, type LayerName } from './layers.js';
+import { closeModel, type Profile, profileModel, type Run, runModel, type Trial } from './model.js';
 import { SCENES, type SceneName, type View } from './scenes.js';
-
-/** What the operators run on. */
-export interface Backend {
-  readonly name: string;
-  readonly kind: 'gpu' | 'software' | 'reference';
-  /** The adapter's name, or why there is none. */
-  readonly detail: string;
-}
+import { ocrFiles, readText, type Text } from './text.js';
 
 /** What the page can ask of the worker. */
 export type Engine = typeof engine;
 
-/** The side of the benchmark's feature maps. A GPU's would take a CPU minutes. */
-const BENCHMARK_SIDE: Record<Backend['kind'], number> = { gpu: 128, software: 16, reference: 16 };
+const warmedUp = new Set<`${BackendName} ${SceneName}`>();
+let stopper = new AbortController();
 
-async function start(): Promise<{ device: Device; backend: Backend }> {
-  try {
-    const device = await createDevice(webgpu());
-    const kind = device.info.software ? 'software' : 'gpu';
-    return { device, backend: { name: device.backend, kind, detail: String(device.info.adapter) } };
-  } catch (error) {
-    const device = await createDevice();
-    const detail = (error as Error).message.replace(/^.*?webgpu: /, '');
-    return { device, backend: { name: device.backend, kind: 'reference', detail } };
-  }
+function withoutCopies<Result extends Run>(result: Result): Result {
+  return transfer(
+    result,
+    [...result.inputs, ...result.outputs].map(({ numbers }) => numbers.buffer),
+  );
 }
 
-// Not awaited here: messages that arrive before `expose` would be lost.
-const started = start();
-const compiled = new Set<SceneName>();
-
 const engine = {
-  backend: async (): Promise<Backend> => (await started).backend,
-  liveTensors: async (): Promise<number> => (await started).device.memory().tensors,
+  statusOf,
+  liveTensors,
+  closeModel,
   layerNames: (): LayerName[] => Object.keys(LAYERS) as LayerName[],
+  inspect: async (file: File): Promise<OnnxInfo> => inspectOnnx(await file.arrayBuffer()),
 
-  async render(name: SceneName, photo: Image, settings: Settings): Promise<View> {
-    const { device } = await started;
-    if (!compiled.has(name)) {
+  async render(backend: BackendName, name: SceneName, photo: Image, settings: Settings): Promise<View> {
+    const device = await deviceFor(backend);
+    if (!warmedUp.has(`${backend} ${name}`)) {
       // Shaders do not depend on the image's size, so a corner keeps compiling out of the first time shown.
       await SCENES[name](device, crop(photo, { left: 0, top: 0, width: 8, height: 8 }), settings);
-      compiled.add(name);
+      warmedUp.add(`${backend} ${name}`);
     }
     return SCENES[name](device, photo, settings);
   },
 
-  async benchmark(name: LayerName): Promise<Measurement> {
-    const { device, backend } = await started;
-    if (backend.kind !== 'reference') await verify(device, name);
-    return measure(device, name, BENCHMARK_SIDE[backend.kind]);
+  async benchmark(backend: BackendName, name: LayerName, side: number): Promise<Measurement> {
+    const device = await deviceFor(backend);
+    if (backend !== 'reference') await verify(device, name);
+    return measure(device, name, side);
   },
+
+  async runModel(backend: BackendName, trial: Trial): Promise<Run> {
+    const { signal } = stopper;
+    return withoutCopies(await runModel(await deviceFor(backend), trial, signal));
+  },
+
+  async profileModel(backend: BackendName, trial: Trial): Promise<Profile> {
+    const { signal } = stopper;
+    return withoutCopies(await profileModel(await deviceFor(backend), trial, signal));
+  },
+
+  /** Makes a run or a profile that has begun reject with an `AbortError`. */
+  stopModel(): void {
+    stopper.abort();
+    stopper = new AbortController();
+  },
+
+  async downloadTextModels(): Promise<void> {
+    await ocrFiles();
+  },
+
+  readText: async (backend: BackendName, photo: Image): Promise<Text> =>
+    readText(await deviceFor(backend), photo),
 };
 
 expose(engine);

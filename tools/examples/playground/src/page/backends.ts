@@ -1,0 +1,124 @@
+// Starts the backends side by side, shows what each is, and chooses among them.
+import type { BackendName, Status } from '../worker/devices.js';
+import { find, reasonOf, tell } from './dom.js';
+import { engine, worker } from './engine.js';
+
+/** A backend that is silent for this long is shown as missing, until it does answer. */
+const PATIENCE_SECONDS = 5;
+const NAMES: readonly BackendName[] = ['webgpu', 'wasm', 'reference'];
+const KINDS: Record<Status['kind'], string> = {
+  gpu: 'on a GPU',
+  software: 'on a software adapter, not a GPU',
+  cpu: 'on the CPU',
+  missing: 'not available',
+};
+
+const statuses = new Map<BackendName, Status>();
+let picked: BackendName | undefined;
+let onChange: () => void = () => {};
+
+export function statusOf(name: BackendName): Status | undefined {
+  return statuses.get(name);
+}
+
+/** Such as "on the CPU: simd, 1 thread". */
+export function describeBackend(name: BackendName): string {
+  const status = statuses.get(name);
+  return status ? `${KINDS[status.kind]}: ${status.detail}` : 'starting…';
+}
+
+/** The reference backend is only started when neither of the others is there. */
+export function usableBackends(): BackendName[] {
+  const usable = NAMES.filter((name) => (statuses.get(name)?.kind ?? 'missing') !== 'missing');
+  return usable.length > 1 ? usable.filter((name) => name !== 'reference') : usable;
+}
+
+/** The user's choice, and otherwise the fastest first: wasm is far ahead of a software adapter. */
+export function rankedBackends(): BackendName[] {
+  const rank = (name: BackendName): number =>
+    name === picked ? -1 : Number(statuses.get(name)?.kind === 'software');
+  return usableBackends().sort((a, b) => rank(a) - rank(b));
+}
+
+function update(change: () => void): void {
+  const [before] = rankedBackends();
+  change();
+  const [current] = rankedBackends();
+  for (const name of NAMES) {
+    const label = find(`#backends label:has([value=${name}])`);
+    const isUsable = usableBackends().includes(name);
+    Object.assign(find('input', label), { checked: name === current, disabled: !isUsable });
+    find('span', label).textContent = describeBackend(name);
+    label.dataset.kind = statuses.get(name)?.kind ?? 'starting';
+    label.hidden = name === 'reference' && !isUsable;
+  }
+  if (current !== before) onChange();
+}
+
+async function check(name: BackendName): Promise<void> {
+  const silence = setTimeout(() => {
+    record(name, { kind: 'missing', detail: `no answer in ${PATIENCE_SECONDS} seconds` });
+  }, 1000 * PATIENCE_SECONDS);
+  const status = await engine.statusOf(name);
+  clearTimeout(silence);
+  record(name, status);
+}
+
+function record(name: BackendName, status: Status): void {
+  update(() => statuses.set(name, status));
+  const hasNone = statuses.get('webgpu')?.kind === 'missing' && statuses.get('wasm')?.kind === 'missing';
+  if (hasNone && !statuses.has('reference')) void check('reference');
+}
+
+/** Calls `changed` whenever another backend becomes the one in use. */
+export function startBackends(changed: () => void): void {
+  onChange = changed;
+  worker.addEventListener('error', () => {
+    tell('The page’s worker did not load, so nothing can run. Reload the page to try again.');
+  });
+  find('#backends').addEventListener('change', ({ target }) => {
+    update(() => {
+      picked = (target as HTMLInputElement).value as BackendName;
+    });
+  });
+  update(() => {});
+  void check('webgpu');
+  void check('wasm');
+}
+
+export interface Outcome<T> {
+  readonly value: T;
+  readonly backend: BackendName;
+  /** Why it is not the backend in use that gave the value, or nothing. */
+  readonly notice: string;
+}
+
+export function wasStopped(error: unknown): boolean {
+  return (error as Error).name === 'AbortError';
+}
+
+/** Does `task` on `backend`, and after a failure finds out whether that is still there. */
+export async function attempt<T>(
+  backend: BackendName,
+  task: (backend: BackendName) => Promise<T>,
+): Promise<T> {
+  try {
+    return await task(backend);
+  } catch (error) {
+    if (!wasStopped(error)) await check(backend);
+    throw error;
+  }
+}
+
+/** Does `task` on the backend in use, and on wasm if WebGPU fails at it. */
+export async function withFallback<T>(task: (backend: BackendName) => Promise<T>): Promise<Outcome<T>> {
+  const [backend] = rankedBackends();
+  if (!backend) throw new Error('no backend is available');
+  try {
+    return { value: await attempt(backend, task), backend, notice: '' };
+  } catch (error) {
+    if (backend !== 'webgpu' || wasStopped(error) || !usableBackends().includes('wasm')) throw error;
+    const notice = `This ran on wasm, since WebGPU failed: ${reasonOf(error)}.`;
+    return { value: await attempt('wasm', task), backend: 'wasm', notice };
+  }
+}

@@ -1,0 +1,156 @@
+// Takes whatever is picked, dropped or pasted, and works out what each file is.
+import type { OnnxInfo } from '@visionops/onnx';
+import { download } from '../download.js';
+import { OCR_URLS } from '../ocr-files.js';
+import { find, quoted, reasonOf, tell } from './dom.js';
+import { engine } from './engine.js';
+import { whileBusy } from './jobs.js';
+import { addWeights, nameClasses, openModel, TEXT_DETECTOR, wantsWeights } from './model/model.js';
+import { stopCamera } from './photo/camera.js';
+import { showOwn } from './photo/photo.js';
+import { Picture } from './photo/picture.js';
+import { currentView, showView } from './views.js';
+
+const ENDINGS = {
+  model: /\.onnx$/i,
+  weights: /[._](data|bin|weights)$/i,
+  labels: /\.(txt|names)$/i,
+  photo: /\.(jpe?g|png|webp|gif|avif|bmp|heic|heif|tiff?)$/i,
+};
+/** Protobuf's limit. */
+const MOST_MODEL_BYTES = 2 ** 31 - 1;
+/** ImageNet-21k's names take half of one. */
+const MOST_LABEL_BYTES = 4e6;
+
+/** Files that came before the model that may keep its weights in them. They serve the next model, and no later one. */
+let spare: File[] = [];
+let previous: Promise<void> = Promise.resolve();
+
+function isPhoto({ name, type }: File): boolean {
+  return type.startsWith('image/') || ENDINGS.photo.test(name);
+}
+
+async function openPhoto(file: File): Promise<void> {
+  const picture = await Picture.decode(file).catch(() => {
+    throw new Error(
+      `Cannot read ${quoted(file.name)} as an image. It is damaged, too large, or in a format that this browser does not decode. JPEG, PNG and WebP work everywhere`,
+    );
+  });
+  stopCamera();
+  showOwn(picture, file.name);
+  if (currentView() === 'benchmark') showView('model');
+}
+
+async function inspect(file: File): Promise<OnnxInfo> {
+  try {
+    if (file.size > MOST_MODEL_BYTES) throw new Error('an ONNX file is under 2 GiB');
+    return await engine.inspect(file);
+  } catch (error) {
+    throw new Error(
+      `Cannot read ${quoted(file.name)} as a model: ${reasonOf(error).replace('inspectOnnx: ', '')}`,
+    );
+  }
+}
+
+/** Brings the model's results into sight, or what stands in their way. */
+function showOutcome(): void {
+  showView('model');
+  find('#outcome > :not([hidden]) h2').scrollIntoView({ block: 'nearest' });
+}
+
+async function openModelFile(file: File, companions: readonly File[]): Promise<void> {
+  openModel(file, await inspect(file));
+  addWeights(
+    spare.filter((early) => wantsWeights(early) && !companions.some(({ name }) => name === early.name)),
+  );
+  spare = [];
+  showOutcome();
+}
+
+async function openLabels(file: File): Promise<void> {
+  if (file.size > MOST_LABEL_BYTES)
+    throw new Error(`${quoted(file.name)} is too large for a list of classes`);
+  nameClasses(await file.text());
+}
+
+/** One whose name does not end in .onnx, and that the open model has not asked for. */
+async function openOther(file: File): Promise<void> {
+  if (isPhoto(file)) return openPhoto(file);
+  if (ENDINGS.labels.test(file.name)) return openLabels(file);
+  try {
+    if (ENDINGS.weights.test(file.name))
+      throw new Error(
+        `${quoted(file.name)} looks like weights, but no open model lacks a file of that name. Add its .onnx file`,
+      );
+    await openPhoto(file).catch(() => openModelFile(file, []));
+  } catch (error) {
+    spare.push(file);
+    throw error;
+  }
+}
+
+async function openAll(files: readonly File[]): Promise<void> {
+  const complaints: string[] = [];
+  const complain = (error: unknown): void => void complaints.push(`${reasonOf(error)}.`);
+  const [model, ...moreModels] = files.filter(({ name }) => ENDINGS.model.test(name));
+  const others = files.filter(({ name }) => !ENDINGS.model.test(name));
+  tell();
+  if (moreModels.length > 0)
+    complaints.push(`One model is open at a time, so only ${quoted(model.name)} was read.`);
+  if (model) await openModelFile(model, others).catch(complain);
+  const weights = others.filter(wantsWeights);
+  addWeights(weights);
+  if (weights.length > 0) showOutcome();
+  for (const file of others.filter((other) => !weights.includes(other)))
+    await openOther(file).catch(complain);
+  if (complaints.length > 0) tell(complaints.slice(0, 3).join(' '));
+}
+
+/** In the order in which they came, however long each takes. */
+function open(files: readonly File[]): void {
+  if (files.length > 0) previous = whileBusy(previous.then(() => openAll(files)).catch(reportError));
+}
+
+async function openSampleModel(button: HTMLElement): Promise<void> {
+  if (button.ariaBusy === 'true') return;
+  button.ariaBusy = 'true';
+  try {
+    const file = new File([await download(OCR_URLS.detection)], TEXT_DETECTOR);
+    // The user has opened a model of their own meanwhile.
+    if (find('#invitation').hidden) return;
+    open([file]);
+  } catch (error) {
+    tell(`The sample model did not load: ${reasonOf(error)}.`);
+  } finally {
+    button.ariaBusy = 'false';
+  }
+}
+
+export function offerFiles(): void {
+  const picker = find<HTMLInputElement>('#picker');
+  const takePicked = (): void => {
+    open([...(picker.files ?? [])]);
+    // Or picking the same file again would not count as a change.
+    picker.value = '';
+  };
+  picker.addEventListener('change', takePicked);
+  // It works before this script has arrived.
+  takePicked();
+  for (const button of document.querySelectorAll('.pick'))
+    button.addEventListener('click', () => picker.click());
+  const sample = find('#sample-model');
+  sample.addEventListener('click', () => whileBusy(openSampleModel(sample)));
+
+  const highlight = (on: boolean): boolean => document.body.classList.toggle('dropping', on);
+  addEventListener('dragover', (event) => {
+    event.preventDefault();
+    highlight(event.dataTransfer?.types.includes('Files') ?? false);
+  });
+  addEventListener('dragleave', () => highlight(false));
+  addEventListener('drop', (event) => {
+    event.preventDefault();
+    highlight(false);
+    open([...(event.dataTransfer?.files ?? [])]);
+  });
+  addEventListener('paste', ({ clipboardData }) => open([...(clipboardData?.files ?? [])]));
+}

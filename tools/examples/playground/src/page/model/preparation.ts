@@ -1,0 +1,39 @@
+// The form that says how the photo becomes a model's input.
+import type { OnnxInfo } from '@visionops/onnx';
+import type { Size } from '../../../../src/demo/image.js';
+import { DEFAULT_SIZE, shapeFor, sizeNear } from '../../../../src/model/shapes.js';
+import { find } from '../dom.js';
+
+export const form = find<HTMLFormElement>('#preparation');
+const SIDES = ['width', 'height'] as const;
+
+function field(name: string): HTMLInputElement {
+  return find<HTMLInputElement>(`[name=${name}]`, form);
+}
+
+/** Offers the sides that the model leaves free. */
+export function offerSizes({ inputs }: OnnxInfo): void {
+  const shapes = (size: Size): string =>
+    Object.values(inputs)
+      .map((spec) => shapeFor(spec, size))
+      .join(';');
+  for (const side of SIDES) {
+    const isFixed = shapes(DEFAULT_SIZE) === shapes({ ...DEFAULT_SIZE, [side]: 1 });
+    Object.assign(field(side), { value: '', disabled: isFixed });
+  }
+}
+
+export function hasFreeSize(): boolean {
+  return SIDES.some((side) => !field(side).disabled);
+}
+
+/** A side that is left empty follows the photo. */
+export function readSize(photo: Size | undefined): Size {
+  const automatic = photo ? sizeNear(photo) : DEFAULT_SIZE;
+  const [width, height] = SIDES.map((side) => {
+    const input = field(side);
+    input.placeholder = input.disabled ? 'fixed' : String(automatic[side]);
+    return (input.validity.valid && input.valueAsNumber) || automatic[side];
+  });
+  return { width, height };
+}

@@ -1,0 +1,148 @@
+// A tile for each tensor that a model took or gave: a picture, the highest scores, or the first values.
+import { CHANNELS } from '../../../../src/demo/image.js';
+import { formatSpec } from '../../../../src/model/shapes.js';
+import type { Run } from '../../worker/model.js';
+import type { Values } from '../../worker/values.js';
+import { element, find, formatCount, plainText } from '../dom.js';
+import { draw } from '../photo/picture.js';
+import {
+  drawingOf,
+  formatValue,
+  inputPlanes,
+  outputPlanes,
+  type Planes,
+  type Shown,
+  summarise,
+} from './planes.js';
+
+const MOST_TILES = 48;
+const MOST_LISTED_CHANNELS = 256;
+/** Up to this size a map is enlarged in sharp blocks, which show its resolution. */
+const COARSE_SIDE = 160;
+const HIGHEST_COUNT = 5;
+
+/** How to read the tensors. */
+export interface Reading {
+  readonly isBgr: boolean;
+  /** The names of classes, for an output that has as many scores. */
+  readonly labels: readonly string[];
+}
+
+function describeValues({ numbers }: Values): string {
+  if (numbers.length === 0) return 'empty';
+  const { least, most, mean, finite } = summarise(numbers);
+  const range = `min ${formatValue(least)}, mean ${formatValue(mean)}, max ${formatValue(most)}`;
+  const others = `${(numbers.length - finite).toLocaleString('en')} NaN or infinite`;
+  return [...(finite > 0 ? [range] : []), ...(finite < numbers.length ? [others] : [])].join('; ');
+}
+
+function channelChooser({ channels }: Planes): HTMLSelectElement {
+  const listed = Array.from({ length: Math.min(channels, MOST_LISTED_CHANNELS) }, (_, channel) => channel);
+  const chooser = element(
+    'select',
+    '',
+    ...(channels === CHANNELS ? [new Option('As colours', 'colour')] : []),
+    new Option('Largest of all channels', 'max'),
+    new Option('Which channel is largest', 'argmax'),
+    ...listed.map((channel) => new Option(`Channel ${channel}`, String(channel))),
+  );
+  return Object.assign(chooser, { ariaLabel: 'What to draw', hidden: channels === 1 });
+}
+
+/** Keeps the picture that `body` has, if it has as many channels: a camera's next frame must not close its menu. */
+function showPicture(body: HTMLElement, { numbers }: Values, planes: Planes, isBgr: boolean): void {
+  if (body.dataset.channels !== String(planes.channels) || !body.querySelector('canvas')) {
+    body.dataset.channels = String(planes.channels);
+    const figure = element('figure', '', element('canvas', ''), element('figcaption', ''));
+    body.replaceChildren(figure, channelChooser(planes));
+  }
+  const chooser = find<HTMLSelectElement>('select', body);
+  const redraw = (): void => {
+    const shown = /^\d/.test(chooser.value) ? Number(chooser.value) : (chooser.value as Shown);
+    const { image, legend } = drawingOf(numbers, planes, shown, isBgr);
+    const images = numbers.length / (planes.channels * planes.height * planes.width);
+    const canvas = find<HTMLCanvasElement>('canvas', body);
+    draw(canvas, image);
+    canvas.classList.toggle('coarse', Math.max(image.width, image.height) <= COARSE_SIDE);
+    find('figcaption', body).textContent = images > 1 ? `first of ${images}; ${legend}` : legend;
+  };
+  chooser.onchange = redraw;
+  redraw();
+}
+
+function highestIndices(numbers: ArrayLike<number>): number[] {
+  const highest: number[] = [];
+  for (let index = 0; index < numbers.length; index++) {
+    if (Number.isNaN(numbers[index]) || numbers[index] <= numbers[highest[HIGHEST_COUNT - 1]]) continue;
+    highest.push(index);
+    highest.sort((a, b) => numbers[b] - numbers[a]).splice(HIGHEST_COUNT);
+  }
+  return highest;
+}
+
+function scoreList({ numbers }: Values, labels: readonly string[]): HTMLElement {
+  const indices = highestIndices(numbers);
+  const items = indices.map((index) => {
+    const name = labels.length === numbers.length ? plainText(labels[index]) : `index ${index}`;
+    const item = element(
+      'li',
+      'bar',
+      element('bdi', '', name),
+      element('span', 'figure', formatValue(numbers[index])),
+    );
+    item.style.setProperty(
+      '--share',
+      String(Math.max(0, numbers[index]) / Math.abs(numbers[indices[0]]) || 0),
+    );
+    return item;
+  });
+  return element('ol', 'scores', ...items);
+}
+
+function firstValues({ first, numbers }: Values): HTMLElement {
+  return element(
+    'p',
+    'values',
+    [...first.map(formatValue), ...(numbers.length > first.length ? ['…'] : [])].join(', '),
+  );
+}
+
+function newTile(): HTMLElement {
+  const heading = element('h3', '', element('span', 'tag'), element('bdi', ''));
+  return element(
+    'section',
+    'tile',
+    heading,
+    element('p', 'spec'),
+    element('div', 'body'),
+    element('p', 'summary'),
+  );
+}
+
+export function showTiles(container: Element, { inputs, outputs }: Run, { isBgr, labels }: Reading): void {
+  const photos = inputs.map(({ source, shape }) => (source === 'the photo' ? inputPlanes(shape) : undefined));
+  const all = [
+    ...inputs.map((values, i) => ({ values, tag: `in: ${values.source}`, planes: photos[i] })),
+    ...outputs.map((values) => ({
+      values,
+      tag: 'out',
+      planes: outputPlanes(values.shape, photos.find(Boolean)),
+    })),
+  ];
+  for (const [i, { values, tag, planes }] of all.slice(0, MOST_TILES).entries()) {
+    const tile = container.children[i] ?? container.appendChild(newTile());
+    find('.tag', tile).textContent = tag;
+    find('h3 bdi', tile).textContent = plainText(values.name);
+    find('.spec', tile).textContent = formatSpec(values);
+    find('.summary', tile).textContent = describeValues(values);
+    const body = find('.body', tile);
+    const isRow = values.numbers.length > 1 && values.shape.includes(values.numbers.length);
+    const isScores = tag === 'out' && isRow && values.dtype.startsWith('float');
+    if (planes) showPicture(body, values, planes, isBgr);
+    else body.replaceChildren(isScores ? scoreList(values, labels) : firstValues(values));
+  }
+  if (all.length > MOST_TILES) {
+    container.children[MOST_TILES]?.remove();
+    container.append(element('p', '', `And ${formatCount(all.length - MOST_TILES, 'more tensor')}.`));
+  }
+}
