@@ -49,6 +49,13 @@ constexpr int kVectorBytes = 16, kRegisters = 32;
 #define HAS_FLOAT64 1
 #endif
 
+// For the same reason a page does without the paths that only make pictures of bytes faster.
+#if defined(__wasm__)
+constexpr bool kHasPixelPaths = false;
+#else
+constexpr bool kHasPixelPaths = true;
+#endif
+
 // Into L2. The address need not be valid. WebAssembly has no such instruction.
 ALWAYS_INLINE void prefetch_line([[maybe_unused]] std::uintptr_t address) {
 #if !defined(__wasm__)
@@ -194,9 +201,10 @@ ALWAYS_INLINE V permute(V low, V high, Vec<Signed<Element<V>>> lanes) {
 template <typename T>
 ALWAYS_INLINE Vec<T> gather(const T* from, Vec<Signed<T>> offsets, Vec<Signed<T>> wanted) {
 #if defined(__AVX512F__)
-  if constexpr (std::is_same_v<T, float>) {
+  if constexpr (sizeof(T) == 4) {
     const __mmask16 mask = _mm512_movepi32_mask(std::bit_cast<__m512i>(wanted));
-    return _mm512_mask_i32gather_ps(Vec<T>{}, mask, std::bit_cast<__m512i>(offsets), from, sizeof(T));
+    return std::bit_cast<Vec<T>>(
+        _mm512_mask_i32gather_ps(__m512{}, mask, std::bit_cast<__m512i>(offsets), from, sizeof(T)));
   }
 #endif
   Vec<T> values;
@@ -363,6 +371,33 @@ ALWAYS_INLINE Halves narrow(Vec<float> values) {
 #endif
 }
 
+// A byte for each lane. GCC would widen them one by one.
+template <typename Byte>
+ALWAYS_INLINE Vec<std::int32_t> load_bytes(const Byte* from) {
+  using V = Vec<std::int32_t>;
+#if defined(__wasm__)
+  Vec<Byte, kLanesOf<V>> bytes;
+  std::memcpy(&bytes, from, sizeof bytes);
+  return __builtin_convertvector(bytes, V);
+#else
+#if defined(__AVX512F__)
+  const auto lanes = _mm512_maskz_cvtepu8_epi32(0xffff, _mm_loadu_epi8(from));
+#elif defined(__AVX2__)
+  const auto lanes = _mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)));
+#else
+  std::uint32_t word;
+  std::memcpy(&word, from, sizeof word);
+#if defined(__x86_64__)
+  const auto lanes = _mm_unpacklo_epi16(_mm_unpacklo_epi8(_mm_cvtsi32_si128(word), __m128i{}), __m128i{});
+#else
+  const auto lanes = vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(word))));
+#endif
+#endif
+  const V values = std::bit_cast<V>(lanes);
+  return std::is_signed_v<Byte> ? (values ^ 0x80) - 0x80 : values;
+#endif
+}
+
 // A vector of 16-bit lanes only moves a half's bits.
 template <typename Stored, typename V>
 constexpr bool kIsRounded = std::is_same_v<Stored, Half> && !std::is_same_v<Element<V>, Half>;
@@ -374,6 +409,8 @@ ALWAYS_INLINE V load(const Stored* from) {
   std::memcpy(&stored, from, sizeof stored);
   if constexpr (kIsRounded<Stored, V>) {
     return widen(stored);
+  } else if constexpr (sizeof(Stored) == 1 && sizeof(Element<V>) == 4 && sizeof(V) == kVectorBytes) {
+    return __builtin_convertvector(load_bytes(from), V);
   } else {
     return __builtin_convertvector(stored, V);
   }
@@ -410,6 +447,9 @@ template <typename Stored, typename V>
 ALWAYS_INLINE auto as_stored(V values) {
   if constexpr (kIsRounded<Stored, V>) {
     return narrow(values);
+  } else if constexpr (kHasPixelPaths && sizeof(Stored) == 1 && sizeof(Element<V>) == 4 && sizeof(V) < 64) {
+    // In one step GCC would narrow them one by one, but for AVX-512.
+    return as_stored<Stored>(__builtin_convertvector(values, Vec<std::int16_t, kLanesOf<V>>));
   } else {
     return __builtin_convertvector(values, Vec<Stored, kLanesOf<V>>);
   }

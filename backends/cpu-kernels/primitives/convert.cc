@@ -42,6 +42,25 @@ ALWAYS_INLINE Vec<T> load_vector(const Stored* from) {
   }
 }
 
+// Every second, third or fourth byte, which is a channel of a picture. Each lane picks its word, and then its
+// byte.
+template <typename T, typename Byte>
+void load_channel(const Byte* from, Index step, Index count, T* tile) {
+  using Words = Vec<Signed<T>>;
+  using Bits = BitsOf<Words>;
+  constexpr int kWordBytes = sizeof(T), kTopByte = 8 * (kWordBytes - 1);
+  const Words places = iota<Words>() * static_cast<Signed<T>>(step);
+  const Bits shifts = std::bit_cast<Bits>(kTopByte - places % kWordBytes * 8);
+  for (Index i = 0; i < count; i += kLanes<T>) {
+    Words words;
+    std::memcpy(&words, from + i * step, sizeof words);
+    const Bits topmost = std::bit_cast<Bits>(permute(words, places / kWordBytes)) << shifts;
+    const Words bytes = std::is_signed_v<Byte> ? std::bit_cast<Words>(topmost) >> kTopByte
+                                               : std::bit_cast<Words>(topmost >> kTopByte);
+    store(tile + i, __builtin_convertvector(bytes, Vec<T>));
+  }
+}
+
 template <typename T, typename Stored>
 void load_rows(const Stored* from, Index step, Index row_step, TileShape shape, T* tile) {
   for (Index row = 0; row < shape.rows; ++row, tile += shape.pitch) {
@@ -54,6 +73,13 @@ void load_rows(const Stored* from, Index step, Index row_step, TileShape shape, 
     if constexpr (kHasVectors<T, Stored>) {
       if (step == 1) {
         for (Index i = 0; i < shape.width; i += kLanes<T>) store(tile + i, load_vector<T>(first + i));
+        continue;
+      }
+    }
+    // SSE2 has neither the permute nor the shift, and four lanes would gain little.
+    if constexpr (kVectorBytes > 16 && sizeof(Stored) == 1) {
+      if (step > 1 && step <= 4) {
+        load_channel(first, step, shape.width, tile);
         continue;
       }
     }

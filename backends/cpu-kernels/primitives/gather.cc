@@ -80,6 +80,14 @@ class Gather {
   }
 
   template <typename T>
+  static void copy_lanes(const T* x, const std::int32_t* places, const std::int32_t* inside, Index width,
+                         T* y) {
+    using Lanes = Vec<std::int32_t>;
+    for (Index i = 0; i < width; i += kLanes<T>)
+      store(y + i, gather(x, load<Lanes>(places + i), load<Lanes>(inside + i)), width - i);
+  }
+
+  template <typename T>
   void copy(Host& host) const {
     const PerWorker<std::int32_t> resolved(host, 2 * kWidest);
     for_each_row(host, [&](const Offsets& at, Index width, int worker, bool is_new) {
@@ -94,6 +102,10 @@ class Gather {
       }
       std::int32_t *places = resolved[worker], *inside = places + kWidest;
       if (is_new) resolve(at[kIndex], width, places, inside);
+      // Only AVX-512 has a gather that beats the plain loop.
+      if constexpr (kVectorBytes == 64 && sizeof(T) == 4) {
+        if (across_[kY] == 1) return copy_lanes(x, places, inside, width, y);
+      }
       for (Index i = 0, step = across_[kY]; i < width; ++i) y[i * step] = inside[i] ? x[places[i]] : 0;
     });
   }

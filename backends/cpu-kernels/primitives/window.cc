@@ -1,5 +1,5 @@
-// window@1: pooling and resizing. For each row of y, x's rows are first combined into one, which stays in
-// cache, and then the windows along that.
+// window@1 and @2: pooling and resizing. For each row of y, x's rows are first combined into one, which stays
+// in cache, and then the windows along that.
 #include "../common/math.h"
 #include "nest.h"
 #include "window_plan.h"
@@ -9,6 +9,8 @@ namespace {
 
 // Short rows go through each table together, as many as stay in L1.
 constexpr Index kGroupBytes = 16 << 10, kMostGrouped = 32;
+// A colour pixel's sum is one chain of FMAs, so this many rows run side by side to hide their latency.
+constexpr int kColourRows = 4;
 
 template <typename T, bool Max>
 class Separable {
@@ -28,12 +30,14 @@ class Separable {
         y_pitch_(round_up(y_length_, N)),
         group_(plan.lane_taps
                    ? std::clamp<Index>(kGroupBytes / sizeof(T) / (x_pitch_ + y_pitch_), 1, kMostGrouped)
-                   : 1),
-        tasks_(Split::at_most(y.batch.size * planes_ * y.rows.size,
-                              kTaskElements / (x_length_ * plan.rows.most_taps + y_length_))),
+                   : least_group()),
+        tasks_(Split::at_most(
+            y.batch.size * planes_ * y.rows.size,
+            std::max(least_group(), kTaskElements / (x_length_ * plan.rows.most_taps + y_length_)))),
         reads_in_place_(is_tile<T>(line_of(x, 0), shape_of(x))),
+        reads_bytes_(kHasPixelPaths && x.dtype == DType::kUint8 && x.columns.stride == plan.depth),
         writes_in_place_(plan.lane_taps ? is_tile<T>(line_of(y, 0), shape_of(y)) : y.is_tile<T>()),
-        staged_(host, reads_in_place_ ? 0 : plan.rows.most_taps * x_pitch_, tasks_.parts),
+        staged_(host, reads_in_place_ || reads_bytes_ ? 0 : plan.rows.most_taps * x_pitch_, tasks_.parts),
         combined_(host, group_ * x_pitch_, tasks_.parts),
         results_(host, writes_in_place_ ? 0 : group_ * y_pitch_, tasks_.parts) {}
 
@@ -43,6 +47,12 @@ class Separable {
 
  private:
   static V identity() { return splat<V>(Max ? -std::numeric_limits<T>::infinity() : 0); }
+
+  // Only float32 is ever read from bytes.
+  static constexpr bool kHasColours = kHasPixelPaths && std::is_same_v<T, float> && !Max;
+
+  bool by_colours() const { return kHasColours && plan_.by_colours; }
+  Index least_group() const { return by_colours() ? kColourRows : 1; }
 
   TileShape shape_of(const ImageView& image) const {
     if (plan_.depth == 1) return {1, image.columns.size, image.columns.size};
@@ -72,20 +82,32 @@ class Separable {
         plane = 0;
         ++n;
       }
-      plan_.lane_taps ? across_lanes(from, to, count) : across_pixels(from[0], to[0]);
+      if (plan_.lane_taps) {
+        across_lanes(from, to, count);
+      } else if (by_colours()) {
+        across_colours(from, to, count);
+      } else {
+        across_pixels(from[0], to[0]);
+      }
       for (Index i = 0; i < count && !writes_in_place_; ++i)
         store_matrix(to[i], shape_of(y_), line_of(y_, places[i]));
     }
   }
 
   // Combines `taps` arrays of `length` elements, which lie `step` apart.
-  ALWAYS_INLINE static void blend(const T* from, Index step, Index taps, const T* weights, Index length,
+  template <typename Stored>
+  ALWAYS_INLINE static void blend(const Stored* from, Index step, Index taps, const T* weights, Index length,
                                   T* to) {
     const auto vectors = [&]<int Count>(Index i) {
       V totals[Count];
       UNROLLED for (V& total : totals) total = identity();
       for (Index k = 0; k < taps; ++k) {
-        if (!Max && weights[k] == 0) continue;
+        if constexpr (sizeof(Stored) == 1) {
+          // A photo streams from memory in more rows at once than the hardware prefetches.
+          prefetch_line(reinterpret_cast<std::uintptr_t>(from + i) + (k + taps) * step);
+        } else if (!Max && weights[k] == 0) {
+          continue;
+        }
         UNROLLED for (int v = 0; v < Count; ++v) {
           const V value = load<V>(from + k * step + i + v * N);
           totals[v] = Max ? maximum(value, totals[v]) : mul_add(weights[k], value, totals[v]);
@@ -106,6 +128,13 @@ class Separable {
     const WindowTaps& taps = plan_.rows;
     const Index first = plane + taps.first[row] * x_.rows.stride, count = taps.count[row];
     Index step = taps.step * x_.rows.stride;
+    if constexpr (kHasColours) {
+      if (reads_bytes_) {
+        blend(static_cast<const std::uint8_t*>(x_.data) + first, step, count, weights_of(taps, row),
+              x_length_, to);
+        return to;
+      }
+    }
     const T* from = reads_in_place_ ? static_cast<const T*>(x_.data) + first : staged_[worker];
     if (!reads_in_place_) {
       for (Index k = 0; k < count; ++k)
@@ -113,7 +142,7 @@ class Separable {
       step = x_pitch_;
     }
     // A nearest neighbour's row is x's own.
-    if (count == 1 && !plan_.lane_taps && (Max || *weights_of(taps, row) == 1)) return from;
+    if (count == 1 && !plan_.lane_taps && !by_colours() && (Max || *weights_of(taps, row) == 1)) return from;
     blend(from, step, count, weights_of(taps, row), x_length_, to);
     return to;
   }
@@ -124,6 +153,30 @@ class Separable {
     for (Index i = 0, width = y_.columns.size; i < width; ++i)
       blend(from + taps.first[i] * depth, taps.step * depth, taps.count[i], weights_of(taps, i), depth,
             to + i * pitch);
+  }
+
+  // A pixel is a vector of four lanes, of which the last may be the next pixel's.
+  void across_colours(const T* const* from, T* const* to, Index lines) const {
+    if constexpr (kHasColours) {
+      using Pixel = Vec<T, 4>;
+      const WindowTaps taps = plan_.columns;
+      const Index depth = plan_.depth, step = taps.step * depth,
+                  pitch = writes_in_place_ ? y_.columns.stride : depth;
+      const T* rows[kColourRows];
+      UNROLLED for (Index line = 0; line < kColourRows; ++line) rows[line] = from[std::min(line, lines - 1)];
+      for (Index i = 0, width = y_.columns.size; i < width; ++i) {
+        const T* weights = weights_of(taps, i);
+        Pixel totals[kColourRows] = {};
+        for (Index k = 0, at = taps.first[i] * depth; k < taps.count[i]; ++k, at += step) {
+          if (weights[k] == 0) continue;
+          UNROLLED for (int line = 0; line < kColourRows; ++line) totals[line] =
+              mul_add(weights[k], load<Pixel>(rows[line] + at), totals[line]);
+        }
+        UNROLLED for (int line = 0; line < kColourRows; ++line) {
+          if (line < lines) store(to[line] + i * pitch, totals[line], depth);
+        }
+      }
+    }
   }
 
   void across_lanes(const T* const* from, T* const* to, Index lines) const {
@@ -159,7 +212,7 @@ class Separable {
   ImageView x_, y_;
   Index planes_, x_length_, y_length_, x_pitch_, y_pitch_, group_;
   Split tasks_;
-  bool reads_in_place_, writes_in_place_;
+  bool reads_in_place_, reads_bytes_, writes_in_place_;
   PerWorker<T> staged_, combined_, results_;
 };
 

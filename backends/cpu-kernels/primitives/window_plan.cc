@@ -79,18 +79,24 @@ const LaneTaps<T>* lane_taps_of(Planner& planner, const WindowPlan& plan) {
   return all.data();
 }
 
+// When a colour picture shrinks, its windows lie too far apart for a permute, and a gather is slower.
+bool suits_colours(const WindowPlan& plan) {
+  return (plan.depth == 3 || plan.depth == 4) && plan.x.columns.size >= 2 * plan.y.columns.size;
+}
+
 }  // namespace
 
 void prepare_window(Planner& planner) {
   const Tensor &x = require_tensor(planner, planner.inputs, "x"), &y = require_result(planner);
   const auto combine = planner.params["combine"].word<WindowPlan::Combine>({"sum", "max", "argmax"});
   const Index axis = planner.params["axis"].integer(1, 2);
-  require_dtype(planner, x, is_float(x.dtype));
-  require_dtype(planner, y, y.dtype == (combine == WindowPlan::kArgmax ? DType::kInt32 : x.dtype));
+  const DType values = x.dtype == DType::kUint8 && combine == WindowPlan::kSum ? DType::kFloat32 : x.dtype;
+  require_dtype(planner, x, is_float(values));
+  require_dtype(planner, y, y.dtype == (combine == WindowPlan::kArgmax ? DType::kInt32 : values));
   if (!planner.require(x.rank() == 4 && y.rank() == 4, "x and y need four axes") || !planner.ok() || !y)
     return;
 
-  WindowPlan plan{combine, image_of(x, axis), image_of(y, axis), {}, {}, 1, nullptr};
+  WindowPlan plan{combine, image_of(x, axis), image_of(y, axis), {}, {}, 1, nullptr, false};
   planner.require(plan.x.batch.size == plan.y.batch.size && plan.x.channels.size == plan.y.channels.size,
                   "x and y differ in batch or channels");
   if (plan.x.rows.size * plan.x.columns.size > kMaxSize)
@@ -103,7 +109,8 @@ void prepare_window(Planner& planner) {
     plan.rows = read_taps<T>(planner, planner.params["rows"], plan.x.rows.size, plan.y.rows.size, weighted);
     plan.columns =
         read_taps<T>(planner, planner.params["columns"], plan.x.columns.size, plan.y.columns.size, weighted);
-    if (planner.ok() && 2 * plan.depth <= kLanes<T> && combine != WindowPlan::kArgmax)
+    plan.by_colours = kHasPixelPaths && std::is_same_v<T, float> && weighted && suits_colours(plan);
+    if (planner.ok() && !plan.by_colours && 2 * plan.depth <= kLanes<T> && combine != WindowPlan::kArgmax)
       plan.lane_taps = lane_taps_of<T>(planner, plan);
   });
   planner.keep(plan);

@@ -37,6 +37,8 @@ struct WindowPlan {
   Index depth;
   // One for each vector of y's row, or null if vectors run along the channels.
   const void* lane_taps;
+  // Whether they do so for sums of three or four channels, in vectors of four lanes.
+  bool by_colours;
 };
 
 }  // namespace visionops::VISIONOPS_ISA

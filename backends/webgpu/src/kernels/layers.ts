@@ -33,6 +33,7 @@ function allKernels(): Kernel[] {
     ),
     primitive('copy@1', copy),
     primitive('window@1', window),
+    primitive('window@2', window),
     primitive('gemm@1', matmul),
     primitive('gemm@2', matmul),
     primitive('gather@1', gather),

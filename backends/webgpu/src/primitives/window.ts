@@ -1,4 +1,4 @@
-/** `window@1`: pooling and resizing. A thread walks the taps of one pixel, for a quad of channels where it can. */
+/** `window@1` and `@2`: pooling and resizing. A thread walks the taps of one pixel, for a quad of channels where it can. */
 import type { WindowParams } from '@visionops/core/primitives';
 import { ELEMENT_WORK, MAX_UNSEPARATED_TAPS } from '../tuning.js';
 import { wgsl } from '../wgsl/shader.js';
@@ -81,7 +81,7 @@ function windowPass(passes: Passes, { combine, axis, rows, columns }: WindowPara
     fn header(i: u32) -> vec3u { return vec3(${table}[3 * i], ${table}[3 * i + 1], ${table}[3 * i + 2]); }
     fn weight(i: u32) -> f32 { return bitcast<f32>(${table}[i]); }
     fn tap(at: element_places, pixel: vec2u) -> vec4f {
-      return vec4f(${x.name}_lanes(at.${x.name} + dot(pixel, u.strides)));
+      return vec4f(${traversal.lanes === 1 && 'f32'}(${x.name}_lanes(at.${x.name} + dot(pixel, u.strides))));
     }
 
     fn value_at(at: element_places) -> ${traversal.typeOf(y)} {

@@ -13,4 +13,4 @@ export { type ScanParams, scan } from './scan.js';
 export { type ScatterCombine, type ScatterParams, scatter } from './scatter.js';
 export { type NmsParams, type SuppressOptions, selectTop, suppress, type TopkParams } from './select.js';
 export { broadcastTo, narrow, permute, reversed, sliceOf } from './views.js';
-export { type WindowOptions, type WindowParams, type Windows, window } from './window.js';
+export { type WindowOptions, type WindowParams, type Windows, window, windowOfBytes } from './window.js';

@@ -38,7 +38,7 @@ export interface WindowOptions<Axis = Windows> {
   readonly columns: Axis;
 }
 
-/** x and y have four axes, and x is a float. */
+/** x and y have four axes, and x is a float. For `window@2`, which only sums, x is uint8 and y float32. */
 export type WindowParams = WindowOptions<Taps>;
 
 export interface WindowSettings extends WindowOptions {
@@ -117,4 +117,12 @@ export function window(x: View, options: WindowOptions): View {
   const shape = x.shape.toSpliced(axis, 2, rows.size, columns.size);
   const dtype = combine === 'argmax' ? 'int32' : x.dtype;
   return emit(WINDOW, { ...options, height, width }, { x }, { y: { shape, dtype } }).y;
+}
+
+/** `window`'s sums of a uint8 image, in float32, so that a photo is never held as floats at its full size. */
+export function windowOfBytes(x: View, options: Omit<WindowOptions, 'combine'>): View {
+  expectDType('x', x, ['uint8']);
+  const { shape, source } = window({ ...x, dtype: 'float32' }, { ...options, combine: 'sum' });
+  const settings = source.node?.settings as WindowSettings;
+  return emit({ ...WINDOW, id: 'window@2' }, settings, { x }, { y: { shape, dtype: 'float32' } }).y;
 }
