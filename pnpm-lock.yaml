@@ -11,6 +11,9 @@ importers:
       '@bufbuild/protobuf':
         specifier: ^2.17.0
         version: 2.17.0
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -261,6 +264,10 @@ importers:
         version: link:../core
 
   packages/io:
+    dependencies:
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
     devDependencies:
       '@visionops/conv2d':
         specifier: workspace:^
@@ -2094,6 +2101,9 @@ packages:
     peerDependenciesMeta:
       picomatch:
         optional: true
+
+  fflate@0.8.4:
+    resolution: {integrity: sha512-31zLjOeUJqsPvFbeH42HtJbWsD1yuoqmx8qkBr34rC7FbWbN8R8wdFydoXLcT2zM+LjOdXZxUQ6e7lcub5vuoQ==}
 
   figures@6.1.0:
     resolution: {integrity: sha512-d+l3qxjSesT4V7v2fh+QnmFnUWv9lSpjarhShNTgBOfA0ttejbQUAlHLitbjkoRiDulW0OPoQPYIGhIC8ohejg==}
@@ -4017,6 +4027,8 @@ snapshots:
   fdir@6.5.0(picomatch@4.0.7):
     optionalDependencies:
       picomatch: 4.0.7
+
+  fflate@0.8.4: {}
 
   figures@6.1.0:
     dependencies:

@@ -4,6 +4,7 @@ export type {
   BackendPlugin,
   CallSpecs,
   ImagePreference,
+  ImageRegion,
   Kernel,
   OperandSpec,
   OperatorIdentity,

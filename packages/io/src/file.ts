@@ -15,10 +15,10 @@ export type Bytes = ArrayBufferLike | ArrayBufferView;
 export const MAX_RANK = 64;
 
 /** A plain view, since a Buffer's `slice` does not copy. */
-export function bytesOf(source: Bytes): Uint8Array {
+export function bytesOf(source: Bytes, name = 'bytes'): Uint8Array {
   const isView = ArrayBuffer.isView(source);
   if (!isView && !classOf(source).endsWith('ArrayBuffer')) {
-    refuseArgument('bytes', "a file's contents, in a Uint8Array or an ArrayBuffer", source);
+    refuseArgument(name, "a file's contents, in a Uint8Array or an ArrayBuffer", source);
   }
   // A detached buffer reports no bytes, and refuses new views.
   if (source.byteLength === 0) return new Uint8Array(0);
@@ -97,7 +97,7 @@ const OTHER_FILES: readonly (readonly [start: RegExp, description: string])[] = 
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer; fetch the real file with git lfs pull'],
   [/^\x93NUMPY/, 'a .npy file; use loadNpy'],
   [/^.{4}\0{4}\{"/s, 'a safetensors file; use loadSafetensors'],
-  [/^PK\cC\cD.*\.npy/s, 'a .npz archive; unzip it, and pass each .npy file to loadNpy'],
+  [/^PK\cC\cD.*\.npy/s, 'a .npz archive; use loadNpz'],
   [/^PK\cC\cD.*(\.pkl|\/data\/\d)/s, `a PyTorch checkpoint (.pt, .pth), which is a zipped pickle; ${RESAVE}`],
   [/^PK(\cC\cD|\cE\cF)/, 'a zip archive; unzip it first'],
   [/^\x80[\cB-\cE]/, `a Python pickle, such as an old .pt or .pth; ${RESAVE}`],
@@ -106,7 +106,7 @@ const OTHER_FILES: readonly (readonly [start: RegExp, description: string])[] = 
   [/^\x89HDF/, 'an HDF5 file (.h5); in Python, save the arrays with safetensors.numpy.save_file'],
   [/^(\xff\xfe|\xfe\xff|\xef\xbf\xbdNUMPY)/, 'a file that was re-encoded as text; copy it again, as binary'],
   [/^\s*<[!?a-z]/i, "an HTML or XML page, perhaps a server's error; check the address"],
-  [/^\s*\{\s*"/, "JSON, perhaps a server's error or a sharded checkpoint's index"],
+  [/^\s*\{\s*"/, "JSON, perhaps a server's error, or an index for loadShardedSafetensors"],
   [/^[\s -~]{8,}$/, "plain text, perhaps a server's error"],
 ];
 

@@ -7,6 +7,7 @@ import {
   download,
   elementCount,
   type LoadOptions,
+  type LoadSettings,
   loadSchema,
   upload,
   withMemory,
@@ -36,6 +37,13 @@ function inOurOrder({ type, shape, bigEndian, fortranOrder, data }: Contents): U
   return bytes;
 }
 
+export function uploadNpy(device: Device, file: Uint8Array, settings: LoadSettings): Tensor {
+  const contents = parseFile(file);
+  const { type, shape } = contents;
+  checkSize('the array', shape);
+  return upload(device, { type, shape, bytes: inOurOrder(contents) }, settings);
+}
+
 /** Copies the array of a NumPy .npy file to `device`. */
 export function loadNpy<D extends DType = DType>(
   device: Device,
@@ -45,10 +53,7 @@ export function loadNpy<D extends DType = DType>(
   return asCaller('loadNpy', () => {
     checkDevice(device);
     const settings = parseOptions(loadSchema, options);
-    const contents = parseFile(bytesOf(bytes));
-    const { type, shape } = contents;
-    checkSize('the array', shape);
-    return upload(device, { type, shape, bytes: inOurOrder(contents) }, settings) as Tensor<D>;
+    return uploadNpy(device, bytesOf(bytes), settings) as Tensor<D>;
   });
 }
 

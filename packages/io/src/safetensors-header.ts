@@ -21,7 +21,7 @@ export const METADATA = '__metadata__';
 const LENGTH_BYTES = 8;
 const MAX_NAMES = 100_000;
 /** The format allows 100 MB, but that much JSON can exhaust the heap. */
-const MAX_HEADER_BYTES = 2 ** 24;
+export const MAX_HEADER_BYTES = 2 ** 24;
 
 /** In the order that the safetensors library stores them: widest first, so that each is aligned. */
 export const TYPES: ReadonlyMap<string, ElementType> = new Map([

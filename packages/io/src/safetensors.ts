@@ -9,19 +9,10 @@ import {
   type Shape,
 } from '@visionops/core/operator';
 import { asAsyncCaller, checkDevice, classOf, quote, refuseArgument } from './arguments.js';
-import { byteLength, download, type LoadOptions, loadSchema, type Stored, upload } from './elements.js';
-import { type Bytes, bytesOf, checkSavable, newFile, refuseFile } from './file.js';
-import { suggestion } from './names.js';
+import { byteLength, download, type LoadSettings, type Stored, upload } from './elements.js';
+import { type Bytes, bytesOf, checkSavable, newFile } from './file.js';
 import { type Entry, encodeHeader, isTextRecord, METADATA, parseFile, TYPES } from './safetensors-header.js';
-
-type Selection<Name extends string = string> = readonly Name[] | ((name: string) => boolean);
-
-/** The options of `loadSafetensors`. */
-export interface LoadSafetensorsOptions<D extends DType = DType, Name extends string = string>
-  extends LoadOptions<D> {
-  /** The tensors to load: their names, each of which the file must have, or a test of a name. Default all. */
-  readonly only?: Selection<Name> | undefined;
-}
+import { type LoadSafetensorsOptions, recordOf, select, selectionSchema } from './selection.js';
 
 /** The options of `saveSafetensors`. */
 export interface SaveSafetensorsOptions {
@@ -40,31 +31,10 @@ export interface SafetensorsInfo {
 /** JSON would escape half of a surrogate pair, and other readers refuse that. */
 const isUnicode = (text: string): boolean => !/\p{Surrogate}/u.test(text);
 
-const parseSelection: Parser<Selection> = (value, name) =>
-  typeof value === 'function' || (Array.isArray(value) && value.every((item) => typeof item === 'string'))
-    ? (value as Selection)
-    : refuseOption(name, 'an array of names, or a function of a name', value);
-
 const parseMetadata: Parser<Record<string, string>> = (value, name) =>
   isTextRecord(value) && Object.entries(value).flat().every(isUnicode)
     ? value
     : refuseOption(name, 'an object of well-formed strings', value);
-
-/** With no prototype, so that `__proto__` and `constructor` are names like any other. */
-function recordOf<T>(entries: readonly (readonly [string, T])[]): Record<string, T> {
-  return Object.setPrototypeOf(Object.fromEntries(entries), null);
-}
-
-function select(entries: readonly Entry[], only: Selection = () => true): Entry[] {
-  if (typeof only === 'function') return entries.filter(({ name }) => only(name));
-  const byName = new Map(entries.map((entry) => [entry.name, entry]));
-  return Array.from(new Set(only), (name) => {
-    const entry = byName.get(name);
-    if (entry) return entry;
-    const hint = suggestion(name, [...byName.keys()]) ?? 'inspectSafetensors lists its tensors';
-    return refuseFile(`the file has no tensor ${quote(name)}; ${hint}`);
-  });
-}
 
 function locate({ name, dtype, shape, begin, end }: Entry, data: Uint8Array): Stored {
   const type = TYPES.get(dtype);
@@ -77,6 +47,20 @@ function locate({ name, dtype, shape, begin, end }: Entry, data: Uint8Array): St
   return { type, shape, bytes: data.subarray(begin, end) };
 }
 
+export function uploadSafetensors(
+  device: Device,
+  file: Uint8Array,
+  only: LoadSafetensorsOptions['only'],
+  settings: LoadSettings,
+): Record<string, Tensor> {
+  const { entries, data } = parseFile(file);
+  const chosen = select(entries, only, 'inspectSafetensors lists its tensors');
+  const located = chosen.map((entry) => [entry.name, locate(entry, data)] as const);
+  return device.scope(() =>
+    recordOf(located.map(([name, stored]) => [name, upload(device, stored, settings)])),
+  );
+}
+
 /** Copies the tensors of a safetensors file to `device`. A load that fails leaves no tensor behind. */
 export function loadSafetensors<D extends DType = DType, Name extends string = string>(
   device: Device,
@@ -85,12 +69,8 @@ export function loadSafetensors<D extends DType = DType, Name extends string = s
 ): Record<NoInfer<Name>, Tensor<NoInfer<D>>> {
   return asCaller('loadSafetensors', () => {
     checkDevice(device);
-    const { only, ...settings } = parseOptions({ ...loadSchema, only: optional(parseSelection) }, options);
-    const { entries, data } = parseFile(bytesOf(bytes));
-    const chosen = select(entries, only).map((entry) => [entry.name, locate(entry, data)] as const);
-    return device.scope(() =>
-      recordOf(chosen.map(([name, stored]) => [name, upload(device, stored, settings)])),
-    );
+    const { only, ...settings } = parseOptions(selectionSchema, options);
+    return uploadSafetensors(device, bytesOf(bytes), only, settings);
   }) as Record<Name, Tensor<D>>;
 }
 

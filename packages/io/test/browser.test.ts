@@ -7,6 +7,9 @@ const imports = {
   '@visionops/core': '/core/dist/index.js',
   '@visionops/core/operator': '/core/dist/operator/index.js',
   '@visionops/core/convolution': '/core/dist/convolution/index.js',
+  '@visionops/core/plugin': '/core/dist/plugin.js',
+  '@visionops/core/primitives': '/core/dist/primitives/index.js',
+  '@visionops/core/recording': '/core/dist/recording.js',
   '@visionops/io': '/io/dist/index.js',
 };
 

@@ -1,5 +1,5 @@
 import { createDevice, toFloat16 } from '@visionops/core';
-import { fromPixels, loadSafetensors, type PixelOptions, toPixels } from '@visionops/io';
+import { fromPixels, loadSafetensors, type PixelOptions, pixelMapping, toPixels } from '@visionops/io';
 import { expect, test } from 'vitest';
 import { contents, expectClose, fixture, refusal, rejection } from './support.js';
 
@@ -84,6 +84,32 @@ test.each<[RegExp, unknown, object?]>([
   [/^INVALID_OPTION .*std must be a positive number/, row(1, 1), { std: [1, 0, 1] }],
   [/^INVALID_OPTION .*mean must be a finite number/, row(1, 1), { mean: NaN }],
   [/^INVALID_OPTION .*one for each channel of RGBA/, row(1, 1), { ...IMAGENET, channels: 'RGBA' }],
+  [
+    /^SHAPE_MISMATCH .*a crop of 2 x 1 at left 1, top 0 leaves the image of 2 x 1/,
+    row(2, 1, 2),
+    { crop: { left: 1, top: 0, width: 2, height: 1 } },
+  ],
+  [
+    /^INVALID_OPTION .*crop.left must be an integer/,
+    row(1, 1),
+    { crop: { x: 0, y: 0, width: 1, height: 1 } },
+  ],
+  [/^INVALID_OPTION .*crop must be \{ left, top, width, height \}/, row(1, 1), { crop: [0, 0, 1, 1] }],
+  [/^INVALID_OPTION .*size must be an integer from 1/, row(1, 1), { size: [0, 4] }],
+  [/^INVALID_OPTION .*size must be given with fit/, row(1, 1), { fit: 'cover' }],
+  [/^INVALID_OPTION .*fit.shorterSide must be/, row(1, 1), { size: 2, fit: { shorter: 2 } }],
+  [/^INVALID_OPTION .*background must be an integer from 0 to 255/, row(1, 1), { background: 0.5 }],
+  [
+    /^INVALID_OPTION .*antialias must be true with mode 'bicubic'/,
+    row(1, 1),
+    { size: 2, mode: 'bicubic', antialias: false },
+  ],
+  [
+    /^INVALID_OPTION .*antialias must be true with like 'pillow'/,
+    row(1, 1),
+    { size: 2, like: 'pillow', antialias: false },
+  ],
+  [/^TOO_LARGE fromPixels: the tensor/, row(1, 1), { size: 2 ** 20 }],
 ])('fromPixels refuses: %s', (message, images, options) => {
   expect(refusal(() => fromPixels(device, images as never, options))).toMatch(message);
 });
@@ -94,6 +120,63 @@ test.each<[RegExp, unknown, object?]>([
   [/^SHAPE_MISMATCH .*4 dimensions/, device.zeros([3, 1, 1])],
   [/^SHAPE_MISMATCH .*must have a pixel/, device.zeros([2 ** 30, 3, 0, 1])],
   [/^DTYPE_MISMATCH /, device.zeros([1, 1, 1, 1], 'int32')],
+  [
+    /^SHAPE_MISMATCH .*leaves the image/,
+    device.zeros([1, 1, 1, 1]),
+    { crop: { left: 0, top: 1, width: 1, height: 1 } },
+  ],
+  [/^TOO_LARGE /, device.zeros([1, 1, 1, 1]), { size: 2 ** 20 }],
 ])('toPixels refuses: %s', async (message, tensor, options) => {
   expect(await rejection(toPixels(tensor as never, options))).toMatch(message);
+});
+
+test('the mapping of a letterbox takes boxes back to the picture, and clips them to it', () => {
+  const { toImage, ...numbers } = pixelMapping(
+    { width: 1920, height: 1080 },
+    { size: 640, fit: 'letterbox' },
+  );
+  expect(numbers).toEqual({
+    content: { left: 0, top: 140, width: 640, height: 360 },
+    scale: [3, 3],
+    offset: [0, -420],
+  });
+  expect(toImage(Float32Array.of(10, 150, 320, 320, -5, 0, 700, 639))).toEqual([
+    30, 30, 960, 540, 0, 0, 1920, 1080,
+  ]);
+  expect(refusal(() => toImage([1, 2, 3]))).toMatch(/^SHAPE_MISMATCH toImage: .*pairs/);
+  expect(
+    refusal(() =>
+      toImage([
+        [1, 2],
+        [3, 4],
+      ] as never),
+    ),
+  ).toMatch(/^INVALID_ARGUMENT .*coordinates\[0\]/);
+  expect(refusal(() => pixelMapping({ width: 0, height: 1 }))).toMatch(
+    /^INVALID_ARGUMENT pixelMapping: .*width/,
+  );
+});
+
+test.each<PixelOptions>([
+  { size: [20, 31] },
+  { size: 30, fit: 'letterbox' },
+  { size: 30, fit: 'letterbox', align: 'top-left' },
+  { size: [30, 20], fit: 'cover' },
+  { size: 19, fit: { shorterSide: 25 }, crop: { left: 7, top: 3, width: 50, height: 33 } },
+  { crop: { left: 20, top: 9, width: 30, height: 30 } },
+])('the mapping of %j finds a spot of the tensor where the picture has it', async (options) => {
+  const [width, height] = [64, 40];
+  const glow = (i: number) =>
+    255 * Math.exp(-(((i % width) + 0.5 - 34) ** 2 + (Math.floor(i / width) + 0.5 - 21) ** 2) / 18);
+  const image = { data: new Uint8Array(width * height).map((_, i) => glow(i)), width, height };
+  const x = fromPixels(device, image, { ...options, channels: 'L' });
+  const [values, columns] = [[...(await x.read())], x.shape[3]];
+  const mean = (of: (i: number) => number) =>
+    values.reduce((sum, value, i) => sum + value * (of(i) + 0.5), 0) /
+    values.reduce((sum, value) => sum + value);
+  const spot = [mean((i) => i % columns), mean((i) => Math.floor(i / columns))];
+  const { toImage, scale, offset } = pixelMapping(image, options);
+  const expected = [34, 21].map((place) => expect.closeTo(place, 1));
+  expect(toImage(spot)).toEqual(expected);
+  expect(spot.map((place, axis) => place * scale[axis] + offset[axis])).toEqual(expected);
 });

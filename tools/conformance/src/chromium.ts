@@ -4,11 +4,24 @@ import { chromium, type Page } from 'playwright-core';
 import type { TestContext } from 'vitest';
 import { type Browser, requireProgram, type Site, serveSite } from './site.js';
 
+/** Without these Chromium draws in plain software, and its WebGPU then takes no video. */
+const DRAW_ON_ADAPTER = [
+  '--use-angle=swiftshader',
+  '--enable-unsafe-swiftshader',
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
+  '--use-webgpu-adapter=swiftshader',
+];
+
 /** A page that closes with the test. With `webgpu`, it has Chromium's software adapter, and with `camera` its test pattern. */
-export async function openPage(context: TestContext, { webgpu = false, camera = false } = {}): Promise<Page> {
+export async function openPage(
+  context: TestContext,
+  { webgpu = false, camera = false, gpuVideo = false } = {},
+): Promise<Page> {
   const executablePath = requireProgram(context, 'chromium');
   const args = [
     ...(webgpu ? ['--enable-unsafe-webgpu'] : []),
+    ...(gpuVideo ? DRAW_ON_ADAPTER : []),
     ...(camera ? ['--use-fake-device-for-media-stream', '--use-fake-ui-for-media-stream'] : []),
   ];
   const browser = await chromium.launch({ executablePath, args });
@@ -40,9 +53,13 @@ export async function bundle(contents: string, folder: string, minify = false): 
 export async function inChromium(
   context: TestContext,
   script: string,
-  { webgpu = false, ...site }: Site & { readonly webgpu?: boolean } = {},
+  {
+    webgpu = false,
+    gpuVideo = false,
+    ...site
+  }: Site & { readonly webgpu?: boolean; readonly gpuVideo?: boolean } = {},
 ): Promise<unknown> {
-  const page = await openPage(context, { webgpu });
+  const page = await openPage(context, { webgpu, gpuVideo });
   const { url, close } = await serveSite({ '/main.js': script }, site);
   context.onTestFinished(close);
   await page.goto(url);

@@ -1,12 +1,20 @@
-import type { ImagePreference, Kernel, OperatorIdentity, Replay, Sequence } from '@visionops/core/plugin';
+import type {
+  ImagePreference,
+  ImageRegion,
+  Kernel,
+  OperatorIdentity,
+  Replay,
+  Sequence,
+} from '@visionops/core/plugin';
 import { WebGpuBackend } from './backend.js';
 import type { Pipeline } from './dispatch.js';
 import { withErrorScope } from './error-scope.js';
+import { importImage } from './import-image.js';
 import type { ShaderRunner } from './kernel.js';
 import type { DeviceBuffer } from './pool.js';
 import { planReplay } from './replay.js';
 
-/** The backend with its kernels, and with what `compile` asks for. A small bundle has neither. */
+/** The backend with its kernels, and with what `compile` and `fromPixels` ask for. A small bundle has none of that. */
 export class ModelBackend extends WebGpuBackend {
   /** Channels load as vectors there. A convolution addresses each of its images by that one's own strides. */
   readonly images: ImagePreference = { layout: 'NHWC', mixed: true };
@@ -22,6 +30,10 @@ export class ModelBackend extends WebGpuBackend {
 
   override kernelFor({ id }: OperatorIdentity): Kernel<unknown, DeviceBuffer> | undefined {
     return this.#kernels.find(({ op }) => op === id);
+  }
+
+  importImage(image: object, region: ImageRegion, rowBytes: number): DeviceBuffer {
+    return importImage(this, image, region, rowBytes);
   }
 
   planSequence(sequence: Sequence): Replay<DeviceBuffer> {

@@ -40,12 +40,25 @@ export interface Backend<Buffer = unknown> {
   memory(): { cachedBytes: number; peakBytes: number };
   /** Finishes queued work, then releases everything, buffers included. No call follows it. */
   close(): Promise<void>;
+  /**
+   * For `fromPixels`: a new buffer with the RGBA bytes of a region of a browser's image, canvas, video or VideoFrame,
+   * in rows that lie `rowBytes` apart, a multiple of 256. Without it, they come through the host.
+   */
+  importImage?(image: object, region: ImageRegion, rowBytes: number): Buffer;
   /** For `compile`. Without it, images stay in the layout that their calls name. */
   readonly images?: ImagePreference;
   /** For `compile`: many calls as one enqueue. Without it, or if it gives nothing, they are enqueued in turn. */
   planSequence?(sequence: Sequence): Replay<Buffer> | undefined;
   /** For `compile`'s `prepare`: does ahead what the first run of each planned sequence would wait for. */
   prepareSequences?(): Promise<void>;
+}
+
+/** A rectangle of whole pixels. */
+export interface ImageRegion {
+  readonly left: number;
+  readonly top: number;
+  readonly width: number;
+  readonly height: number;
 }
 
 /** How a backend's kernels would rather have their images. */

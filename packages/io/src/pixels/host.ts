@@ -1,22 +1,15 @@
-/** The loops between interleaved bytes and a tensor's planes. */
-import { withMemory } from './elements.js';
+/** The conversions in plain loops, for the reference backend and for one that has no primitives. They do not resize. */
+import type { Device, FloatDType, Layout, Tensor } from '@visionops/core';
+import { type Image, image, planeStart, shapeOf } from '@visionops/core/operator';
+import { arrayOf, elementCount, valuesOf, withMemory } from '../elements.js';
+import { LUMA, OPAQUE, type PixelFormat, sourceOf } from './formats.js';
+import type { Levels } from './options.js';
+import type { Bitmap } from './sources.js';
 
-/** A pixel's channels, in order. L is grey and A is alpha. */
-export type PixelFormat = 'L' | 'LA' | 'RGB' | 'RGBA' | 'BGR' | 'BGRA';
-
-const OPAQUE = 255;
-
-/** Where a pixel of `format` holds channel `letter`, or how that is made up. Grey stands for every colour. */
-function sourceOf(format: PixelFormat, letter: string): number | 'opaque' | 'grey' {
-  if (format.includes(letter)) return format.indexOf(letter);
-  if (letter === 'A') return 'opaque';
-  return letter === 'L' ? 'grey' : 0;
-}
-
-/** ITU-R BT.601 luma, as in Pillow and OpenCV, of a pixel whose channel `c` is `level(pixel, c)`. */
+/** The grey of a pixel whose channel `c` is `level(pixel, c)`. */
 function greyOf(format: PixelFormat, level: (pixel: number, c: number) => number): (pixel: number) => number {
   const [red, green, blue] = Array.from('RGB', (colour) => format.indexOf(colour));
-  return (pixel) => 0.299 * level(pixel, red) + 0.587 * level(pixel, green) + 0.114 * level(pixel, blue);
+  return (pixel) => LUMA.R * level(pixel, red) + LUMA.G * level(pixel, green) + LUMA.B * level(pixel, blue);
 }
 
 /** One channel of one image: every `step`th element of `array`, from `start`. */
@@ -27,7 +20,7 @@ interface Plane<Elements> {
 }
 
 /** Fills a tensor's plane with channel `letter` of `data`. */
-export function unpack(
+function unpack(
   data: Uint8Array | Uint8ClampedArray,
   format: PixelFormat,
   letter: string,
@@ -61,7 +54,7 @@ function pack(plane: NormalizedPlane, data: Uint8ClampedArray, first: number, wi
 }
 
 /** The `count` pixels of an image's planes, in `format`. */
-export function packImage(
+function packImage(
   planes: readonly NormalizedPlane[],
   channels: PixelFormat,
   format: PixelFormat,
@@ -79,4 +72,45 @@ export function packImage(
     }
   }
   return data;
+}
+
+export function unpackOnHost(
+  device: Device,
+  bitmaps: readonly Bitmap[],
+  { channels, dtype, layout }: { channels: PixelFormat; dtype: FloatDType; layout: Layout },
+  { mean, std }: Levels,
+): Tensor {
+  const [{ width, height }] = bitmaps;
+  const x = image({ batch: bitmaps.length, channels: channels.length, height, width }, layout);
+  const shape = shapeOf(x);
+  const values = withMemory(
+    () => new (dtype === 'float32' ? Float32Array : Float64Array)(elementCount(shape)),
+  );
+  for (const [n, { data, format }] of bitmaps.entries()) {
+    for (let c = 0; c < x.channels; c++) {
+      const plane = { array: values, start: planeStart(x, n, c), step: x.pixelStride };
+      unpack(data, format, channels[c], (level) => (level / 255 - mean[c]) / std[c], plane);
+    }
+  }
+  return device.tensor(arrayOf(dtype, values), shape, dtype);
+}
+
+/** Each image's bytes. */
+export async function packOnHost(
+  tensor: Tensor<FloatDType>,
+  x: Image,
+  { channels, format }: Record<'channels' | 'format', PixelFormat>,
+  { mean, std }: Levels,
+): Promise<Uint8ClampedArray<ArrayBuffer>[]> {
+  const values = valuesOf(tensor.dtype, await tensor.read());
+  return Array.from({ length: x.batch }, (_, n) => {
+    const planes = mean.map((_, c) => ({
+      array: values,
+      start: planeStart(x, n, c),
+      step: x.pixelStride,
+      mean: mean[c],
+      std: std[c],
+    }));
+    return packImage(planes, channels, format, x.width * x.height);
+  });
 }

@@ -1,0 +1,110 @@
+import type { Device, FloatDType, Tensor } from '@visionops/core';
+import { asCaller, checkSize, image, parseOptions, refuseShape, shapeOf } from '@visionops/core/operator';
+import { checkDevice } from '../arguments.js';
+import { arrayOf } from '../elements.js';
+import type { BrowserImage } from './browser.js';
+import { type PixelFormat, turnsGrey } from './formats.js';
+import { unpackOnHost } from './host.js';
+import { runJoin, runUnpack } from './lower.js';
+import {
+  type FromPixelsOptions,
+  type FromPixelsSettings,
+  fromPixelsSchema,
+  type Levels,
+  levelsOf,
+} from './options.js';
+import { isResampled, placementOf } from './placement.js';
+import { filterOf } from './resize.js';
+import { type Bitmap, checkSource, isBitmap, type Pixels, runsOf, type Source, upload } from './sources.js';
+import { valueTable } from './tables.js';
+import { firstThatRuns, levelsOn, type Way } from './ways.js';
+
+interface Settings extends FromPixelsSettings {
+  readonly channels: PixelFormat;
+  readonly dtype: FloatDType;
+}
+
+function checkBatch(sources: readonly Source[], settings: Settings): void {
+  if (sources.length === 0) refuseShape('images must hold at least one image');
+  const [{ width, height }] = sources;
+  const odd = sources.find((other) => other.width !== width || other.height !== height);
+  if (odd && !settings.size && !settings.crop)
+    refuseShape(`images must all be ${width} x ${height}, got one of ${odd.width} x ${odd.height}`);
+  const { rows, columns } = placementOf(sources[0], settings);
+  const size = {
+    batch: sources.length,
+    channels: settings.channels.length,
+    height: rows.size,
+    width: columns.size,
+  };
+  checkSize('the tensor', shapeOf(image(size, settings.layout)));
+}
+
+/** The ways to convert images of one size, the best first. */
+function waysFor(sources: readonly Source[], settings: Settings): Way[] {
+  const { channels, dtype, crop, size } = settings;
+  if (sources.some((source) => isResampled(placementOf(source, settings))))
+    return dtype === 'float64' ? ['widened'] : ['float32', 'widened'];
+  const exact: Way[] = sources.some(({ format }) => turnsGrey(format, channels))
+    ? ['float64']
+    : ['table', 'float64'];
+  return [...exact, !crop && !size && sources.every(isBitmap) ? 'host' : 'float32'];
+}
+
+function unpackRun(
+  device: Device,
+  run: readonly Source[],
+  settings: Settings,
+  levels: Levels,
+  way: Way,
+): Tensor {
+  const { layout, channels, dtype } = settings;
+  const isPillow = settings.like === 'pillow';
+  const filter = filterOf(settings, isPillow);
+  const { x, placement } = upload(device, run, placementOf(run[0], settings), filter);
+  const inputs = { x, levels: levelsOn(device, levels, way === 'float64' || dtype === 'float64') };
+  const values = way === 'table' && arrayOf(dtype, valueTable(levels));
+  return runUnpack(
+    device,
+    values ? { ...inputs, table: device.tensor(values, [values.length], dtype) } : inputs,
+    {
+      layout,
+      channels,
+      format: run[0].format,
+      placement,
+      filter,
+      dtype,
+      isPillow,
+      widens: way === 'widened',
+    },
+  );
+}
+
+/**
+ * A 4-D tensor of one image, or of several. Only their bytes are uploaded: the device crops, resizes and normalises
+ * them. Alpha is dropped unless `channels` has it.
+ */
+export function fromPixels<D extends FloatDType = 'float32'>(
+  device: Device,
+  images: Pixels | BrowserImage | readonly (Pixels | BrowserImage)[],
+  options?: FromPixelsOptions<D>,
+): Tensor<NoInfer<D>> {
+  return asCaller('fromPixels', () => {
+    checkDevice(device);
+    const { channels = 'RGB', dtype = 'float32', ...others } = parseOptions(fromPixelsSchema, options);
+    const settings = { ...others, channels, dtype };
+    const levels = levelsOf(settings, channels);
+    const sources = [images].flat().map((each) => checkSource(each, settings.format));
+    checkBatch(sources, settings);
+
+    return firstThatRuns(device, `fromPixels ${dtype}`, waysFor(sources, settings), (way) => {
+      if (way === 'host') return unpackOnHost(device, sources as Bitmap[], settings, levels);
+      return device.scope(() => {
+        const parts = runsOf(sources).map((run) =>
+          device.scope(() => unpackRun(device, run, settings, levels, way)),
+        );
+        return parts.length === 1 ? parts[0] : runJoin(device, { parts }, undefined);
+      });
+    }) as Tensor<D>;
+  });
+}
