@@ -31,7 +31,7 @@ export function filter(
 }
 
 /** Enlarges by `stride`: every pixel adds a stamp of its colour, weighted by `profile` along both axes. */
-export async function enlarge(
+export function enlarge(
   device: Device,
   image: Image,
   profile: readonly number[],
@@ -39,10 +39,9 @@ export async function enlarge(
 ): Promise<Result> {
   const taps = profile.flatMap((down) => profile.map((across) => down * across));
   // Without a margin the rim would lack its neighbours' stamps, and be dark.
-  const result = await runOnImages(device, [withMargin(image, 1)], (x) =>
-    conv2dTranspose(x, forEachColour(device, taps), { ...DEPTHWISE, stride }),
-  );
-  return { ...result, images: [withMargin(result.images[0], -stride)] };
+  const stamp = (x: Tensor<'float32'>): Tensor<'float32'> =>
+    conv2dTranspose(x, forEachColour(device, taps), { ...DEPTHWISE, stride });
+  return runOnImages(device, [withMargin(image, 1)], stamp, stride);
 }
 
 /** The depthwise weight that gives every colour the same square of `taps`. */

@@ -1,5 +1,9 @@
 import type { Device, Tensor } from '@visionops/core';
-import { CHANNELS, type Image } from './image.js';
+import { fromPixels, toPixels } from '@visionops/io';
+import type { Image } from './image.js';
+
+/** The operators see levels from 0 to 255. */
+const LEVELS = { layout: 'NHWC', format: 'RGB', std: 1 / 255 } as const;
 
 /** What a step made, and how long it took from upload to readback. */
 export interface Result {
@@ -7,29 +11,18 @@ export interface Result {
   readonly milliseconds: number;
 }
 
-/** Runs `operators` on `images` as one NHWC batch, and frees every tensor made on the way. */
+/** Runs `operators` on `images` as one NHWC batch, cuts `margin` off every side, and frees every tensor made on the way. */
 export async function runOnImages(
   device: Device,
   images: readonly Image[],
   operators: (x: Tensor<'float32'>) => Tensor<'float32'>,
+  margin = 0,
 ): Promise<Result> {
-  const [first] = images;
-  const batch = new Float32Array(images.length * first.pixels.length);
-  for (const [i, { pixels }] of images.entries()) batch.set(pixels, i * pixels.length);
-
   const start = performance.now();
-  const y = device.scope(() =>
-    operators(device.tensor(batch, [images.length, first.height, first.width, CHANNELS])),
-  );
-  const values = await y.read().finally(() => y.dispose());
+  const batch = images.map(({ pixels: data, width, height }) => ({ data, width, height }));
+  const y = device.scope(() => operators(fromPixels(device, batch, LEVELS)));
+  const crop = { left: margin, top: margin, width: y.shape[2] - 2 * margin, height: y.shape[1] - 2 * margin };
+  const results = await toPixels(y, { ...LEVELS, crop }).finally(() => y.dispose());
   const milliseconds = performance.now() - start;
-
-  const [count, height, width] = y.shape;
-  const length = height * width * CHANNELS;
-  const imageAt = (i: number): Image => ({
-    width,
-    height,
-    pixels: new Uint8ClampedArray(values.subarray(i * length, (i + 1) * length)),
-  });
-  return { images: Array.from({ length: count }, (_, i) => imageAt(i)), milliseconds };
+  return { images: results.map(({ data: pixels, ...size }) => ({ ...size, pixels })), milliseconds };
 }

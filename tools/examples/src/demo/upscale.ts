@@ -11,8 +11,12 @@ export async function upscale(device: Device, image: Image): Promise<Result> {
   const upscaler = createUpscaler(device, await loadUpscalerWeights());
   try {
     // The network pads with zeros, which turns a tiny image black; a margin keeps them away from it.
-    const result = await runOnImages(device, [withMargin(image, UPSCALER_MARGIN)], upscaler.upscale);
-    return { ...result, images: [withMargin(result.images[0], -2 * UPSCALER_MARGIN)] };
+    return await runOnImages(
+      device,
+      [withMargin(image, UPSCALER_MARGIN)],
+      upscaler.upscale,
+      2 * UPSCALER_MARGIN,
+    );
   } finally {
     upscaler.dispose();
   }

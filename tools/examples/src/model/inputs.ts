@@ -4,7 +4,6 @@ import { cast } from '@visionops/elementwise';
 import { fromPixels } from '@visionops/io';
 import type { ValueSpec } from '@visionops/onnx';
 import { expand } from '@visionops/rearrange';
-import { resize } from '@visionops/resample';
 import { randomLcg } from 'd3-random';
 import type { Image, Size } from '../demo/image.js';
 import { imageAxes, shapeFor } from './shapes.js';
@@ -35,10 +34,13 @@ function fromPhoto(
   if (!channels) return undefined;
   const layout = axes.channels > axes.width ? 'NHWC' : 'NCHW';
   const { pixels: data, width, height } = photo;
-  const x = fromPixels(device, { data, width, height }, { channels, layout, std: 1 / white });
   const size = [shape[axes.height], shape[axes.width]];
-  const fitted = resize(x, { size, layout, mode: 'bilinear', antialias: true });
-  return expand(fitted.reshape(shape.slice(-3)), { shape });
+  const x = fromPixels(
+    device,
+    { data, width, height },
+    { size, like: 'pillow', channels, layout, std: 1 / white },
+  );
+  return expand(x.reshape(shape.slice(-3)), { shape });
 }
 
 /** An image runs from 0 to 1, or to 255 in bytes. Other integers are more often indices or flags, so they are 1. */

@@ -28,8 +28,7 @@ export function detectorInput(device: Device, { pixels: data, width, height }: I
   const side = Math.max(width, height);
   const scale = clamp(side, shortest, longest) / side;
   const size = [height, width].map((each) => multiple * Math.max(1, Math.round((each * scale) / multiple)));
-  const x = fromPixels(device, { data, width, height }, { channels: 'BGR', ...IMAGENET });
-  return resize(x, { size, mode: 'bilinear', antialias: true });
+  return fromPixels(device, { data, width, height }, { size, channels: 'BGR', ...IMAGENET });
 }
 
 /** The image from -1 to 1, for `lineInput`. */
