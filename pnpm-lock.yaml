@@ -483,6 +483,9 @@ importers:
       '@visionops/examples':
         specifier: workspace:^
         version: link:../examples
+      '@visionops/io':
+        specifier: workspace:^
+        version: link:../../packages/io
       '@visionops/matmul':
         specifier: workspace:^
         version: link:../../packages/matmul

@@ -4,6 +4,7 @@ import { runCommand } from './command.js';
 import { benchFamilies } from './modes/families.js';
 import { benchLayers } from './modes/layers.js';
 import { benchModels } from './modes/models.js';
+import { benchPixels } from './modes/pixels.js';
 import { benchScaling } from './modes/scaling.js';
 import { benchUpscaler } from './modes/upscaler.js';
 import { formatReport } from './report/report.js';
@@ -15,6 +16,7 @@ const MODES = {
   families: benchFamilies,
   scaling: benchScaling,
   upscaler: benchUpscaler,
+  pixels: benchPixels,
   models: benchModels,
 };
 

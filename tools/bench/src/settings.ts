@@ -28,6 +28,7 @@ export const USAGE = `npm run bench -- [flags]
   --families        instead: the layers between the convolutions, forward
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
+  --pixels          instead: fromPixels and toPixels on a 1080p frame and on 24 megapixels, ours alone
   --models DIR      instead: the ONNX models in DIR beside onnxruntime and OpenVINO; --filter matches their names
   --browser NAME    for --models on wasm: in chromium or firefox, and not in Node
   --size HxW        for --models: a free height and width (default: the model's sample, or 224x224)
@@ -43,7 +44,7 @@ export type BackendName = (typeof BACKENDS)[number];
 export interface Settings {
   readonly backend: BackendName;
   readonly browser: BrowserName | undefined;
-  readonly mode: 'layers' | 'sweep' | 'families' | 'scaling' | 'upscaler' | 'models' | 'help';
+  readonly mode: 'layers' | 'sweep' | 'families' | 'scaling' | 'upscaler' | 'pixels' | 'models' | 'help';
   readonly layers: readonly SelectedLayer[];
   readonly familyLayers: readonly FamilyLayer[];
   readonly passes: readonly Pass[];
@@ -107,18 +108,21 @@ const FLAGS = {
     sweep: text,
   },
   ...{ json: text, markdown: text, chart: text, families: flag, scaling: flag, upscaler: flag, help: flag },
+  pixels: flag,
 };
 
 export function parseSettings(args: string[]): Settings {
   const { values } = parseArgs({ args, options: FLAGS });
   const { filter = '', set = 'standard', pass = 'both', threads = '2', isa, json, markdown, chart } = values;
   const [mode = 'layers', second] = (
-    ['help', 'sweep', 'families', 'scaling', 'upscaler', 'models'] as const
+    ['help', 'sweep', 'families', 'scaling', 'upscaler', 'pixels', 'models'] as const
   ).filter((name) => values[name]);
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
-  const nativeFlag = (['isa', 'families', 'scaling', 'upscaler'] as const).find((name) => values[name]);
+  const nativeFlag = (['isa', 'families', 'scaling', 'upscaler', 'pixels'] as const).find(
+    (name) => values[name],
+  );
   if (backend !== 'cpu-native' && nativeFlag) throw new Error(`--${nativeFlag} is for cpu-native alone`);
   if (backend !== 'cpu-native' && backend !== 'wasm' && values.threads)
     throw new Error('--threads is for cpu-native and wasm alone');
@@ -127,7 +131,8 @@ export function parseSettings(args: string[]): Settings {
   if (values.browser && !(values.models && backend === 'wasm'))
     throw new Error('--browser is for --models with --backend wasm');
   const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);
-  if ((values.models || values.families) && layerFlag) throw new Error(`--${mode} takes no --${layerFlag}`);
+  if ((values.models || values.families || values.pixels) && layerFlag)
+    throw new Error(`--${mode} takes no --${layerFlag}`);
   if (values.sweep && values.set) throw new Error('--sweep takes no --set');
   if (values.models === '') throw new Error('--models must name a folder');
   if (values.size && !values.models) throw new Error('--size is for --models alone');
@@ -174,7 +179,8 @@ export function parseSettings(args: string[]): Settings {
     onnxruntime: backend !== 'cuda' && dtype === 'float32' && (values.upscaler || passes.includes('forward')),
   };
   const peers = PEERS.filter(
-    (peer) => !values.scaling && able[peer] && (asked.includes('all') || asked.includes(peer)),
+    (peer) =>
+      !values.scaling && !values.pixels && able[peer] && (asked.includes('all') || asked.includes(peer)),
   );
   const idle = PEERS.find((peer) => asked.includes(peer) && !peers.includes(peer));
   if (idle) throw new Error(`${idle} has no part in this run`);
@@ -200,7 +206,10 @@ export function parseSettings(args: string[]): Settings {
     threads: count('threads', threads),
     isa: isa === undefined ? undefined : oneOf('isa', isa, Object.keys(ISA_FLAGS) as Isa[]),
     dtype,
-    rounds: count('rounds', values.rounds ?? (peers.length > 0 && !values.sweep ? usualRounds : '3')),
+    rounds: count(
+      'rounds',
+      values.rounds ?? ((peers.length > 0 && !values.sweep) || values.pixels ? usualRounds : '3'),
+    ),
     files: { json, markdown, chart },
   };
 }

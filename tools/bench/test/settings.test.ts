@@ -27,6 +27,7 @@ test.each([
   ['--backend wasm --threads 1', { peers: ['onnxruntime'], threads: 1, browser: undefined }],
   ['--backend wasm --models . --browser firefox', { peers: ['onnxruntime'], browser: 'firefox' }],
   ['--scaling', { mode: 'scaling', peers: [] }],
+  ['--pixels', { mode: 'pixels', peers: [], rounds: 9 }],
   ['--upscaler', { mode: 'upscaler', peers: ['onnxruntime', 'tfjs'] }],
   ['--json a --chart b', { files: { json: 'a', markdown: undefined, chart: 'b' } }],
 ])('parses "%s"', (flags, settings) => {

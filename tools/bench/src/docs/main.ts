@@ -8,6 +8,7 @@ import type { Timed } from '../models/measure.js';
 import { benchFamilies } from '../modes/families.js';
 import { benchLayers } from '../modes/layers.js';
 import { benchModels, type ModelReport } from '../modes/models.js';
+import { benchPixels } from '../modes/pixels.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchUpscaler } from '../modes/upscaler.js';
 import { threadsTable } from '../report/model-tables.js';
@@ -147,6 +148,10 @@ const PARTS: Readonly<Record<string, Part>> = {
   upscaler: {
     flags: '--upscaler --rounds 5',
     run: async (settings, publish) => publish(await benchUpscaler(settings)),
+  },
+  pixels: {
+    flags: '--pixels',
+    run: async (settings, publish) => publish(await benchPixels(settings)),
   },
   scaling: {
     flags: '--scaling --filter 3x3-56|1x1-14|net-depthwise|centernet|rcnn-box --pass forward --rounds 3',
