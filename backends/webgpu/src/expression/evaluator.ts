@@ -12,7 +12,7 @@ export function operation(scalar: Scalar, op: Term['op'], args: readonly string[
   if (op === 'select') return `select(${c}, ${b}, ${scalar}_truth(${a}))`;
   if (scalar !== 'f32' && /floor|ceil|round|trunc/.test(op)) return a;
   if (scalar === 'i64') return `i64_${op}(${args})`;
-  if (INFIX[op]) return `(${a} ${INFIX[op]} ${b})`;
+  if (scalar === 'i32' && INFIX[op]) return `(${a} ${INFIX[op]} ${b})`;
   if (op === 'neg') return `(-${a})`;
   return /abs|round|trunc/.test(op) ? `${op}(${a})` : `${scalar}_${op}(${args})`;
 }

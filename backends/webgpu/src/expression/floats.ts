@@ -5,8 +5,8 @@
 import { DIVIDE, ROUNDED } from '../wgsl/exact.js';
 
 const BITS = `
-  // As a literal, an infinity or NaN would not compile.
-  fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }
+  // The uniform is 0. It hides an infinity or NaN from compilers that refuse one, or assume that it is never used.
+  fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits ^ u.piece.w); }
   fn size_bits(a: f32) -> u32 { return bitcast<u32>(a) & 0x7fffffff; }
   fn with_sign_of(size: f32, a: f32) -> f32 { return from_bits(size_bits(size) | (bitcast<u32>(a) & 0x80000000)); }
   fn not_a_number(a: f32) -> bool { return is_nan(vec4(a)).x; }
@@ -17,7 +17,7 @@ const BITS = `
   // a * 2^n, for n from -252 to 254.
   fn times_power(a: f32, n: i32) -> f32 {
     let half = n >> 1;
-    return rounded(vec2(a * from_bits(u32(half + 127) << 23))).x * from_bits(u32(n - half + 127) << 23);
+    return f32_mul(a, from_bits(u32(half + 127) << 23)) * from_bits(u32(n - half + 127) << 23);
   }
 
   // A finite size is mantissa * 2^exponent, with a mantissa from 2^23 up to 2^24. So is a subnormal one.
@@ -27,6 +27,12 @@ const BITS = `
     let shift = max(countLeadingZeros(size), 8) - 8;
     return Parts(((size << shift) & 0x7fffff) | 0x800000, i32(max(size >> 23, 1) - shift) - 150);
   }`;
+
+/** Each result is rounded. A compiler is otherwise free to fuse a product with a sum, or to take (a + b) - a for b. */
+const ARITHMETIC = `
+  fn f32_add(a: f32, b: f32) -> f32 { return rounded(vec2(a + b)).x; }
+  fn f32_sub(a: f32, b: f32) -> f32 { return rounded(vec2(a - b)).x; }
+  fn f32_mul(a: f32, b: f32) -> f32 { return rounded(vec2(a * b)).x; }`;
 
 const COMPARISONS = `
   fn f32_truth(a: f32) -> bool { return size_bits(a) != 0; }
@@ -59,7 +65,7 @@ const EXPONENTIALS = `
   fn f32_exp(a: f32) -> f32 {
     let near = with_sign_of(from_bits(min(size_bits(a), bitcast<u32>(110f))), a);
     let n = round(near * 1.442695041);
-    let rest = rounded(vec2(near - n * 0.693359375)).x + n * 2.12194440e-4;
+    let rest = f32_sub(near, n * 0.693359375) + n * 2.12194440e-4;
     return select(times_power(exp(rest), i32(n)), a, not_a_number(a));
   }
 
@@ -185,6 +191,7 @@ export const FLOAT_FUNCTIONS: string = [
   ROUNDED,
   DIVIDE,
   BITS,
+  ARITHMETIC,
   COMPARISONS,
   ROUNDINGS,
   EXPONENTIALS,
