@@ -69,6 +69,8 @@ export const TRANSPOSE_TILE = 32;
 export const MAX_UNSEPARATED_TAPS = 64;
 /** A million elements sort in 7 passes. More runs would take fewer, but each thread searches them all. */
 export const MERGED_RUNS = 8;
+/** Of non-maximum suppression at a time. Their overlaps take 256 workgroups, and the serial sweep 16 turns. */
+export const MAX_SLAB_BOXES = 1024;
 
 // Submissions. Work is counted in the multiply-adds that would take as long, by generous guesses.
 
@@ -88,6 +90,8 @@ export const SCATTER_WORK = 128;
 export const UNIFORM_BYTES: number = 2 ** 20;
 /** The shortest of Node's timers. */
 export const POLL_MILLISECONDS = 1;
+/** On Windows that timer waits for the system clock's next tick, of which there are 64 a second. */
+export const WINDOWS_TICK_MILLISECONDS = 16;
 /** Below this a new buffer is taken to succeed, since a submission for each would cost more than it saves. */
 export const RISKY_BYTES: number = 2 ** 20;
 

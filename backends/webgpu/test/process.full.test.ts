@@ -55,6 +55,21 @@ test('Node sleeps through a long wait, and keeps its own setImmediate', async ({
   expect(await run(script)).toBe("[ 'setTimeout' ] true\n");
 });
 
+test('a wait spins for as long as the shortest timer takes, which on Windows is longer', async () => {
+  const script = `
+    import { paced } from './dist/runtime/polling.js';
+    for (const name of ['setImmediate', 'setTimeout']) globalThis[name] = () => console.log(name);
+    for (const platform of ['linux', 'win32']) {
+      Object.defineProperty(process, 'platform', { value: platform });
+      performance.now = () => 0;
+      paced(() => {
+        performance.now = () => 10;
+        setImmediate(() => {});
+      });
+    }`;
+  expect(await run(script)).toBe('setTimeout\nsetImmediate\n');
+});
+
 const inWorker = (body: string) => `
   import { Worker } from 'node:worker_threads';
   const worker = new Worker(${JSON.stringify(PRELUDE + body)}, { eval: true });

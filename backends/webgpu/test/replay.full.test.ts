@@ -5,15 +5,15 @@ import { createDevice, type Device } from '@visionops/core';
 import { fromGpuBuffer, gpuBufferOf, gpuDeviceOf, webgpu } from '@visionops/webgpu';
 import { layerKernels } from '@visionops/webgpu/layers';
 import { webgpu as bare } from '@visionops/webgpu/runtime';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { randomGraph } from '../../../packages/compile/test/random-graphs.js';
 import { expectClose, noise, take } from '../../../packages/compile/test/support.js';
 import { loadOnnx } from '../../../packages/onnx/dist/index.js';
 import { longs, model, node } from '../../../packages/onnx/test/build.js';
 import { LAYERS } from '../../../tools/conformance/src/layers/call.js';
-import { callsOf, coded, dispatchesOn, filled, intercept, test } from './support.js';
+import { callsOf, coded, dispatchesOn, filled, intercept, passPrototype, test } from './support.js';
 
-const { add, concat, maxPool2d, mul, relu, softmax, sum, tanh } = LAYERS;
+const { add, concat, maxPool2d, mul, relu, softmax, sub, sum, tanh } = LAYERS;
 
 function network(device: Device) {
   const weight = noise(device, [8, 8, 3, 3], { low: -0.2, high: 0.2 });
@@ -72,6 +72,55 @@ test("profile reads the GPU's clock where it has one, and does not wait between 
   await device.close();
 });
 
+test('profile leaves no pass empty, which Metal would not stamp', async ({ gpu: _ }) => {
+  const device = await createDevice(webgpu());
+  const prototype = passPrototype(gpuDeviceOf(device));
+  const [busy, areBusy] = [new Set(), [] as boolean[]];
+  const { dispatchWorkgroups, end } = prototype;
+  onTestFinished(() => void Object.assign(prototype, { dispatchWorkgroups, end }));
+  prototype.dispatchWorkgroups = function (...grid) {
+    busy.add(this);
+    dispatchWorkgroups.apply(this, grid);
+  };
+  prototype.end = function () {
+    areBusy.push(busy.has(this));
+    end.call(this);
+  };
+  await compile(({ x }) => ({ y: relu(x) })).profile({ x: filled(device, [3]) });
+  expect(areBusy).toEqual([true, true]);
+  await device.close();
+});
+
+test('close rejects a prepare that is under way, and lets a profile finish', async ({ gpu: _ }) => {
+  const device = await createDevice(webgpu());
+  const x = filled(device, [3]);
+  const profiling = compile(({ x }) => ({ y: relu(x) })).profile({ x });
+  const closing = new Promise((resolve) =>
+    intercept(gpuDeviceOf(device), 'createComputePipelineAsync', (create, descriptor) => {
+      queueMicrotask(() => resolve(device.close()));
+      return create(descriptor);
+    }),
+  );
+  await expect(compile(({ x }) => ({ y: tanh(x) })).prepare({ x })).rejects.toMatchObject({
+    code: 'DISPOSED',
+  });
+  expect(await profiling).toMatchObject([{ kernel: 'map@1' }]);
+  await closing;
+});
+
+test('a packed weight that a first run cannot have affects no other call', async ({ gpu, device }) => {
+  const [weight, x] = [device.zeros([512, 512, 1, 1]), filled(device, [1, 512, 1, 2])];
+  const compiled = compile(({ x }) => ({ y: conv2d(x, weight) }));
+  await compiled.prepare({ x });
+  await device.idle();
+  intercept(gpu, 'createBuffer', (create, { size, ...rest }) =>
+    create({ ...rest, size: size < 2 ** 20 ? size : 2 ** 40 }),
+  );
+  const [before, { y }, after] = [relu(x), compiled({ x }), relu(x)];
+  await expect(y.read()).rejects.toMatchObject({ name: 'OpError' });
+  expect([(await before.read())[0], (await after.read())[0]]).toEqual([1, 1]);
+});
+
 test('a shader that fails ahead of the first run rejects its results', async ({ gpu, device }) => {
   intercept(gpu, 'createShaderModule', (create, { code }) => create({ code: `${code} nonsense` }));
   const [compiled, x] = [compile(({ x }) => ({ y: relu(x) })), filled(device, [3])];
@@ -92,7 +141,7 @@ test('a graph is one submission though its work is long, its buffers new and lar
   await device.idle();
   const submissions = callsOf(gpu.queue, 'submit');
   compiled({ x });
-  expect([submissions.length, dispatches.length]).toEqual([1, 7]);
+  expect([submissions.length, dispatches.length]).toEqual([1, 13]);
 });
 
 test('temporaries need not fit one binding together', async ({ gpu, device }) => {
@@ -121,6 +170,31 @@ test('a chain of elementwise operators is one dispatch, and other numbers in it 
   expectClose(results[1], await take(chain(-2)({ x })), 1e-6);
 });
 
+test('a fused chain rounds after each operator', async ({ device }) => {
+  const compiled = compile(({ a, b }) => ({ sum: sub(add(a, b), a), product: sub(mul(b, b), 1) }));
+  const { sum, product } = compiled({
+    a: filled(device, [1], 2 ** 25),
+    b: filled(device, [1], 1 + 2 ** -13),
+  });
+  expect([...(await sum.read()), ...(await product.read())]).toEqual([0, 2 ** -12]);
+});
+
+test('a concatenation of many pieces has one shader, and keeps a bind group for each', async ({
+  gpu,
+  device,
+}) => {
+  const pieces = Array.from({ length: 40 }, (_, i) => filled(device, [1], i));
+  const compiled = compile((inputs) => ({ y: concat(Object.values(inputs)) }));
+  const inputs = Object.fromEntries(pieces.map((piece, i) => [`x${i}`, piece]));
+  const modules = callsOf(gpu, 'createShaderModule');
+  await take(compiled(inputs));
+  expect(modules.length).toBe(1);
+  const groups = callsOf(gpu, 'createBindGroup');
+  const { y } = compiled({ ...inputs, x7: pieces[8] });
+  expect([...(await y.read())]).toEqual(pieces.map((_, i) => (i === 7 ? 8 : i)));
+  expect(groups.length).toBe(1);
+});
+
 test('a fused chain may read more tensors than a shader can bind', async ({ device }) => {
   const terms = Array.from({ length: 20 }, (_, i) => filled(device, i % 2 ? [3, 4] : [4], i));
   const total = (x) => terms.reduce((y, term) => add(y, mul(term, x)), x);
@@ -136,6 +210,7 @@ test('an invalid input rejects a result that it is only a part of', async ({ dev
   await device.idle().catch(() => {});
   const compiled = compile(({ a, b }) => ({ y: concat([tanh(a), relu(b)]) }));
   await expect(compiled({ a: invalid, b: two }).y.read()).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
+  await expect(concat([invalid, two]).read()).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
   expect((await compiled({ a: two, b: two }).y.read())[7]).toBe(2);
 });
 

@@ -3,7 +3,7 @@
  * takes a whole core. It has no setting for that, but it looks the function up each time. So for just as long as one
  * of our calls or one of its polls runs, that name stands for a scheduler that sleeps.
  */
-import { POLL_MILLISECONDS } from '../tuning.js';
+import { POLL_MILLISECONDS, WINDOWS_TICK_MILLISECONDS } from '../tuning.js';
 
 /** Until then a poll follows at once, since a short wait would lose more to a timer than it lasts. */
 let spinsUntil = 0;
@@ -28,6 +28,7 @@ function schedulePoll(processEvents: () => void): void {
 
 /** Runs `body`, which starts a wait for the GPU. */
 export function paced<T>(body: () => T): T {
-  spinsUntil = performance.now() + POLL_MILLISECONDS;
+  spinsUntil =
+    performance.now() + (process.platform === 'win32' ? WINDOWS_TICK_MILLISECONDS : POLL_MILLISECONDS);
   return withOwnScheduler(body);
 }

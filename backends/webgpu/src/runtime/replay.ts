@@ -41,25 +41,27 @@ function shareBuffers({ steps, given, temporaries }: Sequence): Sharing {
 }
 
 interface KeptGroup {
-  readonly pipeline: GPUComputePipeline;
   readonly resources: readonly GPUBufferBinding[];
   readonly group: GPUBindGroup;
 }
 
-/** Gives a `Bind` for each run of one step, which finds the groups of the run before. */
+/** Gives a `Bind` for each run of one step. Each use of a pipeline finds the group of the same use in the run before. */
 function groupKeeper(create: Bind): () => Bind {
-  let latest: KeptGroup[] = [];
+  let latest = new Map<GPUComputePipeline, KeptGroup[]>();
   return () => {
-    const [earlier, own] = [latest, [] as KeptGroup[]];
+    const [earlier, own] = [latest, new Map<GPUComputePipeline, KeptGroup[]>()];
     latest = own;
     return (pipeline, resources) => {
-      const matches = (kept: KeptGroup): boolean =>
-        kept.pipeline === pipeline &&
-        kept.resources.every(
+      const matches = (kept: KeptGroup | undefined): boolean | undefined =>
+        kept?.resources.every(
           ({ buffer, size }, i) => buffer === resources[i].buffer && size === resources[i].size,
         );
-      const group = (own.find(matches) ?? earlier.find(matches))?.group ?? create(pipeline, resources);
-      own.push({ pipeline, resources, group });
+      const uses = own.get(pipeline) ?? [];
+      // The pieces of a long dispatch share one.
+      const kept = [uses.at(-1), earlier.get(pipeline)?.[uses.length]].find(matches);
+      const group = kept?.group ?? create(pipeline, resources);
+      uses.push({ resources, group });
+      own.set(pipeline, uses);
       return group;
     };
   };
@@ -71,6 +73,7 @@ export function planReplay(backend: WebGpuBackend, sequence: Sequence): Replay<D
   const { sizes, homes } = shareBuffers(sequence);
   for (const bytes of sizes) pool.checkSize('a tensor between two layers', bytes);
   const keepers = steps.map(() => groupKeeper(queue.bind));
+  let hasRun = false;
 
   const enqueue = (buffers: readonly DeviceBuffer[], beforeStep?: () => void): void => {
     const named = (slots: Readonly<Record<string, number>>): Record<string, DeviceBuffer> =>
@@ -91,7 +94,9 @@ export function planReplay(backend: WebGpuBackend, sequence: Sequence): Replay<D
   const replay = (given: readonly DeviceBuffer[], beforeStep?: () => void): undefined => {
     const shared = sizes.map((bytes) => backend.alloc(bytes));
     const own = temporaries.map(({ bytes }, i): DeviceBuffer => ({ chunk: shared[homes[i]].chunk, bytes }));
-    const alone = [...given, ...shared].some(mayBeMissing);
+    // The first run's steps also make buffers of their own: packed weights and working memory.
+    const alone = !hasRun || [...given, ...shared].some(mayBeMissing);
+    hasRun = true;
     if (alone) queue.submit();
     const { bind, budget, isReplaying } = queue;
     Object.assign(queue, { budget: HARDWARE_BUDGET, isReplaying: true });

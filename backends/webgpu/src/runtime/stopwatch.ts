@@ -1,5 +1,7 @@
 /** Times commands by the GPU's own clock. Waiting for each in turn would mostly time the wait. */
+import { forEach, wgsl } from '../wgsl/shader.js';
 import type { WebGpuBackend } from './backend.js';
+import { prepare } from './dispatch.js';
 import { withErrorScope } from './error-scope.js';
 import { QUERY_USAGE } from './flags.js';
 import type { DeviceBuffer } from './pool.js';
@@ -23,6 +25,8 @@ export async function timeLaps(
   const [querySet, cause] = withErrorScope(device, () => device.createQuerySet({ type: 'timestamp', count }));
   const bytes = STAMP_BYTES * count;
   const resolved: DeviceBuffer = { chunk: pool.take(bytes, QUERY_USAGE), bytes };
+  // Metal stamps no pass that is empty, as the last would be, and that of a step that starts with a copy or a clear.
+  const filler = prepare(backend, forEach(1, 0, wgsl`fn each(index: u32) {}`));
   let started = 0;
   const startLap = (): void => {
     const timestampWrites = { querySet, beginningOfPassWriteIndex: started++ };
@@ -35,6 +39,7 @@ export async function timeLaps(
         recorder.pass({ timestampWrites });
       },
     });
+    filler.run([]);
   };
   const stamps = new BigInt64Array(count);
   try {
