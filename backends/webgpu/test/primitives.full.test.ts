@@ -4,8 +4,8 @@ import { expect } from 'vitest';
 import { referenceResults } from '../../../tools/conformance/src/execute.js';
 import { generate, type HostTensors, host } from '../../../tools/conformance/src/host.js';
 import { expectAccurate } from '../../../tools/conformance/src/layers/accuracy.js';
-import { runCall } from '../../../tools/conformance/src/layers/call.js';
-import { coded, dispatchesOn, test, waves } from './support.js';
+import { LAYERS, runCall } from '../../../tools/conformance/src/layers/call.js';
+import { callsOf, coded, dispatchesOn, test, waves } from './support.js';
 
 async function expectLayer(device, name: string, tensors: HostTensors, options = {}, accuracy = 'largest') {
   const call = { name, tensors, numbers: {}, options };
@@ -17,11 +17,11 @@ async function expectLayer(device, name: string, tensors: HostTensors, options =
 const coarse = (dtype: DType, ...shape: number[]) =>
   generate({ shape, dtype }, (i) => Math.round(40 * Math.sin(i * i)));
 
-/** Boxes of about 20x20 on a field of 200x200. */
+/** Boxes of 20x20 on a field of 500x500, where many are kept and many hidden in each slab. */
 const boxes = (count: number) =>
   generate(
     { shape: [count, 4], dtype: 'float32' },
-    (i) => 100 * Math.sin(1.7 * (i >> 2) ** 2 + (i % 2)) + (i & 2) * 10,
+    (i) => 500 * (Math.abs(1e4 * Math.sin(i & ~2)) % 1) + (i & 2) * 10,
   );
 
 test.for([
@@ -60,17 +60,37 @@ test.for([
     { k: 70 },
     undefined,
   ],
-  [
-    'suppression goes on past a block',
-    'nms',
-    { boxes: boxes(700), scores: waves(700) },
-    { iouThreshold: 0.3, maxOutputs: 300 },
-    undefined,
-  ],
 ] as const)('%s', async ([, name, tensors, options, workgroups], { gpu, device }) => {
   const dispatches = dispatchesOn(gpu);
   await expectLayer(device, name, tensors, options);
   if (workgroups) expect(dispatches).toEqual(workgroups);
+});
+
+test.for([
+  ['to the last box', {}],
+  ['until it has enough', { maxOutputs: 900 }],
+  ['until the scores are too low', { scoreThreshold: -0.5 }],
+] as const)('suppression goes on past a slab, %s', async ([, options], { gpu, device }) => {
+  const dispatches = dispatchesOn(gpu);
+  const scores = generate({ shape: [2, 2100], dtype: 'float32' }, (i) => Math.sin(i * i));
+  await expectLayer(device, 'nms', { boxes: boxes(2100), scores }, { iouThreshold: 0.3, ...options });
+  expect(dispatches.slice(-6), 'many workgroups test each slab').toEqual([512, 2, 512, 2, 512, 2]);
+});
+
+test('many lists of boxes get short slabs', async ({ gpu, device }) => {
+  dispatchesOn(gpu, { skip: true });
+  const inputs = [device.zeros([1024, 4]), device.zeros([1000, 1024])];
+  await LAYERS.nms(...inputs, { iouThreshold: 0.5, maxOutputs: 1 }).count.read();
+  expect(device.memory().peakBytes).toBeLessThan(48 * 2 ** 20);
+});
+
+test.for(['sum', 'amin', 'amax'])('a scatter by %s, whose updates meet', async (reduce, { gpu, device }) => {
+  const modules = callsOf(gpu, 'createShaderModule');
+  const index = generate({ shape: [3000], dtype: 'int32' }, (i) => i % 3);
+  const tensors = (dtype: DType) => ({ x: coarse(dtype, 4), index, updates: coarse(dtype, 3000) });
+  await expectLayer(device, 'scatter', tensors('int32'), { reduce });
+  expect(JSON.stringify(modules), 'integers need no retries').not.toMatch(/CompareExchange/);
+  await expectLayer(device, 'scatter', tensors('float32'), { reduce }, 'exact');
 });
 
 test('division rounds as a CPU does', async ({ device }) => {

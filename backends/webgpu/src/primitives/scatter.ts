@@ -1,5 +1,5 @@
 /** `scatter@1`: a copy of x, and then a thread for each update. */
-import type { ScatterParams } from '@visionops/core/primitives';
+import type { ScatterCombine, ScatterParams } from '@visionops/core/primitives';
 import { operation } from '../expression/evaluator.js';
 import { scalarFor } from '../expression/scalars.js';
 import { SCATTER_WORK } from '../tuning.js';
@@ -10,6 +10,27 @@ import { elementReader, elementWriter, indexReader } from './access.js';
 import { copyView } from './copy.js';
 import type { Passes } from './passes.js';
 import { coordinate, countOf, locator, type Named, nestOf, pinned, type View } from './views.js';
+
+const INTEGER_ATOMICS: Partial<Record<ScatterCombine, string>> = {
+  add: 'atomicAdd',
+  min: 'atomicMin',
+  max: 'atomicMax',
+};
+
+/** Gives `fn combine(i, amount)`. Compare-and-swap is the last resort: of the threads that meet, all but one start again. */
+function combiner(y: View, combine: Exclude<ScatterCombine, 'replace'>): Source {
+  const scalar = scalarFor(y.dtype);
+  const head = `fn combine(i: u32, amount: ${scalar})`;
+  const atomic = scalar === 'i32' && INTEGER_ATOMICS[combine];
+  if (atomic) return wgsl`${bind(y, 'atomic<i32>', true)}${head} { ${atomic}(&${y.name}[i], amount); }`;
+  const result = operation(scalar, combine, ['old', 'amount']);
+  // Few updates change an extremum.
+  const skip = `let seen = atomicLoad(&${y.name}[i]);
+    let old = bitcast<f32>(seen);
+    if (bitcast<u32>(${result}) == seen) { return; }`;
+  const isExtremum = combine === 'min' || combine === 'max';
+  return wgsl`${atomicUpdate(y, result)}${head} { ${isExtremum && skip} scatter(i, amount); }`;
+}
 
 export function scatter(
   passes: Passes,
@@ -59,6 +80,5 @@ export function scatter(
     // No atomic is that wide.
     const element = `${y.name}[place]`;
     forEachUpdate(elementWriter(y), `${element} = ${operation(scalar, combine, [element, 'update'])};`, true);
-  } else
-    forEachUpdate(atomicUpdate(y, operation(scalar, combine, ['old', 'amount'])), 'scatter(place, update);');
+  } else forEachUpdate(combiner(y, combine), 'combine(place, update);');
 }
