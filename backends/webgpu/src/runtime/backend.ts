@@ -25,11 +25,14 @@ export class WebGpuBackend implements Backend<DeviceBuffer> {
   ) {
     this.#ownsDevice = ownsDevice;
     const { vendor, architecture, description, device: model, isFallbackAdapter } = device.adapterInfo ?? {};
-    this.queue = new Queue(device, isFallbackAdapter ? SOFTWARE_BUDGET : HARDWARE_BUDGET);
+    const adapter = [vendor, architecture, model, description].filter(Boolean).join(' ') || 'unknown';
+    // Deno calls no adapter a fallback.
+    const isSoftware = isFallbackAdapter || /llvmpipe/.test(adapter);
+    this.queue = new Queue(device, isSoftware ? SOFTWARE_BUDGET : HARDWARE_BUDGET);
     this.pool = new Pool(device, (chunk) => this.queue.retire(chunk));
     this.info = {
-      adapter: [vendor, architecture, model, description].filter(Boolean).join(' ') || 'unknown',
-      software: Number(!!isFallbackAdapter),
+      adapter,
+      software: Number(isSoftware),
       maxTensorBytes: this.pool.limit,
     };
     device.lost.then(({ reason, message }) => {

@@ -1,6 +1,7 @@
 /** The gradient through an activation that is an expression, for which the sum before it is computed again. */
 import type { AnyOperator, Operator } from '../operator/definition.js';
 import { gradientsOf } from '../primitives/gradients/backward.js';
+import { ofMap } from '../primitives/gradients/rules.js';
 import { unfused } from '../primitives/gradients/unfused.js';
 import { resolvedAs, sourcesOf } from '../primitives/lowered.js';
 import { map } from '../primitives/map.js';
@@ -32,7 +33,8 @@ export function withEpilogueGradient<Inputs, Outputs, Options, Params>(
       const build = unfused(forward as AnyOperator);
       const absent = ['bias', 'residual'].filter((name) => !inputs[name]);
       const zeros = Object.fromEntries(absent.map((name) => [name, map(0, resolved.outputs[name])]));
-      return resolvedAs(gradientsOf(build, { ...inputs, ...zeros }, settings, () => dy));
+      // Its only primitives are maps, so a bundle needs no other rule.
+      return resolvedAs(gradientsOf(build, { ...inputs, ...zeros }, settings, () => dy, ofMap));
     },
   };
   return fused as never;

@@ -7,7 +7,7 @@ import type { TensorSpec } from '../../values/shape.js';
 import { nodesBehind, type View } from '../graph.js';
 import { type LoweredOperator, resolvedAs, sourcesOf } from '../lowered.js';
 import { isFloat, pullBack } from './reverse.js';
-import type { Share } from './rules.js';
+import { ofPrimitive, type Rule, type Share } from './rules.js';
 import { unfused } from './unfused.js';
 
 type Named<T> = Readonly<Record<string, T>>;
@@ -19,6 +19,7 @@ export function gradientsOf(
   inputs: Named<View>,
   settings: unknown,
   given: (name: string, result: View) => View | undefined,
+  rule: Rule<never>,
 ): Record<string, View> {
   const seeds = Object.entries(build(inputs, settings)).flatMap(([name, result]): Share[] => {
     const dy = isFloat(result) && given(`d${name}`, result);
@@ -28,6 +29,7 @@ export function gradientsOf(
   const gradients = pullBack(
     names.map((name) => inputs[name]),
     seeds,
+    rule,
   );
   return Object.fromEntries(names.map((name, i) => [name, gradients[i]]));
 }
@@ -43,10 +45,16 @@ function deriveRule({ operator, inputs: tensors, settings: key }: Call): Gradien
   const build = 'build' in operator ? (operator.build as Build) : unfused(operator as AnyOperator);
   const inputs = sourcesOf(tensors);
   const roles: Record<string, 'optional'> = {};
-  const gradients = gradientsOf(build, inputs, settings, (name, result) => {
-    roles[listOf(name)] = 'optional';
-    return sourcesOf({ [name]: result })[name];
-  });
+  const gradients = gradientsOf(
+    build,
+    inputs,
+    settings,
+    (name, result) => {
+      roles[listOf(name)] = 'optional';
+      return sourcesOf({ [name]: result })[name];
+    },
+    ofPrimitive,
+  );
   const wanted = varying.map((name) => gradients[name]);
   const read = [...nodesBehind(wanted).flatMap((node) => Object.values(node.inputs)), ...wanted];
   const saved = read
@@ -60,7 +68,7 @@ function deriveRule({ operator, inputs: tensors, settings: key }: Call): Gradien
     options: {},
     resolve(specs) {
       const given = sourcesOf(flattenLists<TensorSpec>(specs));
-      return resolvedAs(gradientsOf(build, inputs, settings, (name) => given[name]));
+      return resolvedAs(gradientsOf(build, inputs, settings, (name) => given[name], ofPrimitive));
     },
   };
   // The rule is for this one call's options, so its plans need not be told apart by them.

@@ -6,7 +6,7 @@ import type { Piece } from '../copy.js';
 import type { Node, View } from '../graph.js';
 import { type Invocation, invoke } from '../invoke.js';
 import { convert, type Formula, MAX_OPERANDS, map } from '../map.js';
-import { type Share, sharesOf } from './rules.js';
+import type { Rule, Share } from './rules.js';
 import { amongZeros, undo } from './views.js';
 
 export function isFloat({ dtype }: Pick<View, 'dtype'>): boolean {
@@ -52,7 +52,7 @@ function sharesOfOperator(
 }
 
 /** The gradient of each of `inputs` in its own dtype, given those of some results. */
-export function pullBack(inputs: readonly View[], seeds: readonly Share[]): View[] {
+export function pullBack(inputs: readonly View[], seeds: readonly Share[], rule: Rule<never>): View[] {
   const shares = new Map<View, (View | Required<Piece>)[]>();
   const give = (of: View, share: View | Required<Piece>): void => {
     if (!shares.has(of)) shares.set(of, []);
@@ -74,7 +74,9 @@ export function pullBack(inputs: readonly View[], seeds: readonly Share[]): View
     else if (node) {
       const found = node.primitive.dense
         ? sharesOfOperator(node as Node<Invocation>, name, dy)
-        : sharesOf(node, dy);
+        : dy.shape.includes(0)
+          ? []
+          : rule(node as Node<never>, dy);
       for (const [of, gradient] of found) give(of, gradient);
     }
   }

@@ -1,7 +1,6 @@
 /** Each primitive's vector-Jacobian product, in primitives. Gradients are held in their domain until the end. */
 import { differentiate } from '../../expression/derivative.js';
 import { domainOf } from '../../expression/program.js';
-import { elementCount } from '../../values/shape.js';
 import { indices } from '../axes.js';
 import type { CopyParams } from '../copy.js';
 import { type GatherParams, gather } from '../gather.js';
@@ -18,7 +17,7 @@ import { sumTo } from './views.js';
 /** A view that a node reads, and a share of its gradient. */
 export type Share = readonly [of: View, gradient: View];
 
-type Rule<Settings> = (node: Node<Settings>, dy: View) => Share[];
+export type Rule<Settings> = (node: Node<Settings>, dy: View) => Share[];
 
 function filled(like: View, value: number): View {
   return broadcastTo(map(value, { dtype: domainOf(like.dtype) }), like.shape);
@@ -28,7 +27,7 @@ function widened(x: View): View {
   return convert(x, domainOf(x.dtype));
 }
 
-const ofMap: Rule<MapSettings> = ({ settings: { expression, shape, axes, domain } }, dy) =>
+export const ofMap: Rule<MapSettings> = ({ settings: { expression, shape, axes, domain } }, dy) =>
   [...differentiate(expression, dy)].map(([leaf, formula]): Share => {
     const options = { shape, domain, dtype: domainOf(leaf.dtype) };
     // Without reductions of its own, the sum over a leaf's repeats joins the expression.
@@ -164,6 +163,4 @@ const RULES: Readonly<Record<string, Rule<never>>> = {
 };
 
 /** What the gradient of a primitive's result gives to the views that it reads. */
-export function sharesOf(node: Node, dy: View): Share[] {
-  return elementCount(dy.shape) === 0 ? [] : RULES[node.primitive.id](node as Node<never>, dy);
-}
+export const ofPrimitive: Rule<never> = (node, dy) => RULES[node.primitive.id](node, dy);
