@@ -120,6 +120,19 @@ const CASES = {
     return (xs) => p.window(x(xs), { combine, axis, rows, columns });
   },
 
+  'window over a picture'(draw) {
+    const shape = [1 + draw.below(2), 1 + draw.below(40), 1 + draw.below(150), 1 + draw.below(4)];
+    const dtype = draw.pick(['uint8', 'uint8', 'float32']);
+    const x = draw.view(shape, dtype, () => draw.below(256));
+    const [rows, columns] = shape.slice(1, 3).map((length) => {
+      const [stride, count] = [draw.pick([0.5, 2, 5]), 1 + draw.below(12)];
+      const at = (i) => ({ first: Math.floor(i * stride) - 2, count, weight: (tap) => (i + tap) % 3 });
+      return { size: Math.ceil(length / stride) + draw.below(2), at };
+    });
+    const sum = dtype === 'uint8' ? p.windowOfBytes : p.window;
+    return (xs) => sum(x(xs), { combine: 'sum', axis: 1, rows, columns });
+  },
+
   gemm(draw) {
     const dtype = draw.pick([...FLOATS, 'int32', 'int64']);
     const [m, n, k, ...batch] = draw.shape(3 + draw.below(3), 200_000);

@@ -2,7 +2,7 @@
 import { type Device, type DType, OpError, type Tensor } from '@visionops/core';
 import { asCaller, parseOptions } from '@visionops/core/operator';
 import { asAsyncCaller, checkDevice, quote, refuseArgument } from './arguments.js';
-import { type Bytes, bytesOf, decodeUtf8, refuseFile, refuseFormat } from './file.js';
+import { type Bytes, bytesOf, decodeLatin1, decodeUtf8, refuseFile, refuseFormat } from './file.js';
 import { uploadSafetensors } from './safetensors.js';
 import { isTextRecord, MAX_HEADER_BYTES } from './safetensors-header.js';
 import { type LoadSafetensorsOptions, recordOf, select, selectionSchema } from './selection.js';
@@ -15,7 +15,7 @@ function parseJson(file: Uint8Array): unknown {
     // A longer file is more likely a shard, which would take seconds to decode.
     if (file.length <= MAX_HEADER_BYTES) return JSON.parse(decodeUtf8(file));
   } catch (error) {
-    if (/^\s*\{\s*"/.test(String.fromCharCode(...file.subarray(0, 64))))
+    if (/^\s*\{\s*"|"weight_map"/.test(decodeLatin1(file.subarray(0, 1024))))
       refuseFile(`the index is truncated, or not JSON in UTF-8: ${quote(String(error))}`);
   }
   return refuseFormat(file, 'safetensors.index.json', `it is not JSON of at most ${MAX_HEADER_BYTES} bytes`);

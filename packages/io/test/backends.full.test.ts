@@ -1,10 +1,24 @@
 import { fileURLToPath } from 'node:url';
+import { createDevice } from '@visionops/core';
 import { describe, expect, test } from 'vitest';
-import { emulatedDriver, run } from '../../../backends/cuda/test/support.js';
+import { emulatedDriver, lacking, run } from '../../../backends/cuda/test/support.js';
+import { wasm } from '../../../backends/wasm/dist/index.js';
 import { test as onWebGpu } from '../../../backends/webgpu/test/support.js';
+import { limited } from './limited.js';
 import { PIXEL_CHECKS } from './pixel-checks.js';
 
 const TITLES = Object.keys(PIXEL_CHECKS);
+
+test('wasm passes the checks', async ({ skip, onTestFinished }) => {
+  const device = await createDevice(wasm()).catch(({ message }) => lacking(skip, message));
+  onTestFinished(() => device.close());
+  for (const title of TITLES) await PIXEL_CHECKS[title](device);
+});
+
+test.for(TITLES)('with neither float64 nor window@2, %s', async (title) => {
+  const { device } = await limited((id, dtypes) => id !== 'window@2' && !dtypes.includes('float64'));
+  await PIXEL_CHECKS[title](device);
+});
 
 describe('webgpu', () => {
   for (const title of TITLES) onWebGpu(title, ({ device }) => PIXEL_CHECKS[title](device));

@@ -145,6 +145,9 @@ export const PIXEL_CHECKS: Record<string, (device: Device) => Promise<void>> = {
     };
     deepStrictEqual(await fromPixels(device, image, { crop }).read(), await fromPixels(host, part).read());
     deepStrictEqual(await toPixels(fromPixels(device, image), { crop, format: 'RGB' }), [part]);
+    const centre = { size: [5, 9], fit: { shorterSide: 9 } } as const;
+    const middle = fromPixels(host, image, { crop: { ...crop, left: 5, width: 9 } });
+    deepStrictEqual(await fromPixels(device, image, centre).read(), await middle.read());
     const grey = await fromPixels(device, image, { crop, channels: 'L' }).read();
     expectNear(grey, await fromPixels(host, part, { channels: 'L' }).read(), 1e-6, 'grey');
   },

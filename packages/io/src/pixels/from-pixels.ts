@@ -40,15 +40,15 @@ function checkBatch(sources: readonly Source[], settings: Settings): void {
   checkSize('the tensor', shapeOf(image(size, settings.layout)));
 }
 
-/** The ways to convert images of one size, the best first. */
+/** The ways to convert the images, the best first. */
 function waysFor(sources: readonly Source[], settings: Settings): Way[] {
-  const { channels, dtype, crop, size } = settings;
+  const { channels, dtype } = settings;
   if (sources.some((source) => isResampled(placementOf(source, settings))))
     return dtype === 'float64' ? ['widened'] : ['float32', 'widened'];
   const exact: Way[] = sources.some(({ format }) => turnsGrey(format, channels))
     ? ['float64']
     : ['table', 'float64'];
-  return [...exact, !crop && !size && sources.every(isBitmap) ? 'host' : 'float32'];
+  return [...exact, sources.every(isBitmap) ? 'host' : 'float32'];
 }
 
 function unpackRun(

@@ -1,9 +1,11 @@
 /** The conversions in plain loops, for the reference backend and for one that has no primitives. They do not resize. */
-import type { Device, FloatDType, Layout, Tensor } from '@visionops/core';
+import type { Device, FloatDType, Tensor } from '@visionops/core';
 import { type Image, image, planeStart, shapeOf } from '@visionops/core/operator';
 import { arrayOf, elementCount, valuesOf, withMemory } from '../elements.js';
 import { LUMA, OPAQUE, type PixelFormat, sourceOf } from './formats.js';
-import type { Levels } from './options.js';
+import type { Conversion } from './lower.js';
+import type { Levels, PixelSettings } from './options.js';
+import { type Placement, placementOf } from './placement.js';
 import type { Bitmap } from './sources.js';
 
 /** The grey of a pixel whose channel `c` is `level(pixel, c)`. */
@@ -74,19 +76,42 @@ function packImage(
   return data;
 }
 
+/** The bytes of the pixels that a placement shows, which must not be resampled. */
+function cropped<Data extends Uint8Array | Uint8ClampedArray>(
+  data: Data,
+  width: number,
+  format: PixelFormat,
+  { rows, columns }: Placement,
+): Data | Uint8ClampedArray<ArrayBuffer> {
+  const rowBytes = columns.size * format.length;
+  if (data.length === rows.size * rowBytes) return data;
+  const part = withMemory(() => new Uint8ClampedArray(rows.size * rowBytes));
+  for (let row = 0; row < rows.size; row++) {
+    const first = ((rows.start - rows.offset + row) * width + columns.start - columns.offset) * format.length;
+    part.set(data.subarray(first, first + rowBytes), row * rowBytes);
+  }
+  return part;
+}
+
 export function unpackOnHost(
   device: Device,
   bitmaps: readonly Bitmap[],
-  { channels, dtype, layout }: { channels: PixelFormat; dtype: FloatDType; layout: Layout },
+  settings: PixelSettings & { readonly channels: PixelFormat; readonly dtype: FloatDType },
   { mean, std }: Levels,
 ): Tensor {
-  const [{ width, height }] = bitmaps;
-  const x = image({ batch: bitmaps.length, channels: channels.length, height, width }, layout);
+  const { channels, dtype, layout } = settings;
+  const { rows, columns } = placementOf(bitmaps[0], settings);
+  const x = image(
+    { batch: bitmaps.length, channels: channels.length, height: rows.size, width: columns.size },
+    layout,
+  );
   const shape = shapeOf(x);
   const values = withMemory(
     () => new (dtype === 'float32' ? Float32Array : Float64Array)(elementCount(shape)),
   );
-  for (const [n, { data, format }] of bitmaps.entries()) {
+  for (const [n, bitmap] of bitmaps.entries()) {
+    const { width, format } = bitmap;
+    const data = cropped(bitmap.data, width, format, placementOf(bitmap, settings));
     for (let c = 0; c < x.channels; c++) {
       const plane = { array: values, start: planeStart(x, n, c), step: x.pixelStride };
       unpack(data, format, channels[c], (level) => (level / 255 - mean[c]) / std[c], plane);
@@ -99,7 +124,7 @@ export function unpackOnHost(
 export async function packOnHost(
   tensor: Tensor<FloatDType>,
   x: Image,
-  { channels, format }: Record<'channels' | 'format', PixelFormat>,
+  { channels, format, placement }: Conversion,
   { mean, std }: Levels,
 ): Promise<Uint8ClampedArray<ArrayBuffer>[]> {
   const values = valuesOf(tensor.dtype, await tensor.read());
@@ -111,6 +136,6 @@ export async function packOnHost(
       mean: mean[c],
       std: std[c],
     }));
-    return packImage(planes, channels, format, x.width * x.height);
+    return cropped(packImage(planes, channels, format, x.width * x.height), x.width, format, placement);
   });
 }

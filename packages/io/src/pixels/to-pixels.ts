@@ -14,7 +14,7 @@ import { FORMAT_BY_COUNT, type PixelFormat, turnsGrey } from './formats.js';
 import { packOnHost } from './host.js';
 import { type Conversion, runPack } from './lower.js';
 import { type Levels, levelsOf, type PixelOptions, pixelSchema } from './options.js';
-import { placementOf } from './placement.js';
+import { isResampled, placementOf } from './placement.js';
 import { filterOf } from './resize.js';
 import type { Pixels } from './sources.js';
 import { thresholdTable } from './tables.js';
@@ -63,7 +63,7 @@ export function toPixels(
     checkTensor('tensor', tensor);
     expectDType('tensor', tensor, FLOAT_DTYPES);
     const settings = parseOptions(pixelSchema, options);
-    const { layout, format = 'RGBA', crop, size } = settings;
+    const { layout, format = 'RGBA' } = settings;
     const x = imageOf('tensor', tensor, layout);
     const channels = channelsOf(tensor, x, settings.channels);
     if (x.width * x.height === 0) refuseShape(`an image must have a pixel, got ${x.width} x ${x.height}`);
@@ -72,7 +72,7 @@ export function toPixels(
     const conversion = { layout, channels, format, placement, filter: filterOf(settings) };
 
     const exact: Way[] = turnsGrey(channels, format) ? ['float64'] : ['float64', 'table'];
-    const ways: Way[] = [...exact, crop || size ? 'float32' : 'host'];
+    const ways: Way[] = [...exact, isResampled(placement) ? 'float32' : 'host'];
     const images = await firstThatRuns(tensor.device, `toPixels ${tensor.dtype}`, ways, (way) =>
       way === 'host'
         ? packOnHost(tensor, x, conversion, levels)
