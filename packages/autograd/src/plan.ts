@@ -1,6 +1,7 @@
 /** Works out which gradients a pull needs, and makes every check before any of them is enqueued. */
 import { OpError, type Tensor } from '@visionops/core';
 import {
+  elementCount,
   expectDType,
   expectShape,
   FLOAT_DTYPES,
@@ -10,7 +11,6 @@ import {
 import { bufferOf } from '@visionops/core/plugin';
 import {
   branchOf,
-  elementCount,
   expectTensor,
   flattenTree,
   isBranch,

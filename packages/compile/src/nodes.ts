@@ -1,14 +1,8 @@
 /** Recognises and makes the nodes of `copy@1`, `map@1` and `reduce@1`. */
+
+import { elementCount } from '@visionops/core/operator';
 import type { CopyParams, Domain, MapParams } from '@visionops/core/primitives';
-import {
-  assemble,
-  COPY,
-  type Expression,
-  elementCount,
-  isCompound,
-  MAP,
-  REDUCE,
-} from '@visionops/core/recording';
+import { assemble, COPY, type Expression, isCompound, MAP, REDUCE } from '@visionops/core/recording';
 import type { Node, View } from './graph.js';
 import { boxOf, sameNumbers, sameView } from './views.js';
 

@@ -1,11 +1,10 @@
 /** Runs a function on tensors that have no values, and notes the kernels that it would have called. */
 import { type Device, OpError, type Tensor } from '@visionops/core';
-import { checkSize, type TensorSpec } from '@visionops/core/operator';
+import { checkSize, elementCount, type TensorSpec } from '@visionops/core/operator';
 import { contiguous, type View as LoweredView } from '@visionops/core/primitives';
 import {
   type AnyOperator,
   type Call,
-  elementCount,
   expectTensor,
   flattenLists,
   groupLists,

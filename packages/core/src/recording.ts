@@ -14,7 +14,9 @@ export { assemble } from './expression/program.js';
 export { argumentsOf, isReduction, leavesOf, partsOf, rowScalarsOf } from './expression/walk.js';
 export type { AnyOperator, KernelDefinition, Planner } from './operator/definition.js';
 export { flattenLists, groupLists, listOf } from './operator/inputs.js';
+export { nearestName } from './operator/options.js';
 export type { Call, Recorder, Request } from './operator/request.js';
+export { expectHeldBy } from './operator/specs.js';
 export { COPY } from './primitives/copy.js';
 export { FUSED_GEMM } from './primitives/gemm-fused.js';
 export { derivedGradient } from './primitives/gradients/backward.js';
@@ -25,7 +27,7 @@ export { nextTask } from './runtime/next-task.js';
 export { identityOf, placeholder, plannerOf } from './runtime/tracing.js';
 export { branchOf, flattenTree, isBranch, joinPath, mapTree } from './runtime/tree.js';
 export { refuse } from './values/errors.js';
-export { byteLength, elementCount } from './values/shape.js';
+export { byteLength, MAX_SIZE } from './values/shape.js';
 
 /** Runs the synchronous `body` with `recorder`, or with none, in place of the device's present one. */
 export function withRecorder<T>(device: Device, recorder: Recorder | undefined, body: () => T): T {

@@ -1,15 +1,12 @@
 import type { DType, Tensor } from '@visionops/core';
+import { ACTIVATIONS, leaky, SELU_ALPHA, SELU_SCALE } from '@visionops/core/convolution';
 import { call, expectDType, expectShape, layoutOption, oneOf, optional } from '@visionops/core/operator';
 import {
-  ACTIVATIONS,
   broadcastTo,
   type LoweredOperator,
-  leaky,
   lowered,
   map,
   reshape,
-  SELU_ALPHA,
-  SELU_SCALE,
   type View,
 } from '@visionops/core/primitives';
 import {

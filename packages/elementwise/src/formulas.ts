@@ -1,6 +1,7 @@
 /** The formulas that take more than a line. At a tie, `min` and `max` give the gradient to their second operand. */
 import type { DType } from '@visionops/core';
-import { ACTIVATIONS, type Formula, SELU_ALPHA, SELU_SCALE, type View } from '@visionops/core/primitives';
+import { ACTIVATIONS, SELU_ALPHA, SELU_SCALE } from '@visionops/core/convolution';
+import type { Formula, View } from '@visionops/core/primitives';
 import { comparable, type Operand } from './operands.js';
 
 /** From here on, tanh(softplus(x)) is 1 even in float64. */

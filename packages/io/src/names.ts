@@ -1,5 +1,6 @@
 import { OpError, type Tensor } from '@visionops/core';
-import { asCaller, nearestName } from '@visionops/core/operator';
+import { asCaller } from '@visionops/core/operator';
+import { nearestName } from '@visionops/core/recording';
 import { checkTensor, classOf, quote, refuseArgument } from './arguments.js';
 
 /** "did you mean ...?", if one of the `known` names is close to `name`. */

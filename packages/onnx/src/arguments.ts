@@ -1,7 +1,6 @@
 /** Holds a caller's tensors to what the model takes. */
 import { type Device, type ErrorCode, OpError, type Tensor } from '@visionops/core';
-import { nearestName } from '@visionops/core/operator';
-import { expectTensor, refuse } from '@visionops/core/recording';
+import { expectTensor, nearestName, refuse } from '@visionops/core/recording';
 import { quoted } from './errors.js';
 import type { Slot } from './graph/link.js';
 import type { ValueSpec } from './graph/specs.js';

@@ -1,9 +1,7 @@
 import type { DType, Tensor } from '@visionops/core';
 import {
   call,
-  expectHeldBy,
   integer,
-  MAX_SIZE,
   oneOf,
   optional,
   type Parser,
@@ -24,6 +22,7 @@ import {
   narrow,
   type View,
 } from '@visionops/core/primitives';
+import { expectHeldBy, MAX_SIZE } from '@visionops/core/recording';
 import { arrayOf, type Definition, type Views } from './definition.js';
 import type { PadMode, PadOptions } from './options.js';
 

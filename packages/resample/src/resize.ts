@@ -1,5 +1,5 @@
 /** A resize is the `window` primitive, with a filter's taps round each position. */
-import { expectDType, expectHeldBy, FLOAT_DTYPES, imageOf, refuseOption } from '@visionops/core/operator';
+import { expectDType, FLOAT_DTYPES, imageOf, refuseOption } from '@visionops/core/operator';
 import {
   broadcastTo,
   convert,
@@ -11,6 +11,7 @@ import {
   type Windows,
   window,
 } from '@visionops/core/primitives';
+import { expectHeldBy } from '@visionops/core/recording';
 import { POSITIONS, type Scaling, scalingsOf } from './coordinates.js';
 import type { CoordinateMode, NearestMode, ResizeSettings } from './options.js';
 

@@ -9,7 +9,6 @@ import {
   formatShape,
   integer,
   layoutOption,
-  MAX_SIZE,
   optional,
   refuseOption,
   refuseShape,
@@ -23,6 +22,7 @@ import {
   reshape,
   type View,
 } from '@visionops/core/primitives';
+import { MAX_SIZE } from '@visionops/core/recording';
 import { type LossOptions, type Reduction, reduced, reduction } from './reduction.js';
 
 /** The options of `crossEntropy`. */

@@ -1,12 +1,13 @@
 /** Checks on nested tensors. */
 import { type Device, OpError, type Tensor } from '@visionops/core';
-import { expectDType, expectShape, nearestName } from '@visionops/core/operator';
+import { expectDType, expectShape } from '@visionops/core/operator';
 import {
   expectTensor,
   flattenTree,
   isBranch,
   isRecording,
   joinPath,
+  nearestName,
   refuse,
 } from '@visionops/core/recording';
 

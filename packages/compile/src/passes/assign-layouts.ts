@@ -1,8 +1,8 @@
 import { type Layout, OpError } from '@visionops/core';
-import { layoutOption, type TensorSpec } from '@visionops/core/operator';
+import { elementCount, layoutOption, type TensorSpec } from '@visionops/core/operator';
 import type { ImagePreference } from '@visionops/core/plugin';
 import type { MapParams } from '@visionops/core/primitives';
-import { elementCount, flattenLists, groupLists } from '@visionops/core/recording';
+import { flattenLists, groupLists } from '@visionops/core/recording';
 import { asLayout, type Convolution, isConvolution, otherThan, withLayouts } from '../convolutions.js';
 import { type Graph, isConstant, mapValues, type Named, type Node, type View } from '../graph.js';
 import { isCopy, isMap } from '../nodes.js';

@@ -1,5 +1,6 @@
 import type { ConvolutionParams, Epilogue } from '@visionops/core/convolution';
-import { elementCount, type KernelDefinition } from '@visionops/core/recording';
+import { elementCount } from '@visionops/core/operator';
+import type { KernelDefinition } from '@visionops/core/recording';
 import { type Convolution, isConvolution } from '../convolutions.js';
 import { type Graph, type Named, type Node, Uses, type View } from '../graph.js';
 import type { Work } from '../slices.js';

@@ -2,6 +2,7 @@
  * Internal to visionops' own packages, and outside the compatibility promise. What the three convolutions
  * share: options, window arithmetic, the epilogue and the reference loops.
  */
+export { ACTIVATIONS, leaky, SELU_ALPHA, SELU_SCALE } from '../expression/activations.js';
 export { applyEpilogue, channelOf, reverseEpilogue } from './epilogue.js';
 export { type Epilogue, type Slope, slopeOf, withEpilogue } from './fused.js';
 export { callConvolutionBackward, withEpilogueGradient } from './fused-backward.js';

@@ -5,7 +5,6 @@ export {
   checkSize,
   elementCount,
   formatShape,
-  MAX_SIZE,
   type Shape,
   type TensorSpec,
 } from '../values/shape.js';
@@ -16,7 +15,6 @@ export {
   finite,
   flag,
   integer,
-  nearestName,
   type OptionSchema,
   oneOf,
   optional,
@@ -31,7 +29,6 @@ export {
 export {
   differ,
   expectDType,
-  expectHeldBy,
   expectRank,
   expectShape,
   FLOAT_DTYPES,

@@ -1,6 +1,6 @@
 /** Resolves a graph's names, drops what no output needs, and puts the nodes in an order that can run. */
 import { OpError } from '@visionops/core';
-import { nearestName } from '@visionops/core/operator';
+import { nearestName } from '@visionops/core/recording';
 import { quoted, refuseModel } from '../errors.js';
 import type { GraphProto, NodeProto, TensorProto, ValueInfo } from '../file/proto.js';
 import type { Work } from '../turns.js';
