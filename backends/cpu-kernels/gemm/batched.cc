@@ -171,28 +171,11 @@ class BatchedGemm {
 }  // namespace
 
 void prepare_gemm(Planner& planner) {
-  const Tensor &a = require_tensor(planner, planner.inputs, "a"),
-               &b = require_tensor(planner, planner.inputs, "b");
-  const Tensor &bias = planner.inputs["bias"], &y = require_result(planner);
+  check_gemm(planner);
+  const Tensor &a = planner.inputs["a"], &b = planner.inputs["b"];
+  const Tensor &bias = planner.inputs["bias"], &y = planner.outputs["y"];
   const Index rows = y.rank() - 2, columns = rows + 1;
-  require_dtype(planner, y, size_of(y.dtype) > 1);
-  for (const Tensor* factor : {&a, &b}) require_dtype(planner, *factor, factor->dtype == y.dtype);
-  planner.require(rows >= 0, "y is no matrix");
-  require_shape(planner, a, y.shape, columns);
-  require_shape(planner, b, y.shape, rows);
-  if (bias.is_present()) {
-    require_dtype(planner, bias, bias.dtype == y.dtype);
-    require_shape(planner, bias, y.shape);
-  }
-  if (const Tensor& residual = planner.inputs["residual"]; residual.is_present()) {
-    require_dtype(planner, residual, residual.dtype == y.dtype);
-    require_shape(planner, residual, y.shape);
-    if (!std::ranges::equal(residual.strides, y.strides))
-      planner.decline("the residual does not lie as y does");
-    if (planner.ok() && bias && bias.strides[rows] != 0) planner.decline("the bias is a residual too");
-  }
-  if (!planner.ok() || !planner.require(a.shape[columns] == b.shape[rows], "a and b differ in K") || !y)
-    return;
+  if (!planner.ok() || !y) return;
 
   GemmPlan plan{Nest<5>(), Nest<2>(), y.shape[rows], y.shape[columns], a.shape[columns], {}};
   if (planner.id == "gemm@2")

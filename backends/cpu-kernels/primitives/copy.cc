@@ -11,10 +11,6 @@ constexpr Index kBlockBytes = 64 << 10;
 // A transposed source is read in runs of this length at least.
 constexpr Index kShortestRunBytes = 256;
 
-struct Piece {
-  std::span<const Index> start, step;
-};
-
 struct CopyPlan {
   std::span<const Piece> pieces;
   // A block's sizes.
@@ -88,28 +84,11 @@ void fill(const Tensor& y, const Ranges& ranges, const std::byte* value) {
 }  // namespace
 
 void prepare_copy(Planner& planner) {
-  const Tensor& y = require_result(planner);
-  const std::span<Piece> pieces = planner.array<Piece>(planner.inputs.size());
-  Index covered = 0;
-  for (Index i = 0; i < std::ssize(pieces); ++i) {
-    const Param param = planner.params["pieces"][i];
-    const Tensor& input = planner.inputs[i];
-    pieces[i] = {param["start"].integers(), param["step"].integers(1)};
-    const auto [start, step] = pieces[i];
-    require_dtype(planner, input, input.dtype == y.dtype);
-    if (!param.require(
-            input.rank() == y.rank() && std::ssize(start) == y.rank() && std::ssize(step) == y.rank(),
-            "has the wrong rank"))
-      return;
-    for (Index axis = 0; axis < y.rank() && input; ++axis)
-      param.require(start[axis] + (input.shape[axis] - 1) * step[axis] < y.shape[axis], "lies outside y");
-    if (!planner.ok()) return;
-    covered += input.elements;
-  }
-  const double value = planner.params["fill"].number();
+  const auto [pieces, has_gaps, value] = CopyParams::read(planner);
+  const Tensor& y = planner.outputs["y"];
   if (!planner.ok() || !y) return;
 
-  CopyPlan plan{pieces, {}, {}, covered != y.elements, {}};
+  CopyPlan plan{pieces, {}, {}, has_gaps, {}};
   const Vec<double> values = splat<Vec<double>>(value);
   store_matrix(reinterpret_cast<const double*>(&values), {1, 1, 1}, {plan.fill, y.dtype, 0, 0, 0});
   choose_blocks(plan, planner.inputs, y);

@@ -142,18 +142,7 @@ class CurveMatcher {
 }  // namespace
 
 EpiloguePlan EpiloguePlan::read(Planner& planner, const Param& param, DType dtype, Index channels) {
-  const Index count = param["operands"].count();
-  const Program program = Program::read(planner, param["program"], count + 1, 0);
-  param.require(is_float(dtype) && program.domain == domain_of(dtype), "has the wrong domain");
-  param.require(!program.has_reductions, "has a reduction");
-  const std::span<Index> operands = planner.array<Index>(count);
-  for (Index i = 0; i < std::ssize(operands); ++i) {
-    const Tensor& tensor = require_tensor(planner, planner.inputs, param["operands"][i].text());
-    require_dtype(planner, tensor, is_float(tensor.dtype));
-    const bool has_size = tensor.elements == 1 || tensor.elements == channels;
-    planner.require(has_size && tensor.is_dense(), tensor.name, "is not one value, or one for each channel");
-    operands[i] = tensor.position;
-  }
+  const auto [program, operands] = EpilogueParams::read(planner, param, dtype, channels);
   if (!planner.ok()) return {};
   EpiloguePlan plan{.operands = operands};
   if (CurveMatcher(planner.inputs, program, plan).match()) return plan;

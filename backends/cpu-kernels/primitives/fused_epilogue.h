@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../common/tile.h"
-#include "program.h"
+#include "schedule.h"
 
 namespace visionops::VISIONOPS_ISA {
 

@@ -190,21 +190,10 @@ class Gather {
 }  // namespace
 
 void prepare_gather(Planner& planner) {
-  const Tensor &x = require_tensor(planner, planner.inputs, "x"),
-               &index = require_tensor(planner, planner.inputs, "index");
-  const Tensor &weights = planner.inputs["weights"], &y = require_result(planner);
-  const Index axis = read_axis(planner, y);
-  require_dtype(planner, x, x.dtype == y.dtype);
-  require_dtype(planner, index, is_index(index.dtype));
-  require_shape(planner, x, y.shape, axis);
-  if (!planner.require(index.rank() > 0 && has_shape(index.shape.subspan(1), y.shape),
-                       "index has the wrong shape"))
-    return;
-  if (weights.is_present()) {
-    require_dtype(planner, weights, is_float(y.dtype) && weights.dtype == domain_of(y.dtype));
-    require_shape(planner, weights, index.shape);
-  }
-  planner.require(weights.is_present() || index.shape[0] == 1, "several taps need weights");
+  const Index axis = GatherParams::read(planner).axis;
+  if (!planner.ok()) return;
+  const Tensor &x = planner.inputs["x"], &index = planner.inputs["index"];
+  const Tensor &weights = planner.inputs["weights"], &y = planner.outputs["y"];
   if (index.shape[0] > kMostTaps) planner.decline("a sample has at most 64 taps");
   if (!planner.ok() || !y) return;
 

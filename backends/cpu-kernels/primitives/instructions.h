@@ -2,7 +2,7 @@
 #pragma once
 
 #include "convert.h"
-#include "program.h"
+#include "schedule.h"
 
 namespace visionops::VISIONOPS_ISA {
 

@@ -1,8 +1,8 @@
 // nms@1: greedy non-maximum suppression. Each box, best first, meets the kept ones a vector at a time.
 #include "../common/tile.h"
+#include "addon/native/primitives/ranking.h"
 #include "nest.h"
 #include "operands.h"
-#include "ranking.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -108,27 +108,11 @@ void suppress(const Call& call, Host& host) {
 }  // namespace
 
 void prepare_nms(Planner& planner) {
-  const Tensor &boxes = require_tensor(planner, planner.inputs, "boxes"),
-               &scores = require_tensor(planner, planner.inputs, "scores");
+  const auto [iou_threshold, score_threshold] = NmsParams::read(planner);
+  const Tensor &boxes = planner.inputs["boxes"], &scores = planner.inputs["scores"];
   const Tensor& classes = planner.inputs["classes"];
-  const Tensor &indices = require_result(planner, "indices"), &count = require_result(planner, "count");
+  const Tensor &indices = planner.outputs["indices"], &count = planner.outputs["count"];
   const Index axis = count.rank();
-  require_dtype(planner, boxes, is_float(boxes.dtype) && is_domain(boxes.dtype));
-  require_dtype(planner, scores, scores.dtype == boxes.dtype);
-  for (const Tensor* result : {&indices, &count})
-    require_dtype(planner, *result, result->dtype == DType::kInt64);
-  if (!planner.require(scores.rank() == axis + 1 && boxes.rank() == axis + 2, "the ranks do not agree"))
-    return;
-  require_shape(planner, count, scores.shape.first(axis));
-  require_shape(planner, indices, scores.shape, axis);
-  planner.require(has_shape(boxes.shape.first(axis + 1), scores.shape) && boxes.shape.back() == 4,
-                  "boxes has the wrong shape");
-  if (classes.is_present()) {
-    require_dtype(planner, classes, classes.dtype == DType::kInt64);
-    require_shape(planner, classes, scores.shape);
-  }
-  const double iou_threshold = planner.params["iouThreshold"].number(),
-               score_threshold = planner.params["scoreThreshold"].number();
   if (!planner.ok() || !count) return;
 
   const std::array strides{indices.strides.data(), count.strides.data(), boxes.strides.data(),

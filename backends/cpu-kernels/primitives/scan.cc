@@ -46,10 +46,8 @@ void scan(const Call& call, Host& host) {
 }  // namespace
 
 void prepare_scan(Planner& planner) {
-  const Tensor &x = require_tensor(planner, planner.inputs, "x"), &y = require_result(planner);
-  const Index axis = read_axis(planner, y);
-  require_dtype(planner, x, x.dtype == y.dtype && is_domain(y.dtype));
-  require_shape(planner, x, y.shape);
+  const Index axis = ScanParams::read(planner).axis;
+  const Tensor &x = planner.inputs["x"], &y = planner.outputs["y"];
   if (!planner.ok() || !y) return;
   auto lines =
       Nest<2>::over(y.shape, {y.strides.data(), x.strides.data()}, [&](Index i) { return i != axis; });

@@ -11,7 +11,6 @@ namespace {
 constexpr Index kLinesTogether = 128;
 
 enum Operand { kY, kIndex, kUpdates };
-enum class Combine { kReplace, kAdd, kMul, kMin, kMax };
 
 struct ScatterPlan {
   Nest<3> lines;
@@ -52,20 +51,10 @@ void scatter(const Call& call, Host& host, const Function& combine) {
 }  // namespace
 
 void prepare_scatter(Planner& planner) {
-  const Tensor &x = require_tensor(planner, planner.inputs, "x"),
-               &index = require_tensor(planner, planner.inputs, "index");
-  const Tensor &updates = require_tensor(planner, planner.inputs, "updates"), &y = require_result(planner);
-  const Index axis = read_axis(planner, y);
-  const auto combine = planner.params["combine"].word<Combine>({"replace", "add", "mul", "min", "max"});
-  require_dtype(planner, y, combine == Combine::kReplace || is_domain(y.dtype));
-  require_dtype(planner, x, x.dtype == y.dtype);
-  require_dtype(planner, updates, updates.dtype == y.dtype);
-  require_dtype(planner, index, is_index(index.dtype));
-  require_shape(planner, x, y.shape);
-  require_shape(planner, index, updates.shape);
-  planner.require(updates.rank() == y.rank(), "updates has the wrong rank");
-  for (Index i = 0; i < y.rank() && planner.ok(); ++i)
-    planner.require(i == axis || updates.shape[i] <= y.shape[i], "updates is larger than y");
+  const ScatterParams params = ScatterParams::read(planner);
+  const Index axis = params.axis;
+  const Tensor &index = planner.inputs["index"], &updates = planner.inputs["updates"],
+               &y = planner.outputs["y"];
   if (!planner.ok() || !y) return;
 
   auto lines = Nest<3>::over(updates.shape, {y.strides.data(), index.strides.data(), updates.strides.data()},
@@ -74,7 +63,7 @@ void prepare_scatter(Planner& planner) {
     lines[0].chunk = std::clamp<Index>(lines[0].size, 1, kLinesTogether);
   const Nest<3>::Axis along{updates.shape[axis],
                             {y.strides[axis], index.strides[axis], updates.strides[axis]}};
-  planner.keep(ScatterPlan{lines, along, y.shape[axis], combine});
+  planner.keep(ScatterPlan{lines, along, y.shape[axis], params.combine});
 }
 
 void run_scatter(const Call& call, Host& host) {

@@ -1,7 +1,7 @@
 // Sorts a program's instructions into passes, and gives each value its memory.
 #include <limits>
 
-#include "program.h"
+#include "schedule.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {

@@ -1,7 +1,7 @@
 // topk@1. A line streams past the worst of the best so far, which most elements fail a vector at a time.
+#include "addon/native/primitives/ranking.h"
 #include "nest.h"
 #include "operands.h"
-#include "ranking.h"
 
 namespace visionops::VISIONOPS_ISA {
 namespace {
@@ -51,17 +51,14 @@ void select_line(const TopkPlan& plan, const T* x, Ranked<T>* best) {
 }  // namespace
 
 void prepare_topk(Planner& planner) {
-  const Tensor &x = require_tensor(planner, planner.inputs, "x"), &y = require_result(planner);
-  const Index axis = read_axis(planner, y);
-  const bool largest = planner.params["largest"].flag();
-  require_dtype(planner, x, is_domain(x.dtype));
-  require_dtype(planner, y, y.dtype == DType::kInt64);
-  require_shape(planner, x, y.shape, axis);
-  if (!planner.ok() || !y || !planner.require(y.shape[axis] <= x.shape[axis], "k is larger than the axis"))
-    return;
+  const TopkParams params = TopkParams::read(planner);
+  const Index axis = params.axis;
+  const Tensor &x = planner.inputs["x"], &y = planner.outputs["y"];
+  if (!planner.ok() || !y) return;
   const auto lines =
       Nest<2>::over(y.shape, {y.strides.data(), x.strides.data()}, [&](Index i) { return i != axis; });
-  planner.keep(TopkPlan{lines, {x.shape[axis], {y.strides[axis], x.strides[axis]}}, y.shape[axis], largest});
+  planner.keep(
+      TopkPlan{lines, {x.shape[axis], {y.strides[axis], x.strides[axis]}}, y.shape[axis], params.largest});
 }
 
 void run_topk(const Call& call, Host& host) {

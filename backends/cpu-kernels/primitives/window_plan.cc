@@ -1,4 +1,4 @@
-// Checks a window call, and makes its tables.
+// Makes a window call's tables for vectors.
 #include "window_plan.h"
 
 namespace visionops::VISIONOPS_ISA {
@@ -7,36 +7,6 @@ namespace {
 ImageView image_of(const Tensor& tensor, Index axis) {
   const auto extent = [&](Index i) { return Extent{tensor.shape[i], tensor.strides[i]}; };
   return {nullptr, tensor.dtype, extent(0), extent(axis), extent(axis + 1), extent(axis == 1 ? 3 : 1)};
-}
-
-template <typename T>
-WindowTaps read_taps(Planner& planner, const Param& param, Index pixels, Index windows, bool weighted) {
-  WindowTaps taps{param["step"].integer(1),
-                  0,
-                  param["first"].integers<std::int32_t>(),
-                  param["count"].integers<std::int32_t>(),
-                  {},
-                  nullptr};
-  param.require(std::ssize(taps.first) == windows && std::ssize(taps.count) == windows,
-                "has the wrong length");
-  const std::span<Index> first_weight = planner.array<Index>(windows);
-  Index total = 0;
-  bool is_inside = true;
-  for (Index i = 0; i < std::ssize(first_weight); ++i) {
-    is_inside &=
-        taps.count[i] == 0 ? taps.first[i] == 0 : taps.first[i] + (taps.count[i] - 1) * taps.step < pixels;
-    taps.most_taps = std::max<Index>(taps.most_taps, taps.count[i]);
-    first_weight[i] = total;
-    total += weighted ? taps.count[i] : 0;
-  }
-  const std::span<const T> weights = param["weights"].numbers<T>();
-  param.require(is_inside, "has a tap outside x");
-  param.require(std::ssize(weights) == total, "has the wrong number of weights");
-  taps.first_weight = first_weight;
-  taps.weights = weights.data();
-  // A step that is never taken is dropped, so that no product with it can overflow.
-  if (taps.most_taps < 2) taps.step = 1;
-  return taps;
 }
 
 template <typename T>
@@ -87,30 +57,19 @@ bool suits_colours(const WindowPlan& plan) {
 }  // namespace
 
 void prepare_window(Planner& planner) {
-  const Tensor &x = require_tensor(planner, planner.inputs, "x"), &y = require_result(planner);
-  const auto combine = planner.params["combine"].word<WindowPlan::Combine>({"sum", "max", "argmax"});
-  const Index axis = planner.params["axis"].integer(1, 2);
-  const DType values = x.dtype == DType::kUint8 && combine == WindowPlan::kSum ? DType::kFloat32 : x.dtype;
-  require_dtype(planner, x, is_float(values));
-  require_dtype(planner, y, y.dtype == (combine == WindowPlan::kArgmax ? DType::kInt32 : values));
-  if (!planner.require(x.rank() == 4 && y.rank() == 4, "x and y need four axes") || !planner.ok() || !y)
-    return;
+  const WindowParams params = WindowParams::read(planner);
+  const Tensor &x = planner.inputs["x"], &y = planner.outputs["y"];
+  if (!planner.ok() || !y) return;
 
-  WindowPlan plan{combine, image_of(x, axis), image_of(y, axis), {}, {}, 1, nullptr, false};
-  planner.require(plan.x.batch.size == plan.y.batch.size && plan.x.channels.size == plan.y.channels.size,
-                  "x and y differ in batch or channels");
-  if (plan.x.rows.size * plan.x.columns.size > kMaxSize)
-    planner.too_large("x has more than 2147483647 pixels");
+  WindowPlan plan{params, image_of(x, params.axis), image_of(y, params.axis), 1, nullptr, false};
   if (plan.x.channels.stride == 1) plan.depth = plan.x.channels.size;
   if (plan.x.columns.size * plan.depth > kMaxSize)
     planner.too_large("a row of x has more than 2147483647 elements");
   with_float_type<true>(x.dtype, [&]<typename T>() {
-    const bool weighted = combine == WindowPlan::kSum;
-    plan.rows = read_taps<T>(planner, planner.params["rows"], plan.x.rows.size, plan.y.rows.size, weighted);
-    plan.columns =
-        read_taps<T>(planner, planner.params["columns"], plan.x.columns.size, plan.y.columns.size, weighted);
-    plan.by_colours = kHasPixelPaths && std::is_same_v<T, float> && weighted && suits_colours(plan);
-    if (planner.ok() && !plan.by_colours && 2 * plan.depth <= kLanes<T> && combine != WindowPlan::kArgmax)
+    plan.by_colours =
+        kHasPixelPaths && std::is_same_v<T, float> && plan.combine == WindowPlan::kSum && suits_colours(plan);
+    if (planner.ok() && !plan.by_colours && 2 * plan.depth <= kLanes<T> &&
+        plan.combine != WindowPlan::kArgmax)
       plan.lane_taps = lane_taps_of<T>(planner, plan);
   });
   planner.keep(plan);

@@ -6,15 +6,6 @@
 
 namespace visionops::VISIONOPS_ISA {
 
-// Along one axis. Tap k of window i is pixel first[i] + k * step, with the weight at first_weight[i] + k.
-struct WindowTaps {
-  Index step, most_taps;
-  std::span<const std::int32_t> first, count;
-  std::span<const Index> first_weight;
-  // In the type that is computed in. Only a sum has them.
-  const void* weights;
-};
-
 // Where a pixel has fewer channels than a vector has lanes, a vector holds several windows. Their first taps
 // lie near one another, so a permute brings them into their lanes, and does so again for each further tap.
 template <typename T>
@@ -28,11 +19,9 @@ struct LaneTaps {
   bool is_compact;
 };
 
-struct WindowPlan {
-  enum Combine { kSum, kMax, kArgmax } combine;
+struct WindowPlan : WindowParams {
   // Without data.
   ImageView x, y;
-  WindowTaps rows, columns;
   // The channels of a pixel that a row holds: all if they are adjacent in x, and otherwise one.
   Index depth;
   // One for each vector of y's row, or null if vectors run along the channels.

@@ -34,6 +34,7 @@ function hostUnits(compiler: Compiler): Unit[] {
   return [
     ...['fields', 'layout', 'plan', 'planner'].map((name) => ({ source: `../addon/native/${name}.cc` })),
     ...compiler.sourcesIn('../addon/native/operators'),
+    ...compiler.sourcesIn('../addon/native/primitives'),
     ...compiler.sourcesIn('native'),
   ].map((unit) => ({ ...unit, flags: ['-Oz', '-fignore-exceptions'] }));
 }

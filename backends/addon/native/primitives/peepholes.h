@@ -3,9 +3,9 @@
 
 #include "program.h"
 
-namespace visionops::VISIONOPS_ISA {
+namespace visionops {
 
 // Rewrites the code in place. What that leaves unread is never scheduled.
 void join_instructions(Program& program);
 
-}  // namespace visionops::VISIONOPS_ISA
+}  // namespace visionops

@@ -1,8 +1,9 @@
 #include "program.h"
 
+#include "domains.h"
 #include "peepholes.h"
 
-namespace visionops::VISIONOPS_ISA {
+namespace visionops {
 namespace {
 
 constexpr int arity_of(Op op) {
@@ -65,4 +66,4 @@ Program Program::read(Planner& planner, const Param& param, Index operands, Inde
   return program;
 }
 
-}  // namespace visionops::VISIONOPS_ISA
+}  // namespace visionops

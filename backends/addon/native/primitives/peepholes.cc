@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-namespace visionops::VISIONOPS_ISA {
+namespace visionops {
 namespace {
 
 // An instruction's position. A search that fails gives kNone, and every search fails on that.
@@ -165,4 +165,4 @@ void join_instructions(Program& program) {
   for (Id i = kKnownNumbers; i < std::ssize(program.code); ++i) joiner.join(i);
 }
 
-}  // namespace visionops::VISIONOPS_ISA
+}  // namespace visionops
