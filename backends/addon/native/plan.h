@@ -6,7 +6,8 @@
 
 namespace visionops {
 
-class Plan {
+// A backend may keep a copy of its tables for as long as it lives.
+class Plan : public std::enable_shared_from_this<Plan> {
  public:
   using SharedSettings = std::shared_ptr<const Fields>;
 

@@ -25,7 +25,7 @@ export function cuda(options?: CudaOptions): BackendPlugin {
       NAME,
       addon,
       { ordinal, tf32, guarded, memoryLimit: usableMemory() },
-      { layout: 'NHWC' },
+      { layout: 'NHWC', mixed: true },
     );
     // The card opens on the device's own thread, and the first fence says how that went.
     await backend.fence().catch(async (error: unknown) => {

@@ -57,6 +57,14 @@ Sliding sliding(const ConvolutionParams& windows, const Image& input, const Imag
   return {{}, counted(input.batch), rows, columns, counted(input.batch * rows.places * columns.places)};
 }
 
+Sliding pointwise(Index images) {
+  ConvolutionParams windows{};
+  windows.rows = {1, 1, 1, 0};
+  windows.columns = windows.rows;
+  const Image pixels{images, 0, 1, 1, true};
+  return sliding(windows, pixels, pixels);
+}
+
 void run_convolution(const Call& given, Job& job) {
   const ConvolutionCall call(given);
   job.tf32 = job.tf32 && call.dtype == DType::kFloat32;

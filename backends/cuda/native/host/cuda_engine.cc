@@ -55,7 +55,7 @@ class CudaEngine final : public Engine, private Heap {
   void finish() override { gpu().synchronize(); }
 
   void execute(const BoundCall& bound) override {
-    Job job{bound, gpu(), uses_tf32()};
+    Job job{bound, gpu(), tables_, uses_tf32()};
     kKernels[bound.plan.kernel].run(bound.call, job);
   }
 
@@ -118,6 +118,7 @@ class CudaEngine final : public Engine, private Heap {
   Pool host_pool_;
   // The driver refuses what the card cannot hold.
   Pool pool_{*this, kMostBytes};
+  Tables tables_;
 };
 
 }  // namespace

@@ -56,11 +56,7 @@ class Deformed {
   void column_gradient(View dy, Index first, Index count, const View& samples) {
     const Count lanes = lanes_of(dtype_);
     const Count outputs = samples.channels / weights_.groups;
-    ConvolutionParams pointwise{};
-    pointwise.rows = {1, 1, 1, 0};
-    pointwise.columns = pointwise.rows;
-    const Image pixels{count, 0, 1, 1, true};
-    Sliding windows = sliding(pointwise, pixels, pixels);
+    Sliding windows = pointwise(count);
     dy.data = static_cast<std::byte*>(dy.data) + first * dy.channels * size_of(dtype_);
     windows.input = dy;
     launch_gemm(job_, {windows,

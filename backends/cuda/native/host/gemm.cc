@@ -76,7 +76,7 @@ GemmArguments arguments_of(const Problem& p, const Packed& form, const Deformati
 
 void launch_gemm(Job& job, GemmArguments args) {
   const Index processors = job.gpu.card().processors;
-  const Index pixels = outputs_of(args.windows);
+  const Index pixels = outputs_of(args.windows) * (args.batch.is_present ? Count{args.groups} : 1);
   const TileChoice choice =
       choose<ImplicitGemm>(job, args, args.windows.places, args.groups * phases_of(args.windows), processors);
   const Index tiles = cut_into_tiles(args, choice, args.windows.places);

@@ -129,7 +129,9 @@ void Gpu::launch(const char* symbol, Count blocks, int threads, int shared_bytes
   if (!known) {
     CUfunction function;
     call(driver.cuModuleGetFunction, &function, module_, symbol);
-    call(driver.cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+    if (shared_bytes > kPlainSharedBytes)
+      call(driver.cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           shared_bytes);
     known = function;
   }
   if (!held_) return enqueue(known, blocks, threads, shared_bytes, arguments.data());

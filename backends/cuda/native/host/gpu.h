@@ -9,6 +9,12 @@
 #include <vector>
 
 #include "../interface/gemm.h"
+#include "../interface/primitives/copy.h"
+#include "../interface/primitives/indexing.h"
+#include "../interface/primitives/map.h"
+#include "../interface/primitives/scan.h"
+#include "../interface/primitives/select.h"
+#include "../interface/primitives/window.h"
 #include "../interface/rois.h"
 #include "../interface/shifts.h"
 #include "addon/native/pool.h"
@@ -94,13 +100,17 @@ class Gpu {
   }
 
   template <Listed K>
-  void launch(Index blocks, K::Arguments arguments) {
+  void launch(Index blocks, const K::Arguments& arguments) {
+    launch<K>(blocks, arguments, card_.shared_bytes_for<K>());
+  }
+
+  template <Listed K>
+  void launch(Index blocks, K::Arguments arguments, int shared_bytes) {
     // So that equal arguments are equal bytes. Without this, a graph only gets updates that it did not need.
 #if __has_builtin(__builtin_clear_padding)
     __builtin_clear_padding(&arguments);
 #endif
-    launch(kSymbol<K>, counted(blocks), K::kThreads, card_.shared_bytes_for<K>(),
-           std::as_bytes(std::span(&arguments, 1)));
+    launch(kSymbol<K>, counted(blocks), K::kThreads, shared_bytes, std::as_bytes(std::span(&arguments, 1)));
   }
 
   // From here on, launches are only noted.

@@ -3,8 +3,6 @@
 namespace visionops::cuda {
 namespace {
 
-Nonlinearity nonlinearity_of(const Activation& f) { return {f.kind, f.low, f.high, f.slope}; }
-
 void rearrange(Job& job, const Source& from, Count splits, Count from_segment, const Target& to,
                Count to_segment, Index pixels) {
   // With no padding to add or drop, quads may run across segments.
@@ -48,7 +46,7 @@ Target target_of(const Tensor& tensor, const Image& image) {
 
 Target forward_target(const ConvolutionCall& call) {
   return {view_of(call.out.y, call.y), call.in.residual.data, call.in.bias.data,
-          nonlinearity_of(call.activation)};
+          nonlinearity_of(call.activation), call.dtype == DType::kFloat16};
 }
 
 Source sum_gradient(const ConvolutionCall& call) {

@@ -18,6 +18,8 @@ inline View view_of(const Tensor& tensor, const Image& image) {
 // Adds to the tensor if it accumulates.
 Target target_of(const Tensor& tensor, const Image& image);
 
+inline Nonlinearity nonlinearity_of(const Activation& f) { return {f.kind, f.low, f.high, f.slope}; }
+
 // A convolution's y, with its epilogue; and the gradient of its bare sums.
 Target forward_target(const ConvolutionCall& call);
 Source sum_gradient(const ConvolutionCall& call);

@@ -4,6 +4,7 @@
 
 #include "addon/native/engine.h"
 #include "gpu.h"
+#include "tables.h"
 #include "tuning.h"
 
 namespace visionops::cuda {
@@ -11,12 +12,19 @@ namespace visionops::cuda {
 struct Job {
   const BoundCall& bound;
   Gpu& gpu;
+  Tables& tables;
   // Whether float32 products may go through the tensor cores.
   bool tf32;
   std::list<Allocation> borrowed = {};
 
   // The latest goes back first, so that a replay finds each block where the last one did.
   void* scratch(Index bytes) { return borrowed.emplace_front(bound.pool, bytes).data(); }
+
+  // The card's copy of one of the plan's arrays.
+  template <typename T>
+  const T* table(std::span<const T> on_host) {
+    return static_cast<const T*>(tables.on_card(bound, gpu, std::as_bytes(on_host)));
+  }
 
   void* zeros(Index bytes) {
     void* memory = scratch(bytes);

@@ -10,6 +10,9 @@ namespace visionops::cuda {
 Sliding sliding(const ConvolutionParams& windows, const Image& input, const Image& output,
                 bool transposed = false);
 
+// A 1x1 convolution of so many images of one pixel, which is a plain matrix product.
+Sliding pointwise(Index images);
+
 constexpr Index phases_of(const Sliding& s) { return Index{s.rows.phases} * s.columns.phases; }
 constexpr Index outputs_of(const Sliding& s) { return Index{s.batch} * s.rows.outputs * s.columns.outputs; }
 

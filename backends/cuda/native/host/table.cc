@@ -2,7 +2,7 @@
 #include "addon/native/operators/convolution.h"
 #include "addon/native/operators/roi.h"
 #include "addon/native/operators/shift.h"
-#include "job.h"
+#include "primitives/epilogue.h"
 
 namespace visionops::cuda {
 
@@ -10,6 +10,11 @@ using Run = void(const Call&, Job&);
 Run run_convolution, run_deformable;
 Run run_roi_align, run_roi_align_backward, run_roi_pool, run_roi_pool_backward;
 Run run_shift, run_shift_step;
+
+using Prepare = void(Planner&);
+Prepare prepare_map, prepare_copy, prepare_window, prepare_gemm, prepare_gather, prepare_scatter;
+Prepare prepare_scan, prepare_topk, prepare_nms;
+Run run_map, run_copy, run_window, run_gemm, run_gather, run_scatter, run_scan, run_topk, run_nms;
 
 namespace {
 
@@ -37,6 +42,21 @@ constexpr TableEntry kTable[] = {
     {"temporalShift@1", prepare<ShiftParams>, run_shift},
     {"temporalShiftBackward@1", prepare<ShiftParams>, run_shift},
     {"temporalShiftStep@1", prepare<ShiftParams>, run_shift_step},
+
+    {"conv2d@2", prepare<FusedConvolution>, run_fused<run_convolution>},
+    {"conv2dTranspose@2", prepare<FusedConvolution>, run_fused<run_convolution>},
+    {"deformableConv2d@2", prepare<FusedConvolution>, run_fused<run_deformable>},
+    {"map@1", prepare_map, run_map},
+    {"reduce@1", prepare_map, run_map},
+    {"copy@1", prepare_copy, run_copy},
+    {"window@1", prepare_window, run_window},
+    {"gemm@1", prepare_gemm, run_gemm},
+    {"gemm@2", prepare_gemm, run_gemm},
+    {"gather@1", prepare_gather, run_gather},
+    {"scatter@1", prepare_scatter, run_scatter},
+    {"scan@1", prepare_scan, run_scan},
+    {"topk@1", prepare_topk, run_topk},
+    {"nms@1", prepare_nms, run_nms},
 };
 
 }  // namespace

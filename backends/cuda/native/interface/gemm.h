@@ -60,6 +60,14 @@ struct DeformableIm2col {
   static constexpr int kLoads = 4, kWarpSamples = 64;
 };
 
+// The groups of a batched matmul, which lie one after the other where a convolution's lie side by side. Each
+// has its own pixels of the target.
+struct Batch {
+  bool is_present = false;
+  // In vectors: from one matrix to the next, and from one of B's rows to the next.
+  Count a_step = 0, b_step = 0, b_pitch = 0;
+};
+
 // A is the windows. With split-K, each split has its own batch of the target.
 struct GemmArguments {
   // Channels-last, with each group padded to whole vectors. So is `b`.
@@ -72,6 +80,7 @@ struct GemmArguments {
   Count target_pixels;
   Divisor tiles_across = {}, tiles_down = {};
   Count k_tiles_per_split = 0;
+  Batch batch = {};
 };
 
 template <typename ItsMath, typename ItsTile, bool TransposedA, typename Loader = Im2col>

@@ -37,6 +37,8 @@ struct Target : View {
   void* residual = nullptr;
   void* bias = nullptr;
   Nonlinearity activation = {};
+  // Whether the bias and the residual are float16, even if the results are not yet rounded to that.
+  bool has_half_addends = false;
 
   constexpr bool has_epilogue() const { return residual || bias || activation.kind != Activation::kNone; }
 };

@@ -81,6 +81,9 @@ constexpr int kLanes = kVectorBytes / sizeof(T);
 // Eight warps: the usual block for a kernel that is bound by memory. Not tuned on a card.
 constexpr int kBlockThreads = 256;
 
+// The shared memory that a block may have on any card, without asking for more.
+constexpr int kPlainSharedBytes = 48 << 10;
+
 // A kernel is named by a type that derives from this. It takes one struct, and has a grid of one dimension.
 template <typename ItsArguments, int Threads = kBlockThreads>
 struct Kernel {

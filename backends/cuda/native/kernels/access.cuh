@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../interface/images.h"
-#include "vector.cuh"
+#include "activations.cuh"
 
 namespace visionops::cuda {
 
@@ -74,7 +74,12 @@ DEVICE T value_at(const View& view, Count pixel, Count channel) {
 // Each comparison is false for NaN, which thus passes.
 template <typename T>
 DEVICE T activate(const Nonlinearity& f, T sum) {
-  if (f.kind == Activation::kSigmoid) return 1 / (1 + exp(-sum));
+  if (f.kind == Activation::kSigmoid || f.kind == Activation::kSilu)
+    return (f.kind == Activation::kSilu ? sum : 1) * sigmoid(sum);
+  if constexpr (std::is_same_v<T, float>) {
+    if (f.kind == Activation::kHardSwish) return sum * hard_sigmoid(sum, 1.f / 6, 0.5f);
+    if (f.kind == Activation::kGelu) return sum * normal_cdf(sum);
+  }
   if (f.kind == Activation::kLeakyRelu) return sum < 0 ? sum * f.slope.as<T>() : sum;
   return minimum(maximum(sum, f.low.as<T>()), f.high.as<T>());
 }
@@ -103,8 +108,9 @@ DEVICE Vector<T, N> read(const Source& source, const Spot<N>& spot) {
 template <typename T, int N>
 DEVICE void write(const Target& target, Count pixel, Count channel, Count available, Vector<T, N> sums) {
   const Spot<N> spot = spot_in<N>(target, pixel, channel, available);
-  if (target.bias) sums += load<T>(target.bias, target.dtype, Spot<N>{channel, 1, spot.count});
-  if (target.residual) sums += load<T>(target.residual, target.dtype, spot);
+  const DType addends = target.has_half_addends ? DType::kFloat16 : target.dtype;
+  if (target.bias) sums += load<T>(target.bias, addends, Spot<N>{channel, 1, spot.count});
+  if (target.residual) sums += load<T>(target.residual, addends, spot);
   if constexpr (std::is_floating_point_v<T>) {
     if (target.activation.kind != Activation::kNone) {
       UNROLLED for (int i = 0; i < N; ++i) sums[i] = activate(target.activation, sums[i]);

@@ -21,9 +21,10 @@ struct Block {
         first_row(index.take(args.tiles_down) * K::kM),
         split(index.rest) {
     DEBUG_ASSERT(args.windows.input.channels_last() && size_of(args.windows.input.dtype) == sizeof(T));
-    DEBUG_ASSERT(args.windows.input.channels == args.groups * args.input_vectors * kLanes<T>);
+    DEBUG_ASSERT(args.batch.is_present ||
+                 args.windows.input.channels == args.groups * args.input_vectors * kLanes<T>);
     DEBUG_ASSERT(args.outputs <= args.output_vectors * kLanes<T>);
-    DEBUG_ASSERT(args.target.channels == args.groups * args.outputs);
+    DEBUG_ASSERT(args.target.channels == (args.batch.is_present ? 1 : Count{args.groups}) * args.outputs);
     DEBUG_ASSERT(args.tiles_across == ceil_div(args.outputs, K::kN));
     DEBUG_ASSERT(args.windows.places > 0 && args.k_tiles_per_split > 0);
     // The epilogue must see the whole sum.
@@ -47,7 +48,9 @@ struct Block {
     return windows.term(tap, vector);
   }
 
-  DEVICE Count vector_in_pixel(const Term& term) const { return group * args.input_vectors + term.vector; }
+  DEVICE Count vector_in_pixel(const Term& term) const {
+    return group * (args.batch.is_present ? args.batch.a_step : Count{args.input_vectors}) + term.vector;
+  }
 
   // Puts one vector of A into shared memory, or zeros unless it is `wanted`.
   DEVICE void copy_a(T* to, const Origin& window, const Term& term, bool wanted) const {
@@ -61,10 +64,11 @@ struct Block {
   DEVICE void load_b(K::Stage& stage, Count first, Count available) const {
     using Share = Rows<K::kN>;
     const Count vector = first_column / kLanes<T> + Share::vector();
+    const Count step = args.batch.is_present ? args.batch.b_step : args.output_vectors;
+    const Count pitch = args.batch.is_present ? args.batch.b_pitch : args.groups * args.output_vectors;
     UNROLLED for (int i = 0; i < Share::kCount; ++i) {
       const Count row = Share::row(i);
-      copy(Share::in(stage.b, i), args.b,
-           ((first + row) * args.groups + group) * args.output_vectors + vector,
+      copy(Share::in(stage.b, i), args.b, (first + row) * pitch + group * step + vector,
            row < available && vector < args.output_vectors);
     }
   }
@@ -72,8 +76,10 @@ struct Block {
   DEVICE void store_c(Count pixel, Count column, const Quad<typename K::Sum>& sums) const {
     const Count output = first_column + column;
     if (output >= args.outputs) return;
-    write(args.target, split * args.target_pixels + pixel, group * args.outputs + output,
-          args.outputs - output, sums);
+    const Count first_pixel =
+        split * args.target_pixels + (args.batch.is_present ? group * args.windows.places : 0);
+    const Count first_channel = args.batch.is_present ? 0 : group * args.outputs;
+    write(args.target, first_pixel + pixel, first_channel + output, args.outputs - output, sums);
   }
 
   // A thread's share of an array whose rows are K. Each warp has a vector's worth of them.

@@ -4,7 +4,9 @@
 #include <cuda_fp16.h>
 #include <math.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "threads.h"
 
@@ -36,9 +38,24 @@ T __shfl_xor_sync(unsigned lanes, T value, unsigned flip) {
   return value;
 }
 
+inline unsigned __ballot_sync(unsigned lanes, bool choice) {
+  unsigned mask = unsigned{choice} << threadIdx.x % 32;
+  for (unsigned flip = 1; flip < 32; flip *= 2) mask |= __shfl_xor_sync(lanes, mask, flip);
+  return mask;
+}
+
+inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
+
 template <typename T>
 void atomicAdd(T* to, T value) {
   *to += value;
+}
+
+inline void atomicMax(unsigned* to, unsigned value) { *to = std::max(*to, value); }
+
+template <typename T>
+T atomicCAS(T* to, T expected, T value) {
+  return *to == expected ? std::exchange(*to, value) : *to;
 }
 
 namespace visionops::cuda {
