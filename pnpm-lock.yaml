@@ -95,6 +95,30 @@ importers:
       '@visionops/deformable-conv':
         specifier: workspace:^
         version: link:../../packages/deformable-conv
+      '@visionops/elementwise':
+        specifier: workspace:^
+        version: link:../../packages/elementwise
+      '@visionops/matmul':
+        specifier: workspace:^
+        version: link:../../packages/matmul
+      '@visionops/nms':
+        specifier: workspace:^
+        version: link:../../packages/nms
+      '@visionops/normalization':
+        specifier: workspace:^
+        version: link:../../packages/normalization
+      '@visionops/pooling':
+        specifier: workspace:^
+        version: link:../../packages/pooling
+      '@visionops/rearrange':
+        specifier: workspace:^
+        version: link:../../packages/rearrange
+      '@visionops/reduce':
+        specifier: workspace:^
+        version: link:../../packages/reduce
+      '@visionops/resample':
+        specifier: workspace:^
+        version: link:../../packages/resample
       '@visionops/roi-pooling':
         specifier: workspace:^
         version: link:../../packages/roi-pooling

@@ -12,8 +12,10 @@ test('Turing to Blackwell have every kernel, and none spills or has a stack', as
   const known = [75, 80, 90, 100, 120].filter((each) => toolkit?.architectures.includes(each));
   expect(Object.keys(usage).map(Number)).toEqual(known);
   expect(KERNELS.length).toBeGreaterThan(50);
+  // CUDA's own sine and cosine keep a few words there, for huge arguments.
+  const stackOf = (name: string) => (/^(map|reduce)_f/.test(name) ? expect.toBeOneOf([0, 32, 40]) : 0);
   const lean = Object.fromEntries(
-    KERNELS.map((name) => [name, { registers: expect.any(Number), stack: 0, local: 0 }]),
+    KERNELS.map((name) => [name, { registers: expect.any(Number), stack: stackOf(name), local: 0 }]),
   );
   for (const [architecture, kernels] of Object.entries(usage)) expect(kernels, architecture).toEqual(lean);
 });
