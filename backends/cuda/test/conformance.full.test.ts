@@ -8,9 +8,13 @@ test('a small card passes the generated cases, which run every kernel that has n
 }, async ({ skip }) => {
   const env = await emulatedDriver(skip);
   const kernels = await kernelsRun((log) =>
-    expectConformance({ ...env, ...log }, '--runs', '0.3', '--match', '^(?!golden|edge|queue)'),
+    Promise.all([
+      expectConformance({ ...env, ...log }, '--runs', '0.3', '--match', '^(?!golden|edge|queue)'),
+      expectConformance({ ...env, ...log }, '--suite=layers', '--runs=0.2'),
+    ]),
   );
-  const hasNone = (name: string) => !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$/.test(name);
+  const hasNone = (name: string) =>
+    !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$|^merge_runs|^scatter_[fi]/.test(name);
   expect(kernels.filter(hasNone)).toEqual(KERNELS.filter(hasNone).sort());
 });
 
@@ -22,6 +26,13 @@ test('a large card conforms, under ASan and UBSan', { timeout }, async ({ skip }
     EMULATED_CAPABILITY: '75',
   };
   await expectConformance(env, '--runs', '0.01', '--seed', '2', '--match', '^(golden|edge|against)');
+  await expectConformance(
+    env,
+    '--suite=layers',
+    '--runs=0.01',
+    '--seed=2',
+    '--match=^layers (against|on hostile ind)',
+  );
 });
 
 test('real blocks agree with PyTorch', async ({ skip }) => {

@@ -14,7 +14,11 @@ test('a small card passes the stated cases, and a few small generated ones', asy
 
 test('a layer of each primitive has its golden values', async ({ skip }) => {
   const layers = 'add|gelu|softmax|concat|maxPool2d|matmul|gather|scatter|cumsum|topk|nms';
-  await expectConformance(await emulatedDriver(skip), '--suite=layers', `--match=golden values: (${layers}):`);
+  await expectConformance(
+    await emulatedDriver(skip),
+    '--suite=layers',
+    `--match=golden values: (${layers}):`,
+  );
 });
 
 /** Gives each result of three layers as numbers. */

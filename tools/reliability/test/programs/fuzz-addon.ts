@@ -6,6 +6,8 @@ import { descriptionOf, type Encoded, encode } from '../../../../backends/addon/
 import { FAMILIES } from '../../../conformance/src/cases/families.js';
 import { forwardCall, gradientCall } from '../../../conformance/src/cases/values.js';
 import { execute } from '../../../conformance/src/execute.js';
+import { drawCall, runCall } from '../../../conformance/src/layers/call.js';
+import { LAYER_FAMILIES } from '../../../conformance/src/layers/cases/index.js';
 import { Random } from '../../../conformance/src/random.js';
 import { addonAt, SETTINGS } from './open.js';
 
@@ -91,6 +93,17 @@ async function validCalls() {
       const results = await execute(device, forward);
       if (!family.forwardOnly) await execute(device, gradientCall(recipe, forward, results));
     }
+  }
+  // Most layers are a map, so only a few calls of each kernel are kept.
+  const first = calls.length;
+  for (const family of LAYER_FAMILIES.filter(({ stated }) => !stated)) {
+    const dtype = random.pick(family.dtypes);
+    await runCall(device, drawCall(family, random.int32(), random.below(1000), dtype, { budget: 100 }));
+  }
+  const ofLayers = calls.splice(first);
+  for (const op of new Set(ofLayers.map(({ fields }) => fields.op))) {
+    const own = ofLayers.filter(({ fields }) => fields.op === op);
+    calls.push(...Array.from({ length: Math.ceil(8 * Math.sqrt(runs)) }, () => random.pick(own)));
   }
   return calls;
 }

@@ -35,6 +35,8 @@ struct WindowArguments {
 };
 
 template <typename T>
-struct SeparableWindow : Kernel<WindowArguments> {};
+struct SeparableWindow : Kernel<WindowArguments> {
+  static constexpr int kSharedBytes = kFoldBytes<T>;
+};
 
 }  // namespace visionops::cuda
