@@ -170,7 +170,7 @@ describe('matrix products', () => {
   test("a linear layer's weight is transposed once, and a long K is split", async ({ skip }) => {
     const layer =
       'const [x, weight] = [tensor([1, 1024]), tensor([40, 1024])]; return [linear(x, weight), linear(x, weight)];';
-    const product = ['gemm_f32_64x64 x8', 'rearrange_f32 x1'];
+    const product = ['gemm_f32_64x64 x8', 'rearrange_f32 x2'];
     expect(await launchesOf(skip, layer)).toEqual(['transpose_tiles x64', ...product, ...product]);
   });
 

@@ -108,7 +108,8 @@ class Gpu {
   void launch(Index blocks, K::Arguments arguments, int shared_bytes) {
     // So that equal arguments are equal bytes. Without this, a graph only gets updates that it did not need.
 #if __has_builtin(__builtin_clear_padding)
-    __builtin_clear_padding(&arguments);
+    if constexpr (!std::has_unique_object_representations_v<typename K::Arguments>)
+      __builtin_clear_padding(&arguments);
 #endif
     launch(kSymbol<K>, counted(blocks), K::kThreads, shared_bytes, std::as_bytes(std::span(&arguments, 1)));
   }

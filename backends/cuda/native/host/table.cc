@@ -50,6 +50,7 @@ constexpr TableEntry kTable[] = {
     {"reduce@1", prepare_map, run_map},
     {"copy@1", prepare_copy, run_copy},
     {"window@1", prepare_window, run_window},
+    {"window@2", prepare_window, run_window},
     {"gemm@1", prepare_gemm, run_gemm},
     {"gemm@2", prepare_gemm, run_gemm},
     {"gather@1", prepare_gather, run_gather},

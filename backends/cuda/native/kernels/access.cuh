@@ -78,7 +78,6 @@ DEVICE T activate(const Nonlinearity& f, T sum) {
     return (f.kind == Activation::kSilu ? sum : 1) * sigmoid(sum);
   if constexpr (std::is_same_v<T, float>) {
     if (f.kind == Activation::kHardSwish) return sum * hard_sigmoid(sum, 1.f / 6, 0.5f);
-    if (f.kind == Activation::kGelu) return sum * normal_cdf(sum);
   }
   if (f.kind == Activation::kLeakyRelu) return sum < 0 ? sum * f.slope.as<T>() : sum;
   return minimum(maximum(sum, f.low.as<T>()), f.high.as<T>());
@@ -112,7 +111,10 @@ DEVICE void write(const Target& target, Count pixel, Count channel, Count availa
   if (target.bias) sums += load<T>(target.bias, addends, Spot<N>{channel, 1, spot.count});
   if (target.residual) sums += load<T>(target.residual, addends, spot);
   if constexpr (std::is_floating_point_v<T>) {
-    if (target.activation.kind != Activation::kNone) {
+    if (std::is_same_v<T, float> && target.activation.kind == Activation::kGelu) {
+      // It is too long to unroll, so the lanes take turns at being the first.
+      ROLLED for (int turn = 0; turn < N; ++turn) sums.shift_in(sums[0] * normal_cdf(sums[0]));
+    } else if (target.activation.kind != Activation::kNone) {
       UNROLLED for (int i = 0; i < N; ++i) sums[i] = activate(target.activation, sums[i]);
     }
   }

@@ -30,6 +30,12 @@ struct alignas(N * sizeof(T) < kVectorBytes ? N * sizeof(T) : kVectorBytes) Vect
     return result;
   }
 
+  // Drops the first lane.
+  DEVICE void shift_in(T last) {
+    UNROLLED for (int i = 1; i < N; ++i) lanes[i - 1] = lanes[i];
+    lanes[N - 1] = last;
+  }
+
   DEVICE T dot(const Vector& other) const {
     T sum = 0;
     UNROLLED for (int i = 0; i < N; ++i) sum += lanes[i] * other[i];

@@ -5,7 +5,7 @@ namespace visionops::cuda {
 namespace {
 
 Indices indices_into(const Tensor& tensor, Index axis, const Tensor& index) {
-  return {index.data, index.dtype, counted(tensor.shape[axis]), static_cast<Stride>(tensor.strides[axis])};
+  return {index.data, tensor.shape[axis], index.dtype, static_cast<Stride>(tensor.strides[axis])};
 }
 
 // In elements, of an output.

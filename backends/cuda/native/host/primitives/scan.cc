@@ -16,6 +16,7 @@ void scan(Job& job, DType dtype, void* y, const void* x, const Axes<2>& lines, c
   const Index blocks = blocks_for(line_count * runs * width);
   ScanArguments args{x,
                      nullptr,
+                     nullptr,
                      nest_of(lines),
                      counted(along.size),
                      static_cast<Stride>(along.strides[kY]),
@@ -23,8 +24,7 @@ void scan(Job& job, DType dtype, void* y, const void* x, const Axes<2>& lines, c
                      by_warps,
                      counted(run),
                      counted(runs),
-                     counted(line_count),
-                     nullptr};
+                     counted(line_count)};
   if (runs > 1) {
     args.totals = job.scratch(line_count * runs * size_of(dtype));
     launch<Scan>(job, dtype, blocks, args);

@@ -91,6 +91,10 @@ void run_nms(const Call& call, Job& job) {
   const auto step = [&](const Tensor& tensor) {
     return static_cast<Stride>(tensor ? tensor.strides[axis] : 0);
   };
+  const auto bits = [&](double threshold) -> std::uint64_t {
+    if (boxes.dtype == DType::kFloat64) return std::bit_cast<std::uint64_t>(threshold);
+    return std::bit_cast<std::uint32_t>(static_cast<float>(threshold));
+  };
   NmsArguments args{boxes.data,
                     scores.data,
                     static_cast<const std::int64_t*>(classes.data),
@@ -101,8 +105,8 @@ void run_nms(const Call& call, Job& job) {
                     static_cast<Stride>(boxes.strides.back()),
                     counted(scores.shape[axis]),
                     counted(indices.shape[axis]),
-                    iou_threshold,
-                    score_threshold,
+                    bits(iou_threshold),
+                    bits(score_threshold),
                     indices ? sorted(job, scores, problems) : nullptr,
                     nullptr};
   args.kept =

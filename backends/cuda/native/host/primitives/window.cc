@@ -1,8 +1,10 @@
-// window@1.
+// window@1, and window@2, which sums bytes in float32.
 #include "nests.h"
 
 namespace visionops::cuda {
 namespace {
+
+constexpr DType weights_of(DType dtype) { return dtype == DType::kFloat64 ? dtype : DType::kFloat32; }
 
 struct TapTables {
   std::span<const WindowSpan> spans;
@@ -27,7 +29,7 @@ TapTables tables_of(Planner& planner, const WindowTaps& taps, Index weight_bytes
 void prepare_window(Planner& planner) {
   const WindowParams params = WindowParams::read(planner);
   if (!planner.ok()) return;
-  const Index weight_bytes = size_of(domain_of(planner.inputs["x"].dtype));
+  const Index weight_bytes = size_of(weights_of(planner.inputs["x"].dtype));
   planner.keep(WindowPlan{params, tables_of(planner, params.rows, weight_bytes),
                           tables_of(planner, params.columns, weight_bytes)});
 }
@@ -64,7 +66,7 @@ void run_window(const Call& call, Job& job) {
     args.log_across =
         std::min<Count>(args.fold.log_size, std::bit_width(counted(plan.columns.most_taps) / 2));
   }
-  launch<SeparableWindow>(job, domain_of(x.dtype), ceil_div(args.nest.items, args.fold.rows_per_block()),
+  launch<SeparableWindow>(job, weights_of(x.dtype), ceil_div(args.nest.items, args.fold.rows_per_block()),
                           args);
 }
 

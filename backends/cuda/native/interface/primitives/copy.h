@@ -21,12 +21,13 @@ struct CopyArguments {
   static constexpr int kMostParts = 8;
 
   Count element_bytes;
+  Count unused = 0;
   // An element, repeated.
   std::uint64_t fill;
   CopyPart parts[kMostParts];
 };
 
-struct Copy : Kernel<CopyArguments> {
+struct Copy : NestKernel<CopyArguments> {
   // Loads that a thread has in flight. Not tuned on a card.
   static constexpr int kUnitsPerThread = 4;
 };
@@ -40,9 +41,10 @@ struct TransposeArguments {
   Stride to_pitch, from_pitch;
   Divisor tiles_across, tiles_down;
   Nest<2> matrices;
+  Count unused = 0;
 };
 
-struct Transpose : Kernel<TransposeArguments> {
+struct Transpose : NestKernel<TransposeArguments> {
   static constexpr int kSide = kWarp;
   // A column of padding spreads each column over the banks.
   template <typename Unit>

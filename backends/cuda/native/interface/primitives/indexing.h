@@ -10,8 +10,8 @@ namespace visionops::cuda {
 // Positions along an axis of `size` elements, which lie `stride` apart.
 struct Indices {
   const void* data;
+  Index size;
   DType dtype;
-  Count size;
   Stride stride;
 };
 
@@ -28,11 +28,11 @@ struct GatherArguments {
   Stride index_tap_step, weight_tap_step;
 };
 
-struct Gather : Kernel<GatherArguments> {};
+struct Gather : NestKernel<GatherArguments> {};
 
 // With weights. Its items are quads or single elements.
 template <typename T>
-struct WeightedGather : Kernel<GatherArguments> {};
+struct WeightedGather : NestKernel<GatherArguments> {};
 
 struct ScatterArguments {
   enum Operand { kUpdates, kIndex, kY, kOrder };
@@ -49,10 +49,10 @@ struct ScatterArguments {
 
 // Combines atomically, in no fixed order.
 template <typename T>
-struct Scatter : Kernel<ScatterArguments> {};
+struct Scatter : NestKernel<ScatterArguments> {};
 
 // Of the updates that replace one element the last must win. So all claim it first, and then that one writes.
-struct ScatterClaim : Kernel<ScatterArguments> {};
-struct ScatterReplace : Kernel<ScatterArguments> {};
+struct ScatterClaim : NestKernel<ScatterArguments> {};
+struct ScatterReplace : NestKernel<ScatterArguments> {};
 
 }  // namespace visionops::cuda

@@ -50,7 +50,7 @@ struct MapArguments {
   Count y;
   // One of the two has quads along its innermost axis, which is `width` elements long.
   Extents kept, reduced;
-  bool are_quads_reduced;
+  Flag are_quads_reduced;
   Count width;
   Fold fold;
   // The grid's blocks take the tasks in turn.
@@ -58,26 +58,27 @@ struct MapArguments {
   // A program with more slots than shared memory holds has them here: [block][slot][thread].
   void* far_slots;
   Count slots;
+  Count unused = 0;
 
   // Long rows are split among blocks, which takes a launch for each reduction. The last section of a launch
   // is run on a part of `part_items`, and the reductions before it are read from [reduction][part][row].
   void* partials;
   Count parts, part_items;
   Divisor launched_parts;
-  bool stores;
+  Flag stores;
 
   void* data[kMaxSources + 1];
 };
 
 template <typename T>
-struct Reduce : Kernel<MapArguments> {
+struct Reduce : NestKernel<MapArguments> {
   // 64 or 128 registers. The interpreter hides the latency of its loads only behind other warps.
   static constexpr int kResidentBlocks = sizeof(T) == 4 ? 4 : 2;
 };
 
 // The same for one section, with fewer registers.
 template <typename T>
-struct Map : Kernel<MapArguments> {
+struct Map : NestKernel<MapArguments> {
   static constexpr int kResidentBlocks = 4;
 };
 

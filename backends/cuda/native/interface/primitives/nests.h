@@ -20,6 +20,16 @@ struct Nest : Extents {
   Stride strides[kMaxRank][Operands];
 };
 
+// A bool that leaves no padding.
+using Flag = Count;
+
+// A launch clears the padding of its arguments, if they have any. In a struct with a long array of structs,
+// as a nest is, GCC 12 then clears the wrong bytes.
+template <typename Arguments, int Threads = kBlockThreads>
+struct NestKernel : Kernel<Arguments, Threads> {
+  static_assert(std::has_unique_object_representations_v<Arguments>);
+};
+
 // The threads of a block that reduce one row together: `size` of them, `stride` apart. With a stride of 1 a
 // warp runs along the row, and otherwise across neighbouring rows.
 struct Fold {

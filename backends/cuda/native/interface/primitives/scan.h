@@ -11,18 +11,19 @@ struct ScanArguments {
   const void* x;
   // Null for the launch that only adds up each run.
   void* y;
+  // [line][run] by warps, and otherwise [run][line]. Null if a line is one run.
+  void* totals;
   Nest<2> lines;
   Count length;
   Stride y_step, x_step;
   // Whether a run has a warp, which reads along it, or a thread, beside those of the neighbouring lines.
-  bool by_warps;
+  Flag by_warps;
   Count run;
   Divisor runs, line_count;
-  // [line][run] by warps, and otherwise [run][line]. Null if a line is one run.
-  void* totals;
+  Count unused = 0;
 };
 
 template <typename T>
-struct Scan : Kernel<ScanArguments> {};
+struct Scan : NestKernel<ScanArguments> {};
 
 }  // namespace visionops::cuda

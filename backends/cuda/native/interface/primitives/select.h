@@ -17,7 +17,7 @@ struct TopkArguments {
 
   const void* x;
   std::int64_t* y;
-  bool is_float, largest;
+  Flag is_float, largest;
   Nest<2> lines;
   Count length;
   Stride y_step, x_step;
@@ -29,7 +29,7 @@ struct TopkArguments {
 
 // A bitonic sort of each run in shared memory. T is the integer of x's size.
 template <typename T>
-struct SortRuns : Kernel<TopkArguments> {
+struct SortRuns : NestKernel<TopkArguments> {
   // What 48 KiB hold of the wider entries, in a power of two.
   static constexpr Count kEntries = 2048;
   static constexpr int kSharedBytes = kEntries * sizeof(Ranked<T>);
@@ -37,7 +37,7 @@ struct SortRuns : Kernel<TopkArguments> {
 
 // Merges neighbouring runs. Each entry finds its rank in the other run by bisection.
 template <typename T>
-struct MergeRuns : Kernel<TopkArguments> {};
+struct MergeRuns : NestKernel<TopkArguments> {};
 
 template <typename T>
 struct Candidate {
@@ -56,7 +56,8 @@ struct NmsArguments {
   Stride steps[5];
   Stride corner_step;
   Count candidates, outputs;
-  Real iou_threshold, score_threshold;
+  // The bits of two numbers of the boxes' type.
+  std::uint64_t iou_threshold, score_threshold;
   // [problem][candidate], the best first.
   const std::int64_t* order;
   // [problem][the lesser of candidates and outputs]
@@ -65,7 +66,7 @@ struct NmsArguments {
 
 // A block takes a problem's candidates 32 at a time, one in each lane. Its warps share the kept boxes.
 template <typename T>
-struct Nms : Kernel<NmsArguments, 16 * kWarp> {
+struct Nms : NestKernel<NmsArguments, 16 * kWarp> {
   struct Shared {
     Candidate<T> candidates[kWarp];
     // Masks of lanes: those that each candidate overlaps, and those that each warp's kept boxes do.

@@ -1,4 +1,4 @@
-// window@1: pooling and resizing.
+// Pooling and resizing.
 #pragma once
 
 #include "addon/native/primitives/calls.h"
@@ -28,14 +28,15 @@ struct WindowArguments {
   Count width;
   // Over y. kX leads to a plane, and the last two are the output's coordinates.
   Nest<4> nest;
-  bool has_quads;
+  Flag has_quads;
   // A large window is shared among threads, of which 2^log_across take its columns in turn.
   Fold fold;
   Count log_across;
+  Count unused = 0;
 };
 
 template <typename T>
-struct SeparableWindow : Kernel<WindowArguments> {
+struct SeparableWindow : NestKernel<WindowArguments> {
   static constexpr int kSharedBytes = kFoldBytes<T>;
 };
 

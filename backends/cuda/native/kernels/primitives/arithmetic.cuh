@@ -202,9 +202,9 @@ DEVICE Quad<T> compute(Op op, Quad<T> a, Quad<T> b, Quad<T> c) {
   if (with_unrolled<T>(op, apply)) return a;
   // Registers can only be indexed by constants, so the lanes take turns at being the first.
   ROLLED for (int turn = 0; turn < 4; ++turn) {
-    a = {a[1], a[2], a[3], compute_rolled(op, a[0], b[0], c[0])};
-    b = {b[1], b[2], b[3], b[0]};
-    c = {c[1], c[2], c[3], c[0]};
+    a.shift_in(compute_rolled(op, a[0], b[0], c[0]));
+    b.shift_in(0);
+    c.shift_in(0);
   }
   return a;
 }

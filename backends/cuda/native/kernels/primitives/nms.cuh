@@ -38,8 +38,8 @@ DEVICE void run(Nms<T>, const NmsArguments& args) {
   };
   const Count most = minimum(args.candidates, args.outputs);
   Candidate<T>* const kept = static_cast<Candidate<T>*>(args.kept) + std::size_t{blockIdx.x} * most;
-  const T threshold = args.iou_threshold.as<T>();
-  const T least = args.score_threshold.as<T>();
+  const T threshold = std::bit_cast<T>(static_cast<BitsOf<T>>(args.iou_threshold));
+  const T least = std::bit_cast<T>(static_cast<BitsOf<T>>(args.score_threshold));
 
   Count count = 0;
   ROLLED for (Count first = 0; first < args.candidates && count < most; first += kWarp) {

@@ -60,7 +60,8 @@ DEVICE void slide_window(const WindowArguments& args, const Stored* x) {
   if (args.combine == WindowParams::kArgmax) {
     vector_at<N>(static_cast<std::int32_t*>(args.y) + at[A::kY]) = best;
   } else {
-    vector_at<N>(static_cast<Stored*>(args.y) + at[A::kY]) = total.template as<Stored>();
+    using Result = std::conditional_t<std::is_integral_v<Stored>, T, Stored>;
+    vector_at<N>(static_cast<Result*>(args.y) + at[A::kY]) = total.template as<Result>();
   }
 }
 
@@ -68,10 +69,14 @@ template <typename T>
 DEVICE void run(SeparableWindow<T>, const WindowArguments& args) {
   DEBUG_ASSERT(args.log_across <= args.fold.log_size);
   DEBUG_ASSERT(args.combine != WindowParams::kArgmax || args.fold.size() == 1);
-  with_stored<T>(args.x, args.dtype, [&](const auto* x) {
+  const auto slide = [&](const auto* x) {
     if (args.has_quads) return slide_window<T, 4>(args, x);
     slide_window<T, 1>(args, x);
-  });
+  };
+  if constexpr (std::is_same_v<T, float>) {
+    if (args.dtype == DType::kUint8) return slide(static_cast<const std::uint8_t*>(args.x));
+  }
+  with_stored<T>(args.x, args.dtype, slide);
 }
 
 }  // namespace visionops::cuda
