@@ -98,7 +98,7 @@ describe('copies, windows and indexing', () => {
     ['transpose(tensor([3, 70, 33]), { axes: [0, 2, 1] })', ['transpose_tiles x18']],
     ["maxPool2d(tensor([1, 32, 32, 64]), { kernelSize: 2, layout: 'NHWC' })", ['window_f32 x16']],
     // A block for each of the few, large windows.
-    ['adaptiveAvgPool2d(tensor([1, 2, 100, 100], (i) => i), { outputSize: [2, 3] })', ['window_f32 x6']],
+    ['adaptiveAvgPool2d(tensor([1, 2, 100, 100], (i) => i), { outputSize: [2, 3] })', ['window_f32 x12']],
     [
       "indexSelect(tensor([9, 256]), cast(tensor([16], (i) => i - 8), { dtype: 'int32' }))",
       ['map_f32 x1', 'gather_units x4'],
@@ -206,7 +206,7 @@ test('compiled random graphs give the results of the uncompiled reference', asyn
     const { randomGraph } = await import('../../packages/compile/test/random-graphs.ts');
     const devices = [await createDevice(cuda()), await createDevice(reference())];
     const wrong = [];
-    for (let seed = 0; seed < ${process.env.GRAPHS ?? 60}; seed++) {
+    for (let seed = 0; seed < 60; seed++) {
       const [dtype, tolerance] = seed % 2 ? ['float32', 1e-4] : ['float64', 1e-11];
       const [ours, theirs] = devices.map((device) => randomGraph(device, seed, dtype));
       const [got, wanted] = [compile(ours.fn)(ours.inputs), theirs.fn(theirs.inputs)];
