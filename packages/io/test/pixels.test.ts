@@ -102,7 +102,7 @@ test.each<[RegExp, unknown, object?]>([
   [
     /^INVALID_OPTION .*antialias must be true with mode 'bicubic'/,
     row(1, 1),
-    { size: 2, mode: 'bicubic', antialias: false },
+    { mode: 'bicubic', antialias: false },
   ],
   [
     /^INVALID_OPTION .*antialias must be true with like 'pillow'/,

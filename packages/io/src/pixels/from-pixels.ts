@@ -1,7 +1,6 @@
 import type { Device, FloatDType, Tensor } from '@visionops/core';
 import { asCaller, checkSize, image, parseOptions, refuseShape, shapeOf } from '@visionops/core/operator';
 import { checkDevice } from '../arguments.js';
-import { arrayOf } from '../elements.js';
 import type { BrowserImage } from './browser.js';
 import { type PixelFormat, turnsGrey } from './formats.js';
 import { unpackOnHost } from './host.js';
@@ -14,14 +13,15 @@ import {
   levelsOf,
 } from './options.js';
 import { isResampled, placementOf } from './placement.js';
-import { filterOf } from './resize.js';
+import { type Filter, filterOf } from './resize.js';
 import { type Bitmap, checkSource, isBitmap, type Pixels, runsOf, type Source, upload } from './sources.js';
 import { valueTable } from './tables.js';
-import { firstThatRuns, levelsOn, type Way } from './ways.js';
+import { firstThatRuns, levelsOn, tableOn, type Way } from './ways.js';
 
 interface Settings extends FromPixelsSettings {
   readonly channels: PixelFormat;
   readonly dtype: FloatDType;
+  readonly filter: Filter;
 }
 
 function checkBatch(sources: readonly Source[], settings: Settings): void {
@@ -58,26 +58,16 @@ function unpackRun(
   levels: Levels,
   way: Way,
 ): Tensor {
-  const { layout, channels, dtype } = settings;
-  const isPillow = settings.like === 'pillow';
-  const filter = filterOf(settings, isPillow);
+  const { layout, channels, dtype, filter } = settings;
+  const [{ format }] = run;
   const { x, placement } = upload(device, run, placementOf(run[0], settings), filter);
-  const inputs = { x, levels: levelsOn(device, levels, way === 'float64' || dtype === 'float64') };
-  const values = way === 'table' && arrayOf(dtype, valueTable(levels));
-  return runUnpack(
-    device,
-    values ? { ...inputs, table: device.tensor(values, [values.length], dtype) } : inputs,
-    {
-      layout,
-      channels,
-      format: run[0].format,
-      placement,
-      filter,
-      dtype,
-      isPillow,
-      widens: way === 'widened',
-    },
-  );
+  const inputs = {
+    x,
+    levels: levelsOn(device, levels, way === 'float64' || dtype === 'float64'),
+    ...(way === 'table' && { table: tableOn(device, valueTable(levels), dtype) }),
+  };
+  const how = { isPillow: settings.like === 'pillow', widens: way === 'widened' };
+  return runUnpack(device, inputs, { layout, channels, format, placement, filter, dtype, ...how });
 }
 
 /**
@@ -92,7 +82,7 @@ export function fromPixels<D extends FloatDType = 'float32'>(
   return asCaller('fromPixels', () => {
     checkDevice(device);
     const { channels = 'RGB', dtype = 'float32', ...others } = parseOptions(fromPixelsSchema, options);
-    const settings = { ...others, channels, dtype };
+    const settings = { ...others, channels, dtype, filter: filterOf(others, others.like === 'pillow') };
     const levels = levelsOf(settings, channels);
     const sources = [images].flat().map((each) => checkSource(each, settings.format));
     checkBatch(sources, settings);

@@ -18,7 +18,7 @@ import { isResampled, placementOf } from './placement.js';
 import { filterOf } from './resize.js';
 import type { Pixels } from './sources.js';
 import { thresholdTable } from './tables.js';
-import { firstThatRuns, levelsOn, type Way } from './ways.js';
+import { firstThatRuns, levelsOn, tableOn, type Way } from './ways.js';
 
 function channelsOf(tensor: Tensor, x: Image, stated: PixelFormat | undefined): PixelFormat {
   const channels = stated ?? FORMAT_BY_COUNT[x.channels];
@@ -33,10 +33,12 @@ function channelsOf(tensor: Tensor, x: Image, stated: PixelFormat | undefined): 
 function packOnDevice(x: Tensor, conversion: Conversion, levels: Levels, way: Way): Tensor<'uint8'> {
   const { device } = x;
   return device.scope(() => {
-    const inputs = { x, levels: levelsOn(device, levels, way === 'float64') };
-    const thresholds = way === 'table' && new Float32Array(thresholdTable(levels));
-    const all = thresholds ? { ...inputs, table: device.tensor(thresholds, [thresholds.length]) } : inputs;
-    return runPack(device, all, conversion) as Tensor<'uint8'>;
+    const inputs = {
+      x,
+      levels: levelsOn(device, levels, way === 'float64'),
+      ...(way === 'table' && { table: tableOn(device, thresholdTable(levels), 'float32') }),
+    };
+    return runPack(device, inputs, conversion) as Tensor<'uint8'>;
   });
 }
 

@@ -1,5 +1,6 @@
 /** A conversion can run in several ways, since backends differ in their kernels. */
-import { type Device, OpError, type Tensor } from '@visionops/core';
+import { type Device, type FloatDType, OpError, type Tensor } from '@visionops/core';
+import { arrayOf } from '../elements.js';
 import type { Levels } from './options.js';
 
 /**
@@ -38,4 +39,9 @@ export function firstThatRuns<T>(
 /** The input `levels` of lower.ts. */
 export function levelsOn(device: Device, { mean, std, background }: Levels, isFloat64: boolean): Tensor {
   return device.tensor([...mean, ...std, ...background], [3, mean.length], isFloat64 ? 'float64' : 'float32');
+}
+
+/** Its input `table`. */
+export function tableOn(device: Device, values: Float64Array, dtype: FloatDType): Tensor {
+  return device.tensor(arrayOf(dtype, values), [values.length], dtype);
 }
