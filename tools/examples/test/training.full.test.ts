@@ -1,14 +1,16 @@
-/** The two training commands in a short, seeded form, and the baseline that one of them must beat. */
+/** The training commands in a short, seeded form, and the baseline that one of them must beat. */
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createDevice } from '@visionops/core';
 import { inspectSafetensors } from '@visionops/io';
+import { mseLoss } from '@visionops/train';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { fit } from '../src/training/fit.js';
-import { bicubic, halve, SHARPNESS } from '../src/training/super-resolution/bicubic.js';
+import { transform } from '../src/training/images.js';
+import { bicubic, halve } from '../src/training/super-resolution/network.js';
 import { paint, pixelAt, scratchFolder } from './support.js';
 
 const root = fileURLToPath(new URL('../../..', import.meta.url));
@@ -32,14 +34,16 @@ async function train(example: string, steps: number, out: string, seed = 1): Pro
   expect(stderr).toContain(`step ${steps}/${steps}`);
   const picture = sharp(join(folder, out, `${example}.png`));
   expect(await picture.metadata()).toMatchObject({ format: 'png', width: 1452 });
-  return [...stdout.matchAll(/([\d.]+) (?:dB|px)/g)].map(([, number]) => Number(number));
+  return [...stdout.matchAll(/([\d.]+) (?:dB|px|of)/g)].map(([, number]) => Number(number));
 }
 
 const weightsIn = (out: string) => readFileSync(join(folder, out, 'super-resolution.safetensors'));
 
-test('the reloaded network beats both bicubics on a photograph that it never saw', async () => {
-  const [pillow, pytorch, network] = await train('super-resolution', 150, 'new/folder');
-  expect(network).toBeGreaterThan(Math.max(pillow, pytorch) + 0.2);
+test('the reloaded network beats both bicubics on the photographs that it never saw', async () => {
+  const scores = await train('super-resolution', 150, 'new/folder');
+  expect(scores).toHaveLength(6);
+  for (const [pillow, pytorch, network] of [scores.slice(0, 3), scores.slice(3)])
+    expect(network).toBeGreaterThan(Math.max(pillow, pytorch) + 0.2);
   expect(inspectSafetensors(weightsIn('new/folder')).tensors['up.weight'].shape).toEqual([32, 3, 4, 4]);
 });
 
@@ -50,11 +54,11 @@ test("the baseline gives Pillow's and PyTorch's levels", async () => {
   const detail = [10, 200, 90, 31];
   const framed = stripes([50, 50, 50, 50, ...detail, 50, 50, 50, 50]);
 
-  // From Image.resize(size, BICUBIC) and interpolate(mode='bicubic'). Pillow treats the edge in another way.
+  // From Image.resize(size, BICUBIC) and interpolate(mode='bicubic').
   expect(reds(await halve(device, framed)).slice(1, 5)).toEqual([40, 103, 78, 45]);
-  const soft = await bicubic(device, framed, SHARPNESS.pillow);
+  const soft = await transform(device, framed, (x) => bicubic(x, 2, true));
   expect(reds(soft).slice(8, 16)).toEqual([5, 48, 168, 192, 121, 70, 39, 31]);
-  const crisp = await bicubic(device, stripes(detail), SHARPNESS.pytorch);
+  const crisp = await transform(device, stripes(detail), (x) => bicubic(x, 2, false));
   expect(reds(crisp).slice(0, 6)).toEqual([0, 57, 169, 197, 128, 65]);
 });
 
@@ -69,6 +73,13 @@ test('the learnt offsets are the true motion, and align the frames', async () =>
   const [motion, error, before, after] = await train('alignment', 100, 'aligned');
   expect(error).toBeLessThan(motion / 10);
   expect(after).toBeGreaterThan(before + 10);
+});
+
+test('an imported model that takes the fine-tuned weights tells sharp tiles from blurred ones', async () => {
+  const [, , before, after] = await train('fine-tune', 100, 'tuned');
+  // Of 128.
+  expect(before).toBeLessThan(80);
+  expect(after).toBeGreaterThan(90);
 });
 
 test.each([
@@ -87,13 +98,8 @@ test.each([
 test('fit finds a least-squares answer, and leaves no tensor behind', async () => {
   const device = await createDevice();
   const weight = device.zeros([2]);
-  const batch = { predict: ({ weight }) => weight, target: [0.5, -0.25] };
-  const losses = await fit(
-    { weight },
-    () => batch,
-    () => 0.05,
-    { steps: 200 },
-  );
+  const lossOf = ({ weight }) => mseLoss(weight, device.tensor([0.5, -0.25], [2]));
+  const losses = await fit({ weight }, lossOf, 0.05, { device, steps: 200 });
   expect(losses[0]).toBe((0.5 ** 2 + 0.25 ** 2) / 2);
   expect([...(await weight.read())]).toEqual([expect.closeTo(0.5, 3), expect.closeTo(-0.25, 3)]);
   expect(device.memory().tensors).toBe(1);

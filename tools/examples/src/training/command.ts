@@ -1,4 +1,4 @@
-// What the two commands share: arguments, the device, the progress bar and the picture.
+// What the commands share: arguments, the device, the progress bar and the picture.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,8 +15,8 @@ import { lossPanel } from './plot.js';
 export interface Run {
   readonly device: Device;
   readonly seed: number;
-  /** Runs `training` under a progress bar, and plots the losses that it returns. */
-  train(training: (schedule: Schedule) => Promise<number[]>): Promise<Panel>;
+  /** Runs `training` under a progress bar, and plots the values of the `loss` that it returns. */
+  train(loss: string, training: (schedule: Schedule) => Promise<number[]>): Promise<Panel>;
   /** Writes a file named after the example, and returns its path. */
   write(extension: string, bytes: Uint8Array): Promise<string>;
 }
@@ -53,17 +53,21 @@ export function runCommand(name: string, steps: number, example: Example): Promi
       console.log(`Wrote ${path}`);
       return path;
     };
-    const picture = await example({ device, seed, write, train: (training) => withBar(count, training) });
+    const train: Run['train'] = (loss, training) => withBar(loss, { device, steps: count }, training);
+    const picture = await example({ device, seed, write, train });
     await write('.png', await renderPicture({ ...picture, subtitle: `${name} · ${backend} · seed ${seed}` }));
   });
 }
 
-async function withBar(steps: number, training: (schedule: Schedule) => Promise<number[]>): Promise<Panel> {
+async function withBar(
+  name: string,
+  { device, steps }: Schedule,
+  training: (schedule: Schedule) => Promise<number[]>,
+): Promise<Panel> {
   const format = '{bar} step {value}/{total} · loss {loss} · {duration} s';
   const bar = new SingleBar({ format, noTTYOutput: true, notTTYSchedule: 5000 }, Presets.shades_classic);
-  const start = performance.now();
   bar.start(steps, 0, { loss: '-' });
   const onStep = (step: number, loss: number): void => bar.update(step, { loss: loss.toExponential(2) });
-  const losses = await training({ steps, onStep }).finally(() => bar.stop());
-  return lossPanel(losses, (performance.now() - start) / 1000);
+  const losses = await training({ device, steps, onStep }).finally(() => bar.stop());
+  return lossPanel(name, losses);
 }

@@ -1,4 +1,4 @@
-// The two photographs, and their way into tensors and back.
+// The photographs, and their way into tensors and back.
 import { fileURLToPath } from 'node:url';
 import type { Device } from '@visionops/core';
 import { fromPixels, toPixels } from '@visionops/io';
@@ -8,8 +8,18 @@ import { readPhoto } from '../demo/photo.js';
 import type { Floats } from './fit.js';
 
 export const layout = 'NHWC';
-export const CAT = { file: 'chelsea.png', credit: 'Stefan van der Walt (CC0)' };
-export const COFFEE = { file: 'coffee.png', credit: 'Rachel Michetti (CC0)' };
+export const COFFEE = { file: 'coffee.png', credit: 'Rachel Michetti (CC0)', role: 'trained on' };
+export const CAT = {
+  file: 'chelsea.png',
+  credit: 'Stefan van der Walt (CC0)',
+  role: 'on which the settings were chosen',
+};
+export const ASTRONAUT = {
+  file: 'astronaut.png',
+  credit: 'NASA (public domain)',
+  role: 'which had no part in that',
+};
+export const CREDITS = `Photos: ${COFFEE.credit}, ${CAT.credit}, ${ASTRONAUT.credit}`;
 
 const CENTRED = { layout, mean: 0.5 } as const;
 
@@ -34,16 +44,6 @@ export function orientations({ width, height, pixels }: Image): Promise<Image[]>
 export function toTensor(device: Device, images: readonly Image[]): Floats {
   const batch = images.map(({ width, height, pixels }) => ({ width, height, data: pixels }));
   return fromPixels(device, batch, CENTRED);
-}
-
-/** The values that `toTensor` would upload. */
-export function toValues(images: readonly Image[]): Float32Array {
-  const { length } = images[0].pixels;
-  const values = new Float32Array(images.length * length);
-  for (const [n, { pixels }] of images.entries()) {
-    for (let i = 0; i < length; i++) values[n * length + i] = pixels[i] / 255 - CENTRED.mean;
-  }
-  return values;
 }
 
 /** What `operators` make of `image`, rounded to 8 bits. */

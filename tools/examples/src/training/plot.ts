@@ -14,7 +14,7 @@ export async function rasterise(elements: readonly string[]): Promise<Image> {
 }
 
 /** The loss on a logarithmic axis, step by step and as a moving mean. */
-export async function lossPanel(losses: readonly number[], seconds: number): Promise<Panel> {
+export async function lossPanel(name: string, losses: readonly number[]): Promise<Panel> {
   const least = losses.reduce((a, b) => Math.min(a, b));
   const most = losses.reduce((a, b) => Math.max(a, b));
   const [low, high] = [Math.log10(least) - 0.1, Math.log10(most) + 0.1];
@@ -44,8 +44,8 @@ export async function lossPanel(losses: readonly number[], seconds: number): Pro
   ]);
   return {
     title: 'loss',
-    note: `${losses.length} steps in ${seconds.toFixed(1)} s`,
-    caption: 'Mean squared error at each step, and its moving mean.',
+    note: `${losses.length} steps`,
+    caption: `${name} at each step, and its moving mean.`,
     rows: [[{ image }]],
   };
 }

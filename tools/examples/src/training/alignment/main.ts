@@ -41,7 +41,7 @@ await runCommand('alignment', STEPS, async ({ device, seed, train }) => {
   const second = displace(first, truth, random);
 
   const grids = initialGrids(device, first);
-  const loss = await train((schedule) => trainGrids(device, grids, [first, second], schedule));
+  const loss = await train('Mean squared error', (schedule) => trainGrids(grids, first, second, schedule));
   const { field, aligned } = await align(device, grids, first);
 
   const [motion, error] = [meanDistance(truth), meanDistance(truth, field)].map(

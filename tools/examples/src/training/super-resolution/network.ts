@@ -3,11 +3,13 @@ import { conv2d } from '@visionops/conv2d';
 import { conv2dTranspose } from '@visionops/conv2d-transpose';
 import type { Device } from '@visionops/core';
 import { tensorNamed } from '@visionops/io';
+import { slice } from '@visionops/rearrange';
+import { resize } from '@visionops/resample';
+import { mseLoss } from '@visionops/train';
 import { randomNormal } from 'd3-random';
 import { CHANNELS, crop, type Image, withMargin } from '../../demo/image.js';
-import { type Batch, type Floats, fit, type Schedule, type Weights } from '../fit.js';
-import { layout, orientations, toTensor, toValues, transform } from '../images.js';
-import { halve, interpolate, SHARPNESS } from './bicubic.js';
+import { type Floats, fit, type Schedule, type Weights } from '../fit.js';
+import { layout, orientations, toTensor, transform } from '../images.js';
 
 const LAYERS = ['conv1', 'conv2', 'conv3', 'conv4'];
 const FEATURES = 32;
@@ -15,6 +17,16 @@ const FEATURES = 32;
 const MARGIN = LAYERS.length + 1;
 const PATCH = 32;
 const LEARNING_RATE = 3e-3;
+
+/** With `antialias` the kernel is Pillow's, and otherwise PyTorch's. */
+export function bicubic(x: Floats, scaleFactor: number, antialias: boolean): Floats {
+  return resize(x, { layout, scaleFactor, mode: 'bicubic', antialias });
+}
+
+/** How super-resolution benchmarks make their inputs. */
+export function halve(device: Device, image: Image): Promise<Image> {
+  return transform(device, image, (x) => bicubic(x, 1 / 2, true));
+}
 
 /** He's initialisation, and a last layer of zeros: before training, the network is bicubic. */
 export function initialWeights(device: Device, random: () => number): Weights {
@@ -32,11 +44,11 @@ export function initialWeights(device: Device, random: () => number): Weights {
 function network(weights: Weights, x: Floats): Floats {
   let features = x;
   for (const layer of LAYERS) {
-    const weight = tensorNamed(weights, `${layer}.weight`);
-    const bias = tensorNamed(weights, `${layer}.bias`);
+    const [weight, bias] = ['weight', 'bias'].map((name) => tensorNamed(weights, `${layer}.${name}`));
     features = conv2d(features, weight, { layout, bias, activation: { leakyRelu: 0.2 } });
   }
-  const residual = interpolate(x, MARGIN, SHARPNESS.pytorch);
+  const edge = 2 * MARGIN;
+  const residual = slice(bicubic(x, 2, false), { axis: [1, 2], start: [edge, edge], end: [-edge, -edge] });
   const up = tensorNamed(weights, 'up.weight');
   return conv2dTranspose(features, up, { layout, stride: 2, padding: 3, residual });
 }
@@ -47,12 +59,12 @@ export function upscale(device: Device, weights: Weights, image: Image): Promise
 
 /** Teaches `weights` to restore random patches of `photo` from half their size. */
 export async function train(
-  device: Device,
   weights: Weights,
   photo: Image,
   random: () => number,
   schedule: Schedule,
 ): Promise<number[]> {
+  const { device } = schedule;
   // From one orientation, the network learns the direction of the photo's grain and draws it everywhere.
   const larges = await orientations(photo);
   const smalls = await Promise.all(larges.map((large) => halve(device, large)));
@@ -64,13 +76,17 @@ export async function train(
       target: square(larges[i], 2 * left, 2 * top, 2 * PATCH),
     };
   }
-  function nextBatch(): Batch {
+  function lossOf(weights: Weights): Floats {
     const patches = smalls.map(randomPatch);
-    const inputs = patches.map(({ input }) => input);
-    const target = toValues(patches.map(({ target }) => target));
-    return { predict: (weights) => network(weights, toTensor(device, inputs)), target };
+    const [x, target] = (['input', 'target'] as const).map((part) =>
+      toTensor(
+        device,
+        patches.map((patch) => patch[part]),
+      ),
+    );
+    return mseLoss(network(weights, x), target);
   }
-  return fit(weights, nextBatch, () => LEARNING_RATE, schedule);
+  return fit(weights, lossOf, LEARNING_RATE, schedule);
 }
 
 function square(image: Image, left: number, top: number, side: number): Image {
