@@ -6,6 +6,7 @@ import { benchLayers } from './modes/layers.js';
 import { benchModels } from './modes/models.js';
 import { benchPixels } from './modes/pixels.js';
 import { benchScaling } from './modes/scaling.js';
+import { benchTraining } from './modes/training.js';
 import { benchUpscaler } from './modes/upscaler.js';
 import { formatReport } from './report/report.js';
 import { parseSettings, USAGE } from './settings.js';
@@ -17,6 +18,7 @@ const MODES = {
   scaling: benchScaling,
   upscaler: benchUpscaler,
   pixels: benchPixels,
+  training: benchTraining,
   models: benchModels,
 };
 

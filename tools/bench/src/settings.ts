@@ -29,6 +29,7 @@ export const USAGE = `npm run bench -- [flags]
   --scaling         instead: enqueue cost, threads, growth, dtypes and memory, ours alone
   --upscaler        instead: the demo's whole network beside onnxruntime and TensorFlow.js
   --pixels          instead: fromPixels and toPixels on a 1080p frame and on 24 megapixels, ours alone
+  --training        instead: a ResNet-18 training step beside PyTorch
   --models DIR      instead: the ONNX models in DIR beside onnxruntime and OpenVINO; --filter matches their names
   --browser NAME    for --models on wasm: in chromium or firefox, and not in Node
   --size HxW        for --models: a free height and width (default: the model's sample, or 224x224)
@@ -44,7 +45,16 @@ export type BackendName = (typeof BACKENDS)[number];
 export interface Settings {
   readonly backend: BackendName;
   readonly browser: BrowserName | undefined;
-  readonly mode: 'layers' | 'sweep' | 'families' | 'scaling' | 'upscaler' | 'pixels' | 'models' | 'help';
+  readonly mode:
+    | 'layers'
+    | 'sweep'
+    | 'families'
+    | 'scaling'
+    | 'upscaler'
+    | 'pixels'
+    | 'training'
+    | 'models'
+    | 'help';
   readonly layers: readonly SelectedLayer[];
   readonly familyLayers: readonly FamilyLayer[];
   readonly passes: readonly Pass[];
@@ -109,18 +119,19 @@ const FLAGS = {
   },
   ...{ json: text, markdown: text, chart: text, families: flag, scaling: flag, upscaler: flag, help: flag },
   pixels: flag,
+  training: flag,
 };
 
 export function parseSettings(args: string[]): Settings {
   const { values } = parseArgs({ args, options: FLAGS });
   const { filter = '', set = 'standard', pass = 'both', threads = '2', isa, json, markdown, chart } = values;
   const [mode = 'layers', second] = (
-    ['help', 'sweep', 'families', 'scaling', 'upscaler', 'pixels', 'models'] as const
+    ['help', 'sweep', 'families', 'scaling', 'upscaler', 'pixels', 'training', 'models'] as const
   ).filter((name) => values[name]);
   if (second && mode !== 'help') throw new Error(`--${mode} and --${second} are separate runs`);
 
   const backend = oneOf('backend', values.backend ?? 'cpu-native', BACKENDS);
-  const nativeFlag = (['isa', 'families', 'scaling', 'upscaler', 'pixels'] as const).find(
+  const nativeFlag = (['isa', 'families', 'scaling', 'upscaler', 'pixels', 'training'] as const).find(
     (name) => values[name],
   );
   if (backend !== 'cpu-native' && nativeFlag) throw new Error(`--${nativeFlag} is for cpu-native alone`);
@@ -131,7 +142,7 @@ export function parseSettings(args: string[]): Settings {
   if (values.browser && !(values.models && backend === 'wasm'))
     throw new Error('--browser is for --models with --backend wasm');
   const layerFlag = (['set', 'pass', 'dtype', 'batch', 'chart'] as const).find((name) => values[name]);
-  if ((values.models || values.families || values.pixels) && layerFlag)
+  if ((values.models || values.families || values.pixels || values.training) && layerFlag)
     throw new Error(`--${mode} takes no --${layerFlag}`);
   if (values.sweep && values.set) throw new Error('--sweep takes no --set');
   if (values.models === '') throw new Error('--models must name a folder');
@@ -175,8 +186,13 @@ export function parseSettings(args: string[]): Settings {
       dtype === 'float32' &&
       !values.upscaler &&
       !values.families &&
+      !values.training &&
       passes.includes('forward'),
-    onnxruntime: backend !== 'cuda' && dtype === 'float32' && (values.upscaler || passes.includes('forward')),
+    onnxruntime:
+      backend !== 'cuda' &&
+      !values.training &&
+      dtype === 'float32' &&
+      (values.upscaler || passes.includes('forward')),
   };
   const peers = PEERS.filter(
     (peer) =>

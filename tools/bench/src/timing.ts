@@ -33,12 +33,13 @@ export async function race(
   runners: readonly Pick<Runner, 'time'>[],
   rounds: number,
   turn: number = TURN_MS,
+  enough: number = ENOUGH.ms,
 ): Promise<number[]> {
   const turns = runners.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (let place = 0; place < runners.length; place++) {
       const index = (place + round) % runners.length;
-      if (round >= ENOUGH.rounds && sum(turns[index]) > ENOUGH.ms) continue;
+      if (round >= ENOUGH.rounds && sum(turns[index]) > enough) continue;
       turns[index].push(median(await runners[index].time(turn)));
     }
   }

@@ -29,6 +29,7 @@ test.each([
   ['--scaling', { mode: 'scaling', peers: [] }],
   ['--pixels', { mode: 'pixels', peers: [], rounds: 9 }],
   ['--upscaler', { mode: 'upscaler', peers: ['onnxruntime', 'tfjs'] }],
+  ['--training', { mode: 'training', peers: ['pytorch'] }],
   ['--json a --chart b', { files: { json: 'a', markdown: undefined, chart: 'b' } }],
 ])('parses "%s"', (flags, settings) => {
   expect(parse(flags)).toMatchObject(settings);
@@ -54,6 +55,8 @@ test.each([
   ['--backend wasm --isa avx2', '--isa is for cpu-native alone'],
   ['--models . --browser firefox', '--browser is for --models with --backend wasm'],
   ['--backend webgpu --peers pytorch', 'pytorch has no part in this run'],
+  ['--training --backend wasm', '--training is for cpu-native alone'],
+  ['--training --batch 2', '--training takes no --batch'],
   ['--sweep 0-3', '--sweep must be numbers from 1 to 99999'],
   ['--sweep 1 --set all', '--sweep takes no --set'],
   ['--peers tfjs', 'tfjs has no part in this run'],

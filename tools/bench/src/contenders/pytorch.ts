@@ -33,11 +33,13 @@ async function contenderOn(worker: Worker): Promise<Pytorch> {
   };
 }
 
-export function pytorch(threads: number, isa: string | undefined): Promise<Pytorch> {
+export function pytorchWorker(script: string, threads: number, isa: string | undefined): Worker {
   const env = { OMP_NUM_THREADS: String(threads), MKL_NUM_THREADS: String(threads) };
-  return contenderOn(
-    Worker.python('torch_peer.py', threads, { ...env, ...(isa === 'avx2' && HELD_TO_AVX2) }),
-  );
+  return Worker.python(script, threads, { ...env, ...(isa === 'avx2' && HELD_TO_AVX2) });
+}
+
+export function pytorch(threads: number, isa: string | undefined): Promise<Pytorch> {
+  return contenderOn(pytorchWorker('torch_peer.py', threads, isa));
 }
 
 /** Also gives the card's copy bandwidth. */

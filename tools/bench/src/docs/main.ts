@@ -10,6 +10,7 @@ import { benchLayers } from '../modes/layers.js';
 import { benchModels, type ModelReport } from '../modes/models.js';
 import { benchPixels } from '../modes/pixels.js';
 import { benchScaling } from '../modes/scaling.js';
+import { benchTraining } from '../modes/training.js';
 import { benchUpscaler } from '../modes/upscaler.js';
 import { threadsTable } from '../report/model-tables.js';
 import { formatReport, type Report, type Table } from '../report/report.js';
@@ -152,6 +153,10 @@ const PARTS: Readonly<Record<string, Part>> = {
   pixels: {
     flags: '--pixels',
     run: async (settings, publish) => publish(await benchPixels(settings)),
+  },
+  training: {
+    flags: '--training',
+    run: async (settings, publish) => publish(await benchTraining(settings)),
   },
   scaling: {
     flags: '--scaling --filter 3x3-56|1x1-14|net-depthwise|centernet|rcnn-box --pass forward --rounds 3',
