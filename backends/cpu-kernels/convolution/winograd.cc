@@ -2,6 +2,7 @@
 // tile, and transforms the products back, one panel at a time.
 #include <atomic>
 
+#include "../common/streaming.h"
 #include "convolution.h"
 #include "winograd_guards.h"
 
@@ -19,6 +20,9 @@ constexpr double kWeightOverhead = 6;
 constexpr double kInputOverhead = 0.25;
 // A task packs a cache line of inputs.
 constexpr Index kPackedInputs = 16;
+// Training packs every weight in every step. One this large leaves L2 before it is read, so it goes past the
+// caches, which on Sapphire Rapids takes little more than half the time.
+constexpr Index kLeastStreamedBytes = 8 << 20;
 
 // Only the transforms know the shape of a tile at compile time.
 template <typename T>
@@ -207,6 +211,8 @@ class WinogradConvolution {
     T* const packed = static_cast<T*>(packing.data);
     if (packing.filled) return packed;
 
+    const bool streams = kHasStreamingStores && elements >= kLeastStreamedBytes / Index{sizeof(T)} &&
+                         reinterpret_cast<std::uintptr_t>(packed) % sizeof(V) == 0;
     const Split chunks = Split::at_most(inputs_, kPackedInputs);
     const PerWorker<T> tiles(host_, chunks.longest() * weights.taps() * WeightTile<T>::kPitch);
     parallel(host_, panels_.count() * chunks.parts, [&](Index task, int worker) {
@@ -220,17 +226,18 @@ class WinogradConvolution {
               packed + packed_offset(panel, output_phase, 0) + (input_phase * inputs_ + inputs.begin) * width;
           with_tile_shape(tiling_.rows, [&]<int Points, int Taps>() {
             for (Index input = 0; input < inputs.size(); ++input, to += width)
-              transform_taps<Points, Taps>(tile, input, input_phase, output_phase, width, to);
+              transform_taps<Points, Taps>(tile, input, input_phase, output_phase, width, to, streams);
           });
         }
       }
+      if (streams) finish_streaming();
     });
     return packed;
   }
 
   template <int Points, int Taps>
   void transform_taps(const WeightTile<T>& tile, Index input, Index input_phase, Index output_phase,
-                      Index width, T* to) const {
+                      Index width, T* to, bool streams) const {
     using Rules = Transforms<V, Points>;
     static constexpr T kZeros[Panels<T>::kWidest] = {};
     const T* taps[Taps][Taps];
@@ -245,7 +252,9 @@ class WinogradConvolution {
       transform_square(
           Rules::template evaluate<Taps>, [&](int i, int j) { return load<V>(taps[i][j] + c); },
           [&](int i, int j, V value) {
-            store(to + (i * Points + j) * distance + c, value * (Rules::scale(i) * Rules::scale(j)));
+            T* const place = to + (i * Points + j) * distance + c;
+            const V scaled = value * (Rules::scale(i) * Rules::scale(j));
+            kHasStreamingStores&& streams ? store_streaming(place, scaled) : store(place, scaled);
           });
     }
   }
