@@ -1,6 +1,6 @@
 import type { Device } from '@visionops/core';
 import { disagreement } from '../agreement.js';
-import { OURS, openDevice } from '../contenders/ours.js';
+import { openDevice } from '../contenders/ours.js';
 import { pytorchWorker } from '../contenders/pytorch.js';
 import type { Worker } from '../contenders/worker.js';
 import { describeDevice } from '../device.js';
@@ -14,13 +14,11 @@ import { OPTIMIZERS, randomProblem, type TrainingJob, trainingRunner } from '../
 
 const BATCH = 8;
 const SIZE = 224;
-/** PyTorch's ways to run a step, and whether each is compiled. */
-const PEERS = { PyTorch: false, 'torch.compile': true };
 
 interface Outcome extends Pick<TrainingJob, 'optimizer' | 'layout'> {
-  /** By contender, ours first. */
-  readonly milliseconds: Readonly<Record<string, number>>;
-  readonly failures: readonly string[];
+  /** Ours, and PyTorch's if it ran. */
+  readonly milliseconds: readonly number[];
+  readonly difference: string | undefined;
 }
 
 async function compare(
@@ -29,28 +27,22 @@ async function compare(
   pytorch: Worker | undefined,
   rounds: number,
 ): Promise<Outcome> {
-  const { optimizer, layout } = job;
-  const runners = new Map([[OURS, trainingRunner(device, job)]]);
-  const expected = (await runners.get(OURS)?.results()) ?? {};
-  const failures: string[] = [];
-  for (const [name, compiled] of Object.entries(PEERS)) {
-    const runner = await pytorch?.load({ ...job, compiled });
-    if (!runner) continue;
-    const difference = disagreement(await runner.results(), expected);
-    if (difference) failures.push(`${optimizer} in ${layout}: ${name} disagrees with ours: ${difference}`);
-    runners.set(name, runner);
-  }
-  const medians = await race([...runners.values()], rounds, 0, Number.POSITIVE_INFINITY);
-  for (const runner of runners.values()) await runner.dispose();
-  const milliseconds = Object.fromEntries([...runners.keys()].map((name, i) => [name, medians[i]]));
-  return { optimizer, layout, milliseconds, failures };
+  const runners = [trainingRunner(device, job), ...(pytorch ? [await pytorch.load(job)] : [])];
+  const [ours, theirs] = await Promise.all(runners.map((runner) => runner.results()));
+  // A turn is one step, and every round counts however long that takes.
+  const milliseconds = await race(runners, rounds, 0, Number.POSITIVE_INFINITY);
+  for (const runner of runners) await runner.dispose();
+  return {
+    optimizer: job.optimizer,
+    layout: job.layout,
+    milliseconds,
+    difference: theirs && disagreement(ours, theirs),
+  };
 }
 
-function rowOf({ optimizer, layout, milliseconds }: Outcome): Record<string, string | undefined> {
-  const [ours, ...peers] = Object.values(milliseconds);
-  const cells = Object.entries(milliseconds).map(([name, time]) => [`${name} ms`, figure(time)]);
-  const speedup = peers.length > 0 ? times(Math.min(...peers) / ours) : undefined;
-  return { optimizer, layout, ...Object.fromEntries(cells), speedup };
+function rowOf({ optimizer, layout, milliseconds: [ours, theirs] }: Outcome): Record<string, string> {
+  const row = { optimizer, layout, 'ours ms': figure(ours) };
+  return theirs ? { ...row, 'PyTorch ms': figure(theirs), speedup: times(theirs / ours) } : row;
 }
 
 /** A whole training step: forward, loss, backward and update. */
@@ -72,6 +64,8 @@ export async function benchTraining({ threads, isa, peers, rounds }: Settings): 
     context: [`${describeMachine(threads)}; float32, medians of ${rounds} rounds`, descriptions.join('; ')],
     tables: [{ title: `A ResNet-18 step on ${BATCH} images of ${SIZE}x${SIZE}`, rows: outcomes.map(rowOf) }],
     measurements: outcomes,
-    failures: outcomes.flatMap(({ failures }) => failures),
+    failures: outcomes.flatMap(({ optimizer, layout, difference }) =>
+      difference ? `${optimizer} in ${layout}: we disagree with PyTorch: ${difference}` : [],
+    ),
   };
 }

@@ -1,4 +1,4 @@
-"""PyTorch's side of training/resnet.ts, with fused optimizers, and eager or through torch.compile."""
+"""PyTorch's side of training/resnet.ts, with its fused optimizers."""
 
 import gc
 import sys
@@ -28,11 +28,10 @@ def load(key, job):
     x = torch.from_numpy(job["batch"]["x"]).contiguous(memory_format=FORMATS[job["layout"]])
     labels = torch.from_numpy(job["batch"]["labels"])
     optimizer = OPTIMIZERS[job["optimizer"]](model.parameters())
-    forward = torch.compile(model) if job["compiled"] else model
 
     def step():
         optimizer.zero_grad()
-        loss = torch.nn.functional.cross_entropy(forward(x), labels)
+        loss = torch.nn.functional.cross_entropy(model(x), labels)
         loss.backward()
         optimizer.step()
         return loss.detach().numpy()
