@@ -30,7 +30,8 @@ function copiedFiles(): [string, string][] {
     ['node', process.execPath],
     ['lib/libvulkan.so.1', VULKAN_LOADER],
     ...from('.', 'tools/gpu-check/src', ['run.sh']),
-    ...from('workers', 'tools/bench/src/workers', ['torch_peer.py', 'wire.py']),
+    ...from('workers', 'tools/bench/src/workers', ['torch_peer.py', 'torch_families.py', 'wire.py']),
+    ...from('workers', 'tools/gpu-check/src/models', ['torch_models.py']),
     ...from('node_modules/webgpu', 'backends/webgpu/node_modules/webgpu', [
       'package.json',
       'index.js',
@@ -63,7 +64,12 @@ function pack(archive: string, staging: string): void {
     .map(([, source]) => JSON.parse(readFileSync(source, 'utf8')).name);
   buildSync({
     absWorkingDir: ROOT,
-    entryPoints: { conformance: 'tools/conformance/src/run.ts', 'bench/main': 'tools/bench/src/main.ts' },
+    entryPoints: {
+      conformance: 'tools/conformance/src/run.ts',
+      'bench/main': 'tools/bench/src/main.ts',
+      'bench/models': 'tools/gpu-check/src/models/main.ts',
+      'workers/model': 'tools/gpu-check/src/models/worker.ts',
+    },
     external: [...copiedPackages, '@visionops/conformance/chromium'],
     bundle: true,
     platform: 'node',
