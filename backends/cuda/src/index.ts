@@ -9,7 +9,7 @@ const NAME = 'cuda';
 export interface CudaOptions {
   /** Which card, counted from 0 among those that `CUDA_VISIBLE_DEVICES` shows. By default 0. */
   readonly ordinal?: number | undefined;
-  /** Lets float32 convolutions use the tensor cores, which gives them float16's accuracy. Off by default. */
+  /** Lets float32 convolutions and matrix products use the tensor cores, which gives them float16's accuracy. Off by default. */
   readonly tf32?: boolean | undefined;
 }
 

@@ -14,7 +14,7 @@ test('a small card passes the generated cases, which run every kernel that has n
     ]),
   );
   const hasNone = (name: string) =>
-    !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$|^merge_runs|^scatter_[fi]/.test(name);
+    !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$/.test(name);
   expect(kernels.filter(hasNone)).toEqual(KERNELS.filter(hasNone).sort());
 });
 
