@@ -1,6 +1,6 @@
 /** Headless Chromium, for tests. */
 import { build } from 'esbuild';
-import { chromium, type Page } from 'playwright-core';
+import { type Browser as Chromium, chromium, type Page } from 'playwright-core';
 import type { TestContext } from 'vitest';
 import { type Browser, requireProgram, type Site, serveSite } from './site.js';
 
@@ -13,18 +13,24 @@ const DRAW_ON_ADAPTER = [
   '--use-webgpu-adapter=swiftshader',
 ];
 
-/** A page that closes with the test. With `webgpu`, it has Chromium's software adapter, and with `camera` its test pattern. */
-export async function openPage(
+type Features = Readonly<Partial<Record<'webgpu' | 'camera' | 'gpuVideo', boolean>>>;
+
+/** With `webgpu` it has Chromium's software adapter, and with `camera` its test pattern. The caller closes it. */
+export function startChromium(
   context: TestContext,
-  { webgpu = false, camera = false, gpuVideo = false } = {},
-): Promise<Page> {
-  const executablePath = requireProgram(context, 'chromium');
+  { webgpu, camera, gpuVideo }: Features = {},
+): Promise<Chromium> {
   const args = [
     ...(webgpu ? ['--enable-unsafe-webgpu'] : []),
     ...(gpuVideo ? DRAW_ON_ADAPTER : []),
     ...(camera ? ['--use-fake-device-for-media-stream', '--use-fake-ui-for-media-stream'] : []),
   ];
-  const browser = await chromium.launch({ executablePath, args });
+  return chromium.launch({ executablePath: requireProgram(context, 'chromium'), args });
+}
+
+/** A page that closes with the test. */
+export async function openPage(context: TestContext, features?: Features): Promise<Page> {
+  const browser = await startChromium(context, features);
   context.onTestFinished(() => browser.close());
   return browser.newPage();
 }

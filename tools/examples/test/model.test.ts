@@ -43,11 +43,26 @@ test.each([
 test.each([
   ['float32', [2, 3, 1, 1], 'the photo', [1, 0, 0, 1, 0, 0]],
   ['uint8', [1, 5, 1, 3], 'the photo', Array(5).fill([255, 0, 0]).flat()],
+  ['int8', [1, 3, 1, 1], 'the photo', [127, -128, -128]],
   ['int64', [2], 'ones', [1n, 1n]],
 ] as const)('an input of %s %j holds %s', async (dtype, shape, source, values) => {
   const red = paint(2, 2, () => [255, 0, 0]);
   const input = makeInput(await createDevice(), { dtype, shape }, size, red);
   expect([input.source, [...(await input.tensor.read())]]).toEqual([source, values]);
+});
+
+test.each([
+  ['signed', 'RGB', 'stretch', [1, -0.6, -1]],
+  ['bytes', 'BGR', 'cover', [0, 51, 255]],
+  ['imagenet', 'BGR', 'stretch', [-0.406 / 0.225, (0.2 - 0.456) / 0.224, (1 - 0.485) / 0.229]],
+  ['bytes', 'RGB', 'letterbox', [114, 114, 114]],
+] as const)('with %s levels, %s and %s, the first pixel is %j', async (range, order, fit, expected) => {
+  const wide = paint(6, 2, () => [255, 51, 0]);
+  const spec = { dtype: 'float32', shape: [1, 6, 6, 3] } as const;
+  const { tensor } = makeInput(await createDevice(), spec, size, wide, { range, order, fit });
+  expect([...(await tensor.read()).subarray(0, 3)]).toEqual(
+    expected.map((value) => expect.closeTo(value, 4)),
+  );
 });
 
 test('all that a model lacks is listed, with nothing that a terminal would obey', () => {

@@ -46,8 +46,16 @@ test('a model with free sizes shows what it takes and gives, and draws what is a
     [8, 6, 30],
   ]);
 
+  await set({ range: 'bytes', order: 'BGR', fit: 'letterbox', height: 96 });
+  const [padded] = await images('results');
+  expect([pixelAt(padded, 9, 0), pixelAt(padded, 9, 24 + 5)]).toEqual([[114, 114, 114], pixelAt(ramp, 9, 5)]);
+  expect(await text('#results .scores li:last-child')).toBe(`red\n${(114 + 40) / 2}`);
+
+  await pick({ 'short.txt': 'cat\ndog' });
+  expect(await text('.tile .notice')).toBe('Not named: the list of classes has 2 lines.');
+
   await set({ width: 0 });
-  expect(await text('#results .values')).toBe('1, 3, 48, 60');
+  expect(await text('#results .values')).toBe('1, 3, 96, 60');
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
 
   await page.click('#close');
@@ -69,7 +77,7 @@ test('a model takes bytes with the channels last, or float16, and other inputs a
   expect(await images('results')).toEqual([ramp, ramp]);
   expect(await texts('#results .tag')).toEqual(['in: the photo', 'in: ones', 'out', 'out']);
   expect(await texts('#results .values')).toEqual(['1, 1', '1152921504606846977, 1152921504606846977']);
-  expect(await page.isDisabled('[name=width]')).toBe(true);
+  expect(await page.isVisible('#size')).toBe(false);
 
   await pick({
     'half.onnx': model({
@@ -195,7 +203,7 @@ test('the profile has both backends side by side, and a file’s names stay text
       nodes: [node('Add', 'x x', 'y')],
     }),
   });
-  expect(await text('#results .notice')).toMatch(/^This ran on wasm, since WebGPU failed: .*float64/);
+  expect(await text('#results > .notice')).toMatch(/^This ran on wasm, since WebGPU failed: .*float64/);
   expect(await text('#profile .report')).toBe('');
   await page.click('#profile .start');
   await settled();
@@ -204,7 +212,7 @@ test('the profile has both backends side by side, and a file’s names stay text
 });
 
 test('the camera feeds the model until a frame is kept or a photo is chosen, and is then let go', async (context) => {
-  const { page, settled, text, pick, set, images } = await openPlayground(context, { camera: true });
+  const { page, settled, text, pick, set, images } = await openPlayground(context);
   await pick({ 'inverter.onnx': inverter });
   await set({ width: 32, height: 24 });
   async function start() {

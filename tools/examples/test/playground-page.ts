@@ -2,11 +2,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openPage } from '@visionops/conformance/chromium';
+import { startChromium } from '@visionops/conformance/chromium';
 import { serveSite } from '@visionops/conformance/site';
 import sharp from 'sharp';
 import { build } from 'vite';
-import { expect, type TestContext } from 'vitest';
+import { afterAll, expect, type TestContext } from 'vitest';
 import type { Image } from '../src/demo/image.js';
 import { paint, scratchFolder } from './support.js';
 
@@ -21,10 +21,30 @@ export const rampFile = await sharp(ramp.pixels, { raw: { width: 60, height: 48,
   .png()
   .toBuffer();
 
+/** Starting Chromium costs more than most of these tests do, so they share a page with WebGPU and one without. */
+const pages = new Map();
+afterAll(() => Promise.all([...pages.values()].map((page) => page.context().browser().close())));
+
+async function blankPage(context: TestContext, webgpu: boolean) {
+  if (!pages.has(webgpu)) {
+    const browser = await startChromium(context, { webgpu, camera: true });
+    pages.set(webgpu, await browser.newPage({ reducedMotion: 'reduce' }));
+  }
+  const page = pages.get(webgpu);
+  page.setDefaultTimeout(90_000);
+  await page.setViewportSize({ width: 800, height: 600 });
+  context.onTestFinished(async () => {
+    page.removeAllListeners('pageerror');
+    page.removeAllListeners('console');
+    await page.context().unrouteAll({ behavior: 'ignoreErrors' });
+    await page.goto('about:blank');
+  });
+  return page;
+}
+
 interface Setting {
   view?: string;
   webgpu?: boolean;
-  camera?: boolean;
   /** Runs in the page's worker before its own script. */
   inWorker?: string;
 }
@@ -32,10 +52,9 @@ interface Setting {
 /** The page before it is visited. Any error that it throws or logs fails the test, but for a request that `block` ends. */
 export async function preparePlayground(
   context: TestContext,
-  { view = 'model', inWorker, ...browser }: Setting = {},
+  { view = 'model', inWorker, webgpu = false }: Setting = {},
 ) {
-  const page = await openPage(context, browser);
-  page.setDefaultTimeout(90_000);
+  const page = await blankPage(context, webgpu);
   const site = await serveSite(
     {},
     {

@@ -12,7 +12,7 @@ const cacheDir = scratchFolder();
 const view = 'operators';
 const OPERATORS = 'conv2d conv2dTranspose deformableConv2d roiPool roiAlign temporalShift'.split(' ');
 
-test('every card draws the right pixels on wasm and on WebGPU', async (context) => {
+test('every card draws the right pixels on wasm and on WebGPU, and wasm takes over from a lost GPU', async (context) => {
   const { page, text, pick, set, images } = await openPlayground(context, { view, webgpu: true });
   expect(await text('#backends')).toMatch(
     /^webgpu\non a software adapter, not a GPU: .*swiftshader\nwasm\non the CPU: .*simd, 1 thread$/,
@@ -65,6 +65,18 @@ test('every card draws the right pixels on wasm and on WebGPU', async (context) 
   }
   expect(await page.inputValue('#backends :checked')).toBe('webgpu');
   expect(await text('#tensors')).toBe('0');
+
+  await page.workers()[0].evaluate(() => {
+    const { createCommandEncoder } = GPUDevice.prototype;
+    GPUDevice.prototype.createCommandEncoder = function () {
+      this.destroy();
+      return createCommandEncoder.call(this);
+    };
+  });
+  await set({ bins: 5 });
+  expect(await text('#backends')).toMatch(/^webgpu\nnot available: .*lost/);
+  expect(await page.inputValue('#backends :checked')).toBe('wasm');
+  expect(await images('roi')).toMatchObject([{ width: 5 }, { width: 5 }]);
 });
 
 test('the benchmark keeps the focus, shows its progress in sight, and copies itself with the adapter', async (context) => {
@@ -110,22 +122,18 @@ test('the benchmark keeps the focus, shows its progress in sight, and copies its
   expect([await text('#benchmark [role=status]'), await text('#tensors')]).toEqual(['Stopped.', '0']);
 });
 
-test('when the GPU is lost, wasm takes over and the page says why', async (context) => {
-  const { page, text, pick, set, images } = await openPlayground(context, { view, webgpu: true });
-  await pick({ 'ramp.png': rampFile });
-  await set({ backend: 'webgpu' });
-  await page.workers()[0].evaluate(() => {
-    const { createCommandEncoder } = GPUDevice.prototype;
-    GPUDevice.prototype.createCommandEncoder = function () {
-      this.destroy();
-      return createCommandEncoder.call(this);
-    };
-  });
-  await set({ bins: 5 });
-  expect(await text('#backends')).toMatch(/^webgpu\nnot available: .*lost/);
-  expect(await page.inputValue('#backends :checked')).toBe('wasm');
-  expect(await images('roi')).toMatchObject([{ width: 5 }, { width: 5 }]);
-});
+test.for([
+  ['Made-up 9000', 'on a GPU', 'webgpu'],
+  ['llvmpipe (LLVM 19)', 'on a software adapter, not a GPU', 'wasm'],
+])(
+  'an adapter that only calls itself %s is %s, and %s is in use',
+  async ([description, kind, used], context) => {
+    const inWorker = `Object.defineProperty(GPUDevice.prototype, 'adapterInfo', { value: { description: '${description}' } })`;
+    const { page, text } = await openPlayground(context, { view: 'benchmark', webgpu: true, inWorker });
+    expect(await text('[value=webgpu] ~ span')).toBe(`${kind}: ${description}`);
+    expect(await page.inputValue('#backends :checked')).toBe(used);
+  },
+);
 
 test('photos as people save them are shown upright in RGB, and other files get a message in sight', async (context) => {
   const { page, text, pick, drop, images, isInSight } = await openPlayground(context, { view });
@@ -296,6 +304,7 @@ test('the box shows on white, and a mouse or a finger drags it or its corners wi
   expect(await drag([20, 20], [-10, 50])).toEqual([0, 30, 40]);
 
   const session = await page.context().newCDPSession(page);
+  context.onTestFinished(() => session.detach());
   await session.send('Emulation.setTouchEmulationEnabled', { enabled: true });
   async function stroke(...spots: number[][]) {
     for (const [i, point] of spots.map(onScreen).entries())

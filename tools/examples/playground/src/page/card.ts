@@ -14,7 +14,7 @@ export interface Work<T> {
 /** Sets the three lines that every card has. Those left out are emptied. */
 export function caption(card: Element, { figures = '', notice = '', failure = '' } = {}): void {
   find('.note', card).textContent = figures;
-  find('.notice', card).textContent = notice;
+  find(':scope > .notice', card).textContent = notice;
   find('[role=alert]', card).textContent = failure;
 }
 

@@ -2,7 +2,7 @@
 import type { Device, Tensor } from '@visionops/core';
 import { loadOnnx, type OnnxModel, type ProfiledStep } from '@visionops/onnx';
 import type { Image, Size } from '../../../src/demo/image.js';
-import { type Input, makeInput } from '../../../src/model/inputs.js';
+import { type Input, makeInput, type Preparation } from '../../../src/model/inputs.js';
 import { steadyTime } from '../../../src/model/profile.js';
 import { readValues, type Values } from './values.js';
 
@@ -20,6 +20,7 @@ export interface Trial {
   readonly photo: Image | undefined;
   /** For a height and a width that are free. */
   readonly size: Size;
+  readonly preparation: Preparation;
 }
 
 export interface Run {
@@ -85,7 +86,7 @@ async function timeRun(
 /** Runs the model once, and then does `more` with it on the same inputs. */
 async function runThen<More>(
   device: Device,
-  { files, photo, size }: Trial,
+  { files, photo, size, preparation }: Trial,
   signal: AbortSignal,
   more: (model: OnnxModel, inputs: Tensors) => Promise<More>,
 ): Promise<Run & More> {
@@ -93,7 +94,7 @@ async function runThen<More>(
   const sources: Input['source'][] = [];
   const tensors: Tensors = device.scope(() => {
     const made = Object.entries(model.inputs).map(([name, spec]) => {
-      const { tensor, source } = makeInput(device, spec, size, photo);
+      const { tensor, source } = makeInput(device, spec, size, photo, preparation);
       sources.push(source);
       return [name, tensor];
     });

@@ -9,7 +9,7 @@ import { profile } from '../figures/profile.js';
 import { addJob } from '../jobs.js';
 import { currentPicture, isSampleLoading, suggestSample } from '../photo/photo.js';
 import { showFacts, showList } from './facts.js';
-import { form, hasFreeSize, offerSizes, readSize } from './preparation.js';
+import { form, hasFreeSize, offerSizes, readPreparation, readSize } from './preparation.js';
 import { showTiles } from './tiles.js';
 
 interface Model extends ModelFiles {
@@ -40,7 +40,12 @@ function locationsOf({ name }: File, { externalFiles }: OnnxInfo): string[] {
 
 function trialOf({ id, file, weights }: ModelFiles): Trial {
   const picture = currentPicture();
-  return { files: { id, file, weights }, photo: picture?.image(), size: readSize(picture?.canvas) };
+  return {
+    files: { id, file, weights },
+    photo: picture?.image(),
+    size: readSize(picture?.canvas),
+    preparation: readPreparation(),
+  };
 }
 
 export function suggestPhoto(): void {
@@ -57,7 +62,7 @@ export function refreshModel(): void {
       return run;
     },
     show({ value: run, backend }) {
-      showTiles(find('.tiles', results), run, { isBgr: false, labels });
+      showTiles(find('.tiles', results), run, { isBgr: readPreparation().order === 'BGR', labels });
       return `${formatTime(run.milliseconds)} on ${backend}${run.compiled ? ', with compiling' : ''}`;
     },
     advice: hasFreeSize() ? 'The model may need another width or height.' : '',
@@ -83,7 +88,7 @@ function show(open: Model | undefined): void {
 }
 
 export function openModel(file: File, info: OnnxInfo): void {
-  labels = [];
+  if (model) labels = [];
   offerSizes(info);
   show({ id: ++lastId, file, info, weights: new Map() });
 }
@@ -101,15 +106,16 @@ export function addWeights(files: readonly File[]): void {
   show({ ...model, id: ++lastId, weights });
 }
 
-/** Names the classes of the open model, a line for each. */
+/** Names the classes of the open model, or with none of the next, a line for each. */
 export function nameClasses(text: string): void {
-  labels = text.trim().split(/\r?\n/);
+  labels = text.trimEnd().split(/\r?\n/);
   refreshModel();
 }
 
 export function offerModel(): void {
   clearProfile = offerMeasuring(find('#profile'), (...rest) => profile(trialOf(model as Model), ...rest));
   find('#close').addEventListener('click', () => {
+    labels = [];
     show(undefined);
     find('#invitation button').focus();
   });

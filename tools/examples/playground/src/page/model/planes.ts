@@ -90,9 +90,8 @@ export function summarise(numbers: Numbers): Range & { mean: number; finite: num
 }
 
 export function formatValue(value: number | bigint): string {
-  return typeof value === 'bigint' || Number.isSafeInteger(value)
-    ? String(value)
-    : String(Number(value.toPrecision(4)));
+  if (typeof value === 'bigint' || Number.isSafeInteger(value)) return String(value);
+  return Math.abs(value) < 1e-3 ? value.toExponential(2) : String(Number(value.toPrecision(4)));
 }
 
 function formatRange({ least, most }: Range): string {

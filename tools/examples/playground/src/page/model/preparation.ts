@@ -1,6 +1,7 @@
 // The form that says how the photo becomes a model's input.
 import type { OnnxInfo } from '@visionops/onnx';
 import type { Size } from '../../../../src/demo/image.js';
+import type { Preparation } from '../../../../src/model/inputs.js';
 import { DEFAULT_SIZE, shapeFor, sizeNear } from '../../../../src/model/shapes.js';
 import { find } from '../dom.js';
 
@@ -21,10 +22,17 @@ export function offerSizes({ inputs }: OnnxInfo): void {
     const isFixed = shapes(DEFAULT_SIZE) === shapes({ ...DEFAULT_SIZE, [side]: 1 });
     Object.assign(field(side), { value: '', disabled: isFixed });
   }
+  find('#size').hidden = !hasFreeSize();
 }
 
 export function hasFreeSize(): boolean {
   return SIDES.some((side) => !field(side).disabled);
+}
+
+export function readPreparation(): Preparation {
+  const chosen = (name: keyof Preparation): string =>
+    find<HTMLInputElement>(`[name=${name}]:checked`, form).value;
+  return { range: chosen('range'), order: chosen('order'), fit: chosen('fit') } as Preparation;
 }
 
 /** A side that is left empty follows the photo. */

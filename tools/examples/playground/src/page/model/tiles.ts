@@ -96,7 +96,9 @@ function scoreList({ numbers }: Values, labels: readonly string[]): HTMLElement 
     );
     return item;
   });
-  return element('ol', 'scores', ...items);
+  const fits = [0, numbers.length].includes(labels.length);
+  const misfit = fits ? '' : `Not named: the list of classes has ${formatCount(labels.length, 'line')}.`;
+  return element('div', '', element('ol', 'scores', ...items), element('p', 'notice', misfit));
 }
 
 function firstValues({ first, numbers }: Values): HTMLElement {
