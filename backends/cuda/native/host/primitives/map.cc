@@ -37,7 +37,8 @@ void launch_sections(Job& job, MapArguments args) {
     args.tasks = counted(row_blocks * args.launched_parts);
     args.blocks = std::min<Index>(args.tasks, most_blocks);
     if constexpr (Listed<Map<T>>) {
-      if (sections == 1) return job.gpu.launch<Map<T>>(args.blocks, args, shared_bytes);
+      if (sections == 1 && !args.are_quads_reduced)
+        return job.gpu.launch<Map<T>>(args.blocks, args, shared_bytes);
     }
     job.gpu.launch<Reduce<T>>(args.blocks, args, shared_bytes);
   };
