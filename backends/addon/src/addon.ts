@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { type ErrorCode, OpError } from '@visionops/core';
 import { distFolder, type Installation, remedyFor, requireBinary, requireFrom } from './binary.js';
 import type { Encoded } from './encoding.js';
+import { platformName, thisPlatform } from './platform.js';
 import version from './version.cjs';
 
 /** A buffer's number on its device. */
@@ -63,7 +64,7 @@ function load(remedy: string, requireAddon: () => unknown): Addon {
     throw new Error(`the binary is from ${addon.version ?? 'something else'}, and this is ${expected}`);
   } catch (cause) {
     const reason = (cause as Error).message.split('\n')[0];
-    const platform = `${process.platform}-${process.arch}`;
+    const platform = platformName(thisPlatform());
     throw new OpError('BACKEND_UNAVAILABLE', `its addon did not load on ${platform} (${reason}). ${remedy}`, {
       cause,
     });

@@ -6,6 +6,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import Module from 'node:module';
 import { basename, dirname, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { platformName, thisPlatform } from './platform.js';
 
 declare const __webpack_require__: unknown;
 declare const __non_webpack_require__: NodeJS.Require;
@@ -75,7 +76,7 @@ export function requireBinary(dist: string, id: string): unknown {
   const built = `${dist}${sep}visionops.node`;
   const load = requireFrom(built);
   if (existsSync(built)) return load(built);
-  const name = `@visionops/${id}-${process.platform}-${process.arch}`;
+  const name = `@visionops/${id}-${platformName(thisPlatform())}`;
   const linked = attempt(() => load.resolve(`${name}/visionops.node`));
   return load(linked ?? `${inPnpmStore(dist, name) ?? name}/visionops.node`);
 }

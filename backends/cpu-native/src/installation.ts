@@ -12,6 +12,7 @@ export const INSTALLATION: Installation = {
   forTracers: () => [
     join(__dirname, 'visionops.node'),
     join(__dirname, `../../cpu-native-${process.platform}-${process.arch}/visionops.node`),
+    join(__dirname, `../../cpu-native-${process.platform}-${process.arch}-musl/visionops.node`),
     __non_webpack_require__.resolve('@visionops/cpu-native'),
     __non_webpack_require__.resolve('visionops/cpu-native'),
   ],

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { createDevice } from '@visionops/core';
 import { cpuNative } from '@visionops/cpu-native';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { usesMusl } from '../../addon/src/platform.js';
 import { cpuQuota } from '../src/machine.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -62,4 +63,20 @@ test.each([
     writeFileSync(join(root, path), text);
   }
   expect(cpuQuota(root)).toBe(expected);
+});
+
+test.each([
+  ['Debian', '/usr/lib/x86_64-linux-gnu/libc.so.6', false],
+  ['RHEL 8', '/usr/lib64/libc-2.28.so', false],
+  ['glibc upgraded under the process', '/usr/lib/libc.so.6 (deleted)', false],
+  ['Alpine', '/lib/ld-musl-x86_64.so.1', true],
+  ['Void', '/usr/lib/libc.so', true],
+])('the C library of %s is told from its file', (_, library, expected) => {
+  const folder = mkdtempSync(join(tmpdir(), 'visionops-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const maps = join(folder, 'maps');
+  expect(usesMusl(maps)).toBe(false);
+  const files = ['/home/musl/bin/node', '/usr/lib/libcrypto.so.3', library];
+  writeFileSync(maps, files.map((file) => `7f00-7f10 r-xp 00000000 fe:00 1234    ${file}\n`).join(''));
+  expect(usesMusl(maps)).toBe(expected);
 });
