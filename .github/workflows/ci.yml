@@ -14,50 +14,11 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  binary:
-    name: cpu-native-${{ matrix.platform }}
-    if: github.event_name != 'pull_request'
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { platform: darwin-arm64, runner: macos-15 }
-          - { platform: darwin-x64, runner: macos-15-intel }
-          - { platform: win32-x64, runner: windows-2025 }
-    runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
-    env:
-      VISIONOPS_CPU_ISAS: all
-      CXXFLAGS: ${{ startsWith(matrix.platform, 'darwin') && '-mmacosx-version-min=11' || '' }}
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
-      - if: runner.os == 'Windows'
-        id: msys2
-        uses: msys2/setup-msys2@v2
-        with:
-          msystem: CLANG64
-          install: mingw-w64-clang-x86_64-toolchain
-      - if: runner.os == 'Windows'
-        run: Add-Content $env:GITHUB_PATH "${{ steps.msys2.outputs.msys2-location }}\clang64\bin"
-      - run: npm run build
-      - run: node --import tsx tools/conformance/src/run.ts --backend cpu-native
-      - uses: actions/upload-artifact@v4
-        with:
-          name: cpu-native-${{ matrix.platform }}
-          path: backends/cpu-native/dist/visionops.node
-          if-no-files-found: error
-
   linux:
-    needs: binary
-    # A platform whose binary failed gets no package, and its users build from source.
-    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     # The system that .ci/run installs for.
     container: node:20-bookworm
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - name: Trust the checkout, which belongs to another user than the container's
@@ -69,18 +30,50 @@ jobs:
       - run: .ci/run
 
       - if: github.event_name != 'pull_request'
-        uses: actions/download-artifact@v4
-        with:
-          pattern: cpu-native-*
-          path: out/prebuilt
-      - if: github.event_name != 'pull_request'
         run: |
+          apt-get update -qq
+          apt-get install -y -qq --no-install-recommends wine wine64 musl
           npm run release-check
-          mkdir -p out/prebuilt
-          npm run pack -- out/packages --prebuilt out/prebuilt
+          npm run pack -- out/packages
+          tools/conformance/node_modules/.bin/esbuild tools/conformance/src/run.ts --bundle --format=esm \
+            --platform=node '--external:@visionops/*' --outfile=out/packages/conformance/run.mjs
       - if: github.event_name != 'pull_request'
         uses: actions/upload-artifact@v4
         with:
           name: packages
           path: out/packages
           if-no-files-found: error
+
+  # The cross-built binaries, on their own systems.
+  conformance:
+    name: ${{ matrix.platform }}
+    needs: linux
+    if: github.event_name != 'pull_request'
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { platform: darwin-arm64, runner: macos-15 }
+          - { platform: darwin-x64, runner: macos-15-intel }
+          - { platform: win32-x64, runner: windows-2025 }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm }
+          - { platform: linux-x64-musl, runner: ubuntu-24.04, container: 'node:20-alpine', shell: sh }
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: ${{ matrix.shell || 'bash' }}
+    steps:
+      - if: ${{ !matrix.container }}
+        uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: actions/download-artifact@v4
+        with:
+          name: packages
+      - run: |
+          npm init --yes
+          npm install --save-optional ./*.tgz ./other-platforms/*.tgz
+          node conformance/run.mjs --backend cpu-native --suite operators
+          node conformance/run.mjs --backend cpu-native --suite layers

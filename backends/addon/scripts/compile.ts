@@ -7,10 +7,14 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
+const require = createRequire(import.meta.url);
+
 const ADDON = fileURLToPath(new URL('..', import.meta.url));
 
 /** Stamped on every addon, so that src/addon.ts can refuse one of another version. */
 const VERSION: string = JSON.parse(readFileSync(join(ADDON, 'package.json'), 'utf8')).version;
+
+const NAPI_VERSION = 8;
 
 // On Windows, GCC does not align the stack for AVX.
 const DEFAULT_CXX = process.platform === 'win32' ? 'clang++' : 'c++';
@@ -44,9 +48,24 @@ export interface Program {
   readonly output: string;
 }
 
+/** The system that a compiler builds for. */
+export interface Target {
+  readonly os: NodeJS.Platform;
+  /** The first arguments of every command. */
+  readonly args: readonly string[];
+}
+
+const THIS_SYSTEM: Target = { os: process.platform, args: [] };
+
+/** macOS leaves Node-API for the loader to find, and Windows has no C++ library of its own for Clang. */
+const ADDON_LINK_FLAGS: Partial<Record<NodeJS.Platform, readonly string[]>> = {
+  darwin: ['-undefined', 'dynamic_lookup'],
+  win32: ['-static-libstdc++', '-static-libgcc'],
+};
+
 /** The folder of a package of headers. */
 export function folderOf(name: string): string {
-  return dirname(createRequire(import.meta.url).resolve(name));
+  return dirname(require.resolve(name));
 }
 
 /** A compiler, run in a package's folder. Every path is relative to that. */
@@ -58,14 +77,15 @@ export class Compiler {
     private readonly root: string,
     readonly command: string,
     readonly version: string,
+    private readonly target: Target,
   ) {
     this.includes = ['-I', relative(root, dirname(ADDON))];
   }
 
   /** `undefined` if the command does not start. */
-  static async find(root: string, command: string): Promise<Compiler | undefined> {
-    const found = await promisify(execFile)(command, ['--version']).catch(() => undefined);
-    return found && new Compiler(root, command, found.stdout);
+  static async find(root: string, command: string, target = THIS_SYSTEM): Promise<Compiler | undefined> {
+    const found = await promisify(execFile)(command, [...target.args, '--version']).catch(() => undefined);
+    return found && new Compiler(root, command, found.stdout, target);
   }
 
   static async cxx(root: string, command = process.env.CXX || DEFAULT_CXX): Promise<Compiler> {
@@ -78,7 +98,8 @@ export class Compiler {
 
   /** The names that the preprocessor defines under `flags`. */
   async predefinedMacros(flags: readonly string[]): Promise<Set<string>> {
-    const running = promisify(execFile)(this.command, [...flags, '-dM', '-E', '-x', 'c++', '-']);
+    const args = [...this.target.args, ...flags, '-dM', '-E', '-x', 'c++', '-'];
+    const running = promisify(execFile)(this.command, args);
     running.child.stdin?.end();
     return new Set((await running).stdout.match(/(?<=^#define )\w+/gm));
   }
@@ -95,14 +116,14 @@ export class Compiler {
   /** The queue and the engine, without Node-API. */
   sharedUnits(): Unit[] {
     const units = this.sourcesIn(relative(this.root, join(ADDON, 'native')));
-    return units.filter(({ source }) => basename(source) !== 'binding.cc');
+    return units.filter(({ source }) => !['binding.cc', 'windows_imports.cc'].includes(basename(source)));
   }
 
   /** Runs the compiler with `args`, unless `output` is newer than all that it was made from, in the same way. */
   async make(output: string, args: readonly string[], embeds: readonly string[] = []): Promise<void> {
     const stem = join('build', 'recipes', output.replaceAll('/', '-'));
     const [recipeFile, dependencyFile] = ['.txt', '.d'].map((ending) => join(this.root, stem + ending));
-    const recipe = `${this.version}${args.join(' ')}`;
+    const recipe = `${this.version}${[...this.target.args, ...args].join(' ')}`;
     if (existsSync(recipeFile) && readFileSync(recipeFile, 'utf8') === recipe) {
       const included = readFileSync(dependencyFile, 'utf8').match(/\S+\.(cc|cuh?|h|inc)\b/g) ?? [];
       const modified = (path: string): number =>
@@ -143,8 +164,8 @@ export class Compiler {
     await this.#run([...objects, '-pthread', ...linkFlags, ...flags, ...USER_FLAGS], output);
   }
 
-  /** Builds a Node addon from a backend's own units. */
-  async buildAddon({ units, linkFlags = [], ...program }: Program): Promise<void> {
+  /** A backend's own units, after those that every Node addon has. */
+  addonUnits(units: readonly Unit[]): Unit[] {
     const binding: Unit = {
       source: relative(this.root, join(ADDON, 'native', 'binding.cc')),
       flags: [
@@ -154,31 +175,46 @@ export class Compiler {
           '-isystem',
           join(folderOf('node-api-headers'), 'include'),
         ],
-        ...['-DNAPI_VERSION=8', '-DNAPI_CPP_EXCEPTIONS', '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
+        ...[
+          `-DNAPI_VERSION=${NAPI_VERSION}`,
+          '-DNAPI_CPP_EXCEPTIONS',
+          '-DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS',
+        ],
+        '-DBUILDING_NODE_EXTENSION',
         `-DVISIONOPS_VERSION="${VERSION}"`,
       ],
     };
+    const imports = this.target.os === 'win32' ? [this.#windowsImports()] : [];
+    return [binding, ...imports, ...this.sharedUnits(), ...units];
+  }
+
+  /** Builds a Node addon from a backend's own units. */
+  buildAddon({ units, linkFlags = [], ...program }: Program): Promise<void> {
     return this.build({
       ...program,
-      units: [binding, ...this.sharedUnits(), ...units],
-      linkFlags: ['-shared', ...(await this.#nodeLinkFlags()), ...linkFlags],
+      units: this.addonUnits(units),
+      linkFlags: ['-shared', ...(ADDON_LINK_FLAGS[this.target.os] ?? []), ...linkFlags],
     });
   }
 
-  /** What lets an addon call into Node. */
-  async #nodeLinkFlags(): Promise<string[]> {
-    if (process.platform === 'darwin') return ['-undefined', 'dynamic_lookup'];
-    if (process.platform !== 'win32') return [];
-    const names = join(folderOf('node-api-headers'), 'def', 'node_api.def');
-    mkdirSync(join(this.root, 'build'), { recursive: true });
-    await promisify(execFile)('dlltool', ['-d', names, '-l', 'build/node.lib'], { cwd: this.root });
-    return ['build/node.lib', '-static'];
+  #windowsImports(): Unit {
+    const { js_native_api_symbols, node_api_symbols } =
+      require('node-api-headers').symbols[`v${NAPI_VERSION}`];
+    const names: string[] = [...js_native_api_symbols, ...node_api_symbols];
+    return {
+      source: relative(this.root, join(ADDON, 'native', 'windows_imports.cc')),
+      flags: [`-DNODE_API_FUNCTIONS=${names.map((name) => `IMPORT(${name})`).join('')}`],
+    };
   }
 
   async #run(args: readonly string[], output: string): Promise<void> {
     mkdirSync(dirname(resolve(this.root, output)), { recursive: true });
     const options = { cwd: this.root, maxBuffer: 1 << 26 };
-    const { stderr } = await promisify(execFile)(this.command, [...args, '-o', output], options);
+    const { stderr } = await promisify(execFile)(
+      this.command,
+      [...this.target.args, ...args, '-o', output],
+      options,
+    );
     process.stderr.write(stderr);
   }
 }

@@ -43,7 +43,7 @@ function hostUnits(compiler: Compiler): Unit[] {
 async function kernelUnits(compiler: Compiler, build: string): Promise<Unit[]> {
   const flags = [...KERNEL_FLAGS, ...BUILDS[build]];
   const header = `build/${build}/headers.pch`;
-  await compiler.precompile('native/headers.h', header, [...FLAGS, ...flags]);
+  await compiler.precompile('../cpu-kernels/precompiled.h', header, [...FLAGS, ...flags]);
   return compiler
     .sourcesIn('../cpu-kernels')
     .map((unit) => ({ ...unit, folder: build, flags: [...flags, '-include-pch', header], embeds: [header] }));

@@ -2,24 +2,24 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Compiler } from '../../../backends/addon/scripts/compile.js';
+import { type Platform, thisPlatform } from '../../../backends/addon/src/platform.js';
 import { PACKAGE as CPU_NATIVE, unitsFor } from '../../../backends/cpu-native/scripts/units.js';
 import { packageNamed } from './workspace.js';
 
 export const NATIVE_BACKENDS: readonly string[] = ['cpu-native', 'cuda'];
 
-export interface Binary {
+export interface Binary extends Platform {
   readonly backend: string;
-  /** As `process.platform` and `process.arch` name them. */
-  readonly os: string;
-  readonly cpu: string;
   readonly file: string;
+  /** The licences of what is linked in and asks for a notice, by its name. */
+  readonly licenses?: Readonly<Record<string, string>>;
 }
 
 /** What `npm run build` and `npm run build:cuda` have made. */
 export function builtBinaries(): Binary[] {
   return NATIVE_BACKENDS.map((backend) => {
     const file = join(packageNamed(backend).folder, 'dist', 'visionops.node');
-    return { backend, os: process.platform, cpu: process.arch, file };
+    return { backend, ...thisPlatform(), file };
   }).filter(({ file }) => existsSync(file));
 }
 
@@ -40,13 +40,19 @@ export async function localBinaries(): Promise<Binary[]> {
 
 /** Those built on other machines, each as `BACKEND-OS-CPU/visionops.node`. */
 export function binariesIn(folder: string): Binary[] {
-  const pattern = new RegExp(`^(${NATIVE_BACKENDS.join('|')})-(linux|darwin|win32)-(x64|arm64)$`);
+  const pattern = new RegExp(`^(${NATIVE_BACKENDS.join('|')})-(linux|darwin|win32)-(x64|arm64)(-musl)?$`);
   return readdirSync(folder).map((name) => {
-    const [, backend, os, cpu] = pattern.exec(name) ?? [];
+    const [, backend, os, cpu, musl] = pattern.exec(name) ?? [];
     const file = join(folder, name, 'visionops.node');
-    if (backend && existsSync(file)) return { backend, os, cpu, file };
+    if (backend && existsSync(file))
+      return { backend, os: os as NodeJS.Platform, cpu, libc: musl ? 'musl' : undefined, file };
     throw new Error(
       `--prebuilt takes folders like cpu-native-darwin-arm64/visionops.node, and found ${name}`,
     );
   });
+}
+
+export function skip(what: string, needed: string): Binary[] {
+  console.warn(`Skipping the binary of ${what}: it needs ${needed}.`);
+  return [];
 }

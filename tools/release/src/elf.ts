@@ -1,5 +1,14 @@
-/** What a Linux binary asks of the machine that loads it. */
+/** What a Linux binary shows to the machine that loads it, and asks of it. */
+import { join } from 'node:path';
 import { execa } from 'execa';
+import { write } from './workspace.js';
+
+/** Node has a C++ library loaded too, and the two must not see each other's symbols. Writes a file in `folder`. */
+export function exportsFlag(folder: string): string {
+  const script = join(folder, 'exports');
+  write(script, '{ global: napi_*; node_api_*; local: *; };\n');
+  return `-Wl,--version-script=${script}`;
+}
 
 export interface Needs {
   /** The newest version among its glibc symbols. */

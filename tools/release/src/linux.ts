@@ -14,25 +14,24 @@ import {
   type Toolkit,
 } from '../../../backends/cuda/scripts/toolkit.js';
 import { hostProgram } from '../../../backends/cuda/scripts/units.js';
-import type { Binary } from './binaries.js';
+import { type Binary, skip } from './binaries.js';
 import { fromConda, hasMicromamba } from './conda.js';
+import { exportsFlag } from './elf.js';
 import { type Cpu, MACHINES, sysrootFlags } from './sysroot.js';
-import { packageNamed, write } from './workspace.js';
+import { packageNamed } from './workspace.js';
 
 type Parts = Pick<Program, 'units' | 'linkFlags'>;
 
 async function link(backend: string, cpu: Cpu, compiler: Compiler, parts: Parts): Promise<Binary> {
   const { folder } = packageNamed(backend);
   const objects = `build/prebuilt/${cpu}`;
-  // Node has a C++ library loaded too, and the two must not see each other's symbols.
-  write(join(folder, objects, 'exports'), '{ global: napi_*; node_api_*; local: *; };\n');
   const output = `${objects}/visionops.node`;
   await compiler.buildAddon({
     units: parts.units,
     flags: (await hasMicromamba()) ? await sysrootFlags(cpu, compiler.command) : [],
     linkFlags: [
       ...(parts.linkFlags ?? []),
-      ...['-static-libstdc++', `-Wl,--version-script=${objects}/exports`, '-Wl,--gc-sections', '-s'],
+      ...['-static-libstdc++', exportsFlag(join(folder, objects)), '-Wl,--gc-sections', '-s'],
     ],
     objects,
     output,
@@ -63,7 +62,7 @@ async function pinnedToolkit(own: Toolkit): Promise<Toolkit> {
   const packages = ['cuda-nvcc-impl', 'cuda-cuobjdump'].map((name) => `${name}=${PINNED_VERSION}`);
   const pinned =
     (await findToolkit(PINNED_HOME)) ??
-    ((await hasMicromamba()) && (await findToolkit(await fromConda(packages, PINNED_HOME))));
+    ((await hasMicromamba()) && (await findToolkit(await fromConda(packages, { prefix: PINNED_HOME }))));
   if (pinned) return pinned;
   console.warn(
     `cuda is built with CUDA ${own.version}; do not publish it. With micromamba, it is built with ${PINNED_VERSION}.`,
@@ -78,11 +77,6 @@ async function cuda(): Promise<Binary[]> {
   await buildFatbin(toolkit);
   const compiler = await Compiler.cxx(CUDA);
   return [await link('cuda', 'x64', compiler, hostProgram(compiler, toolkit))];
-}
-
-function skip(what: string, needed: string): Binary[] {
-  console.warn(`Skipping the binary of ${what}: it needs ${needed}.`);
-  return [];
 }
 
 export async function linuxBinaries(): Promise<Binary[]> {

@@ -5,9 +5,11 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { exitOnFailure } from '../../../backends/addon/scripts/compile.js';
+import { type Platform, platformName, thisPlatform } from '../../../backends/addon/src/platform.js';
 import { INSTALL_COMPILER } from '../../../backends/wasm/src/toolchain.js';
 import { type Binary, binariesIn, localBinaries } from './binaries.js';
 import { stageConformance } from './conformance.js';
+import { crossBinaries } from './cross.js';
 import { compareVersions, needsOf } from './elf.js';
 import { linuxBinaries } from './linux.js';
 import { prebuiltName, stagePackage, stagePrebuilt } from './stage.js';
@@ -16,7 +18,7 @@ import { PACKAGES, packageNamed } from './workspace.js';
 
 const USAGE = `Usage: npm run pack -- DIR [--local] [--prebuilt FOLDER]
   --local            only binaries for this machine's own system, for trying the packages on this machine
-  --prebuilt FOLDER  add binaries built elsewhere, each as BACKEND-OS-CPU/visionops.node`;
+  --prebuilt FOLDER  add binaries built elsewhere, each as BACKEND-OS-CPU[-musl]/visionops.node`;
 
 async function writeTarballs(staged: readonly string[], destination: string): Promise<void> {
   if (staged.length === 0) return;
@@ -38,7 +40,7 @@ async function pack(binaries: readonly Binary[], destination: string): Promise<v
     }
     for (const binary of binaries) {
       const folder = join(stage, prebuiltName(binary));
-      (binary.os === process.platform && binary.cpu === process.arch ? installable : foreign).push(folder);
+      (platformName(binary) === platformName(thisPlatform()) ? installable : foreign).push(folder);
       stagePrebuilt(binary, folder);
     }
     await writeTarballs(installable, destination);
@@ -48,6 +50,10 @@ async function pack(binaries: readonly Binary[], destination: string): Promise<v
   } finally {
     rmSync(stage, { recursive: true });
   }
+}
+
+function hasGlibc({ os, libc }: Platform): boolean {
+  return os === 'linux' && !libc;
 }
 
 async function reportGlibc(binary: Binary): Promise<void> {
@@ -69,12 +75,15 @@ async function main(): Promise<void> {
   if (!values.local && !existsSync(join(packageNamed('wasm').folder, 'dist/relaxed-simd.wasm')))
     throw new Error(`@visionops/wasm has no binaries. ${INSTALL_COMPILER}`);
   const given = values.prebuilt === undefined ? [] : binariesIn(asTyped(values.prebuilt));
-  const built = values.local || process.platform !== 'linux' ? await localBinaries() : await linuxBinaries();
+  const built =
+    values.local || !hasGlibc(thisPlatform())
+      ? await localBinaries()
+      : [...(await linuxBinaries()), ...(await crossBinaries())];
   const binaries = [
     ...new Map([...built, ...given].map((binary) => [prebuiltName(binary), binary])).values(),
   ];
   await pack(binaries, asTyped(positionals[0]));
-  for (const binary of binaries) if (binary.os === 'linux') await reportGlibc(binary);
+  for (const binary of binaries) if (hasGlibc(binary)) await reportGlibc(binary);
 }
 
 await main().catch(exitOnFailure);

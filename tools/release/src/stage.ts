@@ -2,6 +2,7 @@
 import { copyFileSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderOf } from '../../../backends/addon/scripts/compile.js';
+import { platformName } from '../../../backends/addon/src/platform.js';
 import { type Binary, NATIVE_BACKENDS } from './binaries.js';
 import { stageSource } from './source.js';
 import { type Package, packageNamed, ROOT, write } from './workspace.js';
@@ -21,8 +22,8 @@ export function stageManifest(manifest: object, target: string): void {
   copyFileSync(join(ROOT, 'LICENSE'), join(target, 'LICENSE'));
 }
 
-export function prebuiltName({ backend, os, cpu }: Binary): string {
-  return `@visionops/${backend}-${os}-${cpu}`;
+export function prebuiltName(binary: Binary): string {
+  return `@visionops/${binary.backend}-${platformName(binary)}`;
 }
 
 /** Going by the sources leaves out what a deleted one has left in dist/. */
@@ -67,19 +68,21 @@ export async function stagePackage(
 }
 
 export function stagePrebuilt(binary: Binary, target: string): void {
-  const { backend, os, cpu, file } = binary;
+  const { backend, os, cpu, libc = 'glibc', file } = binary;
   const { name, version, license, engines, repository } = packageNamed(backend).manifest;
-  const description = `The binary of ${name} for ${os}-${cpu}`;
+  const description = `The binary of ${name} for ${platformName(binary)}`;
   stageManifest(
     {
       ...{ name: prebuiltName(binary), version, description, license, repository, engines },
-      ...{ os: [os], cpu: [cpu], libc: os === 'linux' ? ['glibc'] : undefined },
+      ...{ os: [os], cpu: [cpu], libc: os === 'linux' ? [libc] : undefined },
       ...{ type: 'commonjs', main: 'visionops.node' },
     },
     target,
   );
   copyFileSync(file, join(target, 'visionops.node'));
-  copyFileSync(join(folderOf('node-addon-api'), 'LICENSE.md'), join(target, 'LICENSE.node-addon-api.md'));
+  const licenses = { 'node-addon-api': join(folderOf('node-addon-api'), 'LICENSE.md'), ...binary.licenses };
+  for (const [of, license] of Object.entries(licenses))
+    copyFileSync(license, join(target, `LICENSE.${of}.md`));
   write(
     join(target, 'README.md'),
     `# ${prebuiltName(binary)}\n\n${description}. Install \`${name}\` instead.\n`,

@@ -1,13 +1,15 @@
 // `npm run release-check`: what is too slow for every commit, or needs conda-forge. It runs on linux-x64.
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { emulatedDriver } from '../../../backends/cuda/test/support.js';
 import { fromConda } from '../src/conda.js';
 import { compareVersions, needsOf } from '../src/elf.js';
 import { GLIBC_FLOOR, oldLibraries } from '../src/sysroot.js';
 import { ROOT, write } from '../src/workspace.js';
+import { describeMacos } from './macos.js';
+import { describeMusl } from './musl.js';
+import { binaryOf, expectConformance } from './platforms.js';
 import {
   allTarballs,
   emptyFolder,
@@ -22,19 +24,10 @@ import {
   SMALLEST,
   tarball,
 } from './support.js';
+import { describeWindows } from './windows.js';
 
 const packed = emptyFolder('packed');
 const some = (...ids: string[]) => ids.map((id) => tarball(packed, id));
-
-async function expectConformance(project: string, backend: string, runs: number, node: string[], env = {}) {
-  const { outputFiles } = await build({
-    entryPoints: [join(ROOT, 'tools/conformance/src/run.ts')],
-    ...{ bundle: true, format: 'esm', platform: 'node', external: ['@visionops/*'], write: false },
-  } as const);
-  write(join(project, 'conformance.js'), outputFiles[0].text);
-  const args = [...node.slice(1), 'conformance.js', '--backend', backend, '--runs', `${runs}`];
-  expect((await run(project, node[0], args, env)).stdout).toMatch(/\d+ passed, 0 failed$/);
-}
 
 /** The oldest Node that is supported, on the oldest glibc. */
 async function oldestNode() {
@@ -89,11 +82,7 @@ describe('the tarballs', () => {
   test.for(['cpu-native-linux-x64', 'cpu-native-linux-arm64', 'cuda-linux-x64'])(
     `%s needs glibc ${GLIBC_FLOOR} at most, and no C++ library`,
     async (id) => {
-      const folder = emptyFolder(id);
-      await run(folder, 'tar', ['-xzf', tarball(packed, id)]);
-      const { glibc, libraries, searchPaths, unresolved } = await needsOf(
-        join(folder, 'package/visionops.node'),
-      );
+      const { glibc, libraries, searchPaths, unresolved } = await needsOf(await binaryOf(packed, id));
       expect(compareVersions(glibc, GLIBC_FLOOR), glibc).toBeLessThanOrEqual(0);
       expect(libraries.filter((name) => !/^(lib(c|m|dl|rt|pthread|gcc_s)\.|ld-linux)/.test(name))).toEqual(
         [],
@@ -113,7 +102,7 @@ describe('the tarballs', () => {
   test('cpu-native conforms on the oldest Node and glibc', async () => {
     const node = await oldestNode();
     await expectJobToRun(project, node);
-    await expectConformance(project, 'cpu-native', 0.2, node);
+    await expectConformance(project, node, { runs: 0.2 });
   });
 
   test('cpu-native runs on arm64, emulated', async () => {
@@ -121,8 +110,16 @@ describe('the tarballs', () => {
     await expectJobToRun(other, await arm64Node());
   });
 
+  describeWindows(packed);
+  describeMacos(packed);
+  describeMusl(packed);
+
   test('cuda conforms on the emulated driver', async ({ skip }) => {
-    await expectConformance(project, 'cuda', 0.02, [process.execPath], await emulatedDriver(skip));
+    await expectConformance(project, [process.execPath], {
+      backend: 'cuda',
+      runs: 0.02,
+      env: await emulatedDriver(skip),
+    });
   });
 
   test.for(['nodejs=20.19', 'nodejs'])('they run, and load through require(), on %s', async (spec) => {
@@ -144,7 +141,11 @@ describe('the tarballs', () => {
   test('and so it does cuda', async ({ skip }) => {
     rmSync(join(project, 'node_modules/@visionops/cuda-linux-x64'), { recursive: true });
     await run(project, 'sh', ['-c', await remedyOf(project, '@visionops/cuda', 'cuda')]);
-    await expectConformance(project, 'cuda', 0.02, [process.execPath], await emulatedDriver(skip));
+    await expectConformance(project, [process.execPath], {
+      backend: 'cuda',
+      runs: 0.02,
+      env: await emulatedDriver(skip),
+    });
   });
 });
 

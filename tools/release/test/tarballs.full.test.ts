@@ -57,6 +57,7 @@ test('without its binary, cpu-native names a command that starts a build from th
 test('binaries from other machines become optional packages of their platforms', async () => {
   const [prebuilt, destination, project] = ['prebuilt', 'packed', 'unpacked'].map(emptyFolder);
   write(join(prebuilt, 'cpu-native-win32-arm64/visionops.node'), 'MZ');
+  write(join(prebuilt, 'cpu-native-linux-x64-musl/visionops.node'), 'ELF');
   await pack(destination, '--local', '--prebuilt', prebuilt);
   const manifestOf = async (id: string) =>
     JSON.parse(
@@ -69,8 +70,11 @@ test('binaries from other machines become optional packages of their platforms',
     os: ['win32'],
     cpu: ['arm64'],
   });
+  expect(tarball(destination, 'cpu-native-linux-x64-musl')).toContain('other-platforms');
+  expect(await manifestOf('cpu-native-linux-x64-musl')).toMatchObject({ os: ['linux'], libc: ['musl'] });
   expect((await manifestOf('cpu-native')).optionalDependencies).toEqual({
     [`@visionops/cpu-native-${HOST}`]: version,
+    '@visionops/cpu-native-linux-x64-musl': version,
     '@visionops/cpu-native-win32-arm64': version,
   });
 
