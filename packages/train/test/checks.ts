@@ -29,7 +29,7 @@ const STEPS = 20;
 const BATCHES = 3;
 const host = await createDevice();
 
-export async function valuesOf(tensor: Tensor): Promise<number[]> {
+async function valuesOf(tensor: Tensor): Promise<number[]> {
   const values = await tensor.read();
   return Array.from<number | bigint, number>(
     tensor.dtype === 'float16' ? fromFloat16(values as Uint16Array) : values,
@@ -310,7 +310,7 @@ const stated: Check[] = [
   },
 ];
 
-export const CHECKS: readonly Check[] = [...losses, ...batchNorms, ...trainings, ...fineTunings, ...stated];
+const CHECKS: readonly Check[] = [...losses, ...batchNorms, ...trainings, ...fineTunings, ...stated];
 
 export function checksIn(dtype: FloatDType): Check[] {
   return CHECKS.filter(({ inFloat16 }) => inFloat16 || dtype !== 'float16');

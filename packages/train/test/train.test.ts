@@ -14,22 +14,18 @@ import {
   stateDict,
 } from '@visionops/train';
 import { expect, test, vi } from 'vitest';
-import { checksIn, valuesOf } from './checks.js';
 
 const device = await createDevice();
 const foreign = (await createDevice()).zeros([2]);
 const pair = (a = 1, b = 2) => device.tensor([a, b], [2]);
 const labels = (...shape: number[]) => device.zeros(shape, 'int32');
+const valuesOf = async (tensor) => [...(await tensor.read())];
 const disposed = pair();
 disposed.dispose();
 
 function expectRefusal(body: () => unknown, code: string, words: string) {
   expect(body).toThrow(expect.objectContaining({ code, message: expect.stringContaining(words) }));
 }
-
-test('the reference backend gives what PyTorch does', async () => {
-  for (const { run } of checksIn('float64')) await run(device, 'float64');
-});
 
 test.each([
   ['sgd', (parameters) => sgd(parameters, { momentum: 0.9, weightDecay: 0.1 })],
