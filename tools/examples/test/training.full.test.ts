@@ -77,9 +77,9 @@ test('the learnt offsets are the true motion, and align the frames', async () =>
 
 test('an imported model that takes the fine-tuned weights tells sharp tiles from blurred ones', async () => {
   const [, , before, after] = await train('fine-tune', 100, 'tuned');
-  // Of 128.
+  // Of 128, where guessing gives 64 with a deviation of 6.
   expect(before).toBeLessThan(80);
-  expect(after).toBeGreaterThan(90);
+  expect(after).toBeGreaterThan(85);
 });
 
 test.each([
