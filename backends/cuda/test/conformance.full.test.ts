@@ -13,8 +13,7 @@ test('a small card passes the generated cases, which run every kernel that has n
       expectConformance({ ...env, ...log }, '--suite=layers', '--runs=0.2'),
     ]),
   );
-  const hasNone = (name: string) =>
-    !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$/.test(name);
+  const hasNone = (name: string) => !/tf32|^deformable.*f16|^depthwise.*f16x|^fill$/.test(name);
   expect(kernels.filter(hasNone)).toEqual(KERNELS.filter(hasNone).sort());
 });
 

@@ -112,6 +112,22 @@ describe('copies, windows and indexing', () => {
     expect(await launchesOf(skip, `return [${call}];`)).toEqual(launches);
   });
 
+  test.for([3, 4])(
+    'a picture of %i channels is shrunk straight from its bytes',
+    async (channels, { skip }) => {
+      const prelude = `
+      const { call } = await import('@visionops/core/operator');
+      const { lowered, windowOfBytes } = await import('@visionops/core/primitives');
+      const taps = { size: 5, at: (i) => ({ first: 2 * i - 1, count: 3, weight: (tap) => 1 / (tap + 2) }) };
+      const lower = ({ x }) => ({ y: windowOfBytes(x, { axis: 1, rows: taps, columns: taps }) });
+      const shrink = lowered({ name: 'shrink', inputs: { x: 'required' }, options: {}, lower });`;
+      const layer = `return [call(shrink, { x: tensor([1, 9, 10, ${channels}], (i) => (i * i) % 256) }, {}).y];`;
+      const { error, names } = await compared(skip, { dtype: 'uint8' }, layer, {}, prelude);
+      expect(error).toBeLessThan(1e-6);
+      expect(names.filter((name) => name !== 'upload_table')).toEqual(['window_f32']);
+    },
+  );
+
   test.for(['float32', 'float64', 'int32', 'int64'])(
     '%s updates that collide are all applied',
     async (dtype, { skip }) => {
