@@ -1,3 +1,6 @@
+import { createDevice } from '@visionops/core';
+import { webgpu } from '@visionops/webgpu/runtime';
+import { describeConformance } from '../../../tools/conformance/src/index.js';
 import { describeOnDawn, WITHOUT_WINOGRAD } from './conformance.js';
 
 describeOnDawn({
@@ -8,3 +11,5 @@ describeOnDawn({
 });
 
 describeOnDawn({ name: 'webgpu', suite: 'layers', runs: 0.05, only: /^(?!layers' golden values: .*drawn)/ });
+
+describeConformance({ name: 'the bare runtime', suite: 'no-layers', open: () => createDevice(webgpu()) });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGES, ROOT, readManifest } from '../src/workspace.js';
 import { describeDeployments } from './deployments.js';
+import { expectModelToRun } from './model.js';
 import {
   emptyFolder,
   expectEveryEntryToLoad,
@@ -31,6 +32,8 @@ describe('an install from the git URL', () => {
     expect(await typeCheck(project, 'visionops', 'nodenext')).toBe('');
     expect(await remedyOf(project, 'visionops/cuda', 'cuda')).toMatch(/^node .*cuda\/build\.js'$/);
   });
+
+  test('runs a model, and fine-tunes it', () => expectModelToRun(project, 'visionops'));
 
   test('without a compiler for WebAssembly, that backend says how to install one', async () => {
     const script = "await (await import('visionops/wasm')).wasm().start()";

@@ -7,6 +7,7 @@ import { inChromium } from '../../conformance/src/chromium.js';
 import { PACKAGES, packageNamed, readManifest, write } from '../src/workspace.js';
 import { describeDeployments, nativeBackends } from './deployments.js';
 import { describeExtensions } from './extensions.js';
+import { expectModelToRun } from './model.js';
 import {
   allTarballs,
   emptyFolder,
@@ -101,6 +102,8 @@ describe('all of them together', () => {
   });
 
   test('load through require() as through import', () => expectEveryEntryToLoad(project, '@visionops'));
+
+  test('run a model, and fine-tune it', () => expectModelToRun(project, '@visionops'));
 
   describeDeployments(() => project, { backends: nativeBackends() });
   describeWasm(() => project);
