@@ -57,7 +57,7 @@ jobs:
           - { platform: darwin-x64, runner: macos-15-intel }
           - { platform: win32-x64, runner: windows-2025 }
           - { platform: linux-arm64, runner: ubuntu-24.04-arm }
-          - { platform: linux-x64-musl, runner: ubuntu-24.04, container: 'node:20-alpine', shell: sh }
+          - { platform: linux-x64-musl, runner: ubuntu-24.04, container: "node:20-alpine", shell: sh }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
     timeout-minutes: 30
