@@ -64,7 +64,9 @@ describe('every result of the driver is checked', () => {
         // A pending read keeps the old values, so adding to them copies.
         const [y, shared] = [conv2d(x, noise(device, 3, 3, 1, 1)), await sum.to(device)];
         conv2dBackward({ dy: y, x, weight: noise(device, 3, 3, 1, 1) }, { x: { add: shared } });
-        await Promise.all([shared.read(), device.idle()]);
+        // Its kernel has to ask for more shared memory than a block gets by default.
+        const wide = conv2d(device.zeros([1, 64, 16, 16], 'float16'), device.zeros([128, 64, 1, 1], 'float16'));
+        await Promise.all([shared.read(), wide.read(), device.idle()]);
       } finally {
         await device.close();
       }
@@ -74,7 +76,12 @@ describe('every result of the driver is checked', () => {
     expect(await evaluate(await emulatedDriver(skip), body)).toBe('fine'));
 
   test.for(functions)('%s', async (name, { skip }) => {
-    const env = { ...(await emulatedDriver(skip)), VISIONOPS_CUDA_GUARD: '', EMULATED_FAIL: name };
+    const env = {
+      ...(await emulatedDriver(skip)),
+      VISIONOPS_CUDA_GUARD: '',
+      EMULATED_PROCESSORS: '1',
+      EMULATED_FAIL: name,
+    };
     expect(await evaluate(env, body)).toMatch(
       new RegExp(
         `^(BACKEND_UNAVAILABLE|DEVICE_LOST) .*${name}(_v2)? failed \\(CUDA_ERROR_ILLEGAL_ADDRESS`,
