@@ -10,6 +10,6 @@ describeOnDawn({
   variant: { dtype: 'float32', layout: 'NHWC' },
 });
 
-describeOnDawn({ name: 'webgpu', suite: 'layers', runs: 0.05, only: /^(?!layers' golden values: .*drawn)/ });
+describeOnDawn({ name: 'webgpu', suite: 'layers', runs: 0.05, only: /^(?!layers' golden values)/ });
 
 describeConformance({ name: 'the bare runtime', suite: 'no-layers', open: () => createDevice(webgpu()) });

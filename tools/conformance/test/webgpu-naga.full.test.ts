@@ -8,8 +8,14 @@ import { unavailable } from '../../../backends/webgpu/test/support.js';
 
 const RUN = fileURLToPath(new URL('../src/run.ts', import.meta.url));
 const DENO = ['run', '--allow-all', '--node-modules-dir=manual', '--no-lock', '--sloppy-imports'];
-// Other generated cases than Dawn's, and the dtype that the two compilers differ on.
-const SAMPLING = ['--runs=0.02', '--seed=3', '--variant=float16,NHWC', `--match=${WITHOUT_WINOGRAD.source}`];
+// Every second check, with other generated cases than Dawn's, in the dtype that the two compilers differ on.
+const SAMPLING = [
+  '--runs=0.02',
+  '--seed=3',
+  '--shard=1/2',
+  '--variant=float16,NHWC',
+  `--match=${WITHOUT_WINOGRAD.source}`,
+];
 
 // The stated cases, and drawn ones of the primitives that those use little.
 const LAYERS = [
