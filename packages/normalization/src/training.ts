@@ -141,12 +141,22 @@ export function withoutTraining<Options extends BatchNormOptions>(options?: Opti
   return { ...options, training: undefined, momentum: undefined };
 }
 
+/** One tensor of ones would do for both `weight` and `variance`, were the latter not written to. */
+function checkUnshared(written: Record<string, Tensor>, read: Record<string, Tensor | undefined>): void {
+  const users = new Map<object, string>();
+  for (const [name, tensor] of Object.entries(read)) if (tensor) users.set(identityOf(tensor), name);
+  for (const [name, tensor] of Object.entries(written)) {
+    const twin = users.get(identityOf(tensor));
+    if (twin) throw new OpError('ALIASED', `${name} shares storage with ${twin}`);
+    users.set(identityOf(tensor), name);
+  }
+}
+
 export function trainBatchNorm(x: Tensor, mean: Tensor, variance: Tensor, options: BatchNormOptions): Tensor {
   const { y, ...statistics } = call(trainingOp, { x, mean, variance }, options);
   try {
     asCaller('batchNorm, writing the running statistics', () => {
-      if (identityOf(mean) === identityOf(variance))
-        throw new OpError('ALIASED', 'variance shares storage with mean');
+      checkUnshared({ mean, variance }, { x, weight: options.weight, bias: options.bias });
       overwrite(mean, statistics.mean);
       overwrite(variance, statistics.variance);
     });

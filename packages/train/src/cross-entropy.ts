@@ -70,10 +70,11 @@ function lower({ x, target, weight }: Inputs, settings: Settings): { y: View } {
 
   // The maximum changes no result, and so needs no gradient.
   const shifted: Formula = ['sub', x, ['differentiateAs', ['amax', x], 0]];
-  const surprise = weighted(['sub', ['log', ['sum', ['exp', shifted]]], shifted]);
+  // What the loss would be if each class in turn were the label.
+  const classLoss = weighted(['sub', ['log', ['sum', ['exp', shifted]]], shifted]);
   const lossOf = (terms: Formula): View => {
     if (labelSmoothing === 0) return overClasses(['sum', terms]);
-    const spread: Formula = ['mul', surprise, labelSmoothing / classes];
+    const spread: Formula = ['mul', classLoss, labelSmoothing / classes];
     return overClasses(['sum', ['add', ['mul', terms, 1 - labelSmoothing], spread]]);
   };
 
@@ -81,7 +82,7 @@ function lower({ x, target, weight }: Inputs, settings: Settings): { y: View } {
     expectShape('target', target, x.shape, 'a float target holds probabilities; labels are integers');
     if (ignoreIndex !== undefined)
       refuseOption('ignoreIndex', 'absent with probabilities for a target', ignoreIndex);
-    return { y: reduced(lossOf(['mul', surprise, target]), result, settings.reduction) };
+    return { y: reduced(lossOf(['mul', classLoss, target]), result, settings.reduction) };
   }
 
   expectShape('target', target, shape, `a label for each row of x's ${classes} classes`);
@@ -93,7 +94,7 @@ function lower({ x, target, weight }: Inputs, settings: Settings): { y: View } {
     'select',
     isIgnored,
     0,
-    ['select', isClass, lossOf(['select', isLabel, surprise, 0]), Number.NaN],
+    ['select', isClass, lossOf(['select', isLabel, classLoss, 0]), Number.NaN],
   ];
   const counted = classWeight ? overClasses(['sum', ['select', isLabel, classWeight, 0]]) : 1;
   return { y: reduced(losses, result, settings.reduction, ['select', isIgnored, 0, counted]) };

@@ -34,14 +34,14 @@ export interface StepOptions {
 export interface Optimizer<Tree, State> extends Disposable {
   /** Enqueues the update of every parameter, in place. `gradients` is nested as they are, and may hold more. */
   readonly step: (gradients: Tree, options?: StepOptions) => void;
-  /** All that it remembers between steps. To resume, save these tensors and write them back. */
+  /** All that it remembers between steps. To resume, save these tensors and load them back. Their names are a stored format. */
   readonly state: State;
   /** Frees the state. Idempotent. */
   readonly dispose: () => void;
 }
 
 /** The checked parameters. */
-export interface Group {
+export interface ParameterGroup {
   readonly device: Device;
   /** Wide enough for a number that goes into every parameter's update. */
   readonly dtype: 'float32' | 'float64';
@@ -50,7 +50,7 @@ export interface Group {
 }
 
 /** One optimizer's own part. */
-export interface Rule {
+export interface UpdateRule {
   readonly lr: number;
   readonly state: object;
   /** Starts a step, and gives what updates one parameter. `lr` is a tensor, so that a schedule plans no new kernel. */
@@ -67,7 +67,7 @@ export function writeBack(
   for (const [name, target] of Object.entries(targets)) if (target) overwrite(target, results[name]);
 }
 
-function groupOf(tree: unknown, parameters: ReadonlyMap<string, Tensor>): Group {
+function groupOf(tree: unknown, parameters: ReadonlyMap<string, Tensor>): ParameterGroup {
   const [first] = parameters.values();
   if (!first) refuse('INVALID_ARGUMENT', 'parameters', 'an object or array with some tensors', tree);
   const { device } = first;
@@ -81,7 +81,7 @@ function groupOf(tree: unknown, parameters: ReadonlyMap<string, Tensor>): Group 
       throw new OpError('ALIASED', `${name} shares storage with ${twin}; list it once, and use it twice`);
     paths.set(identityOf(parameter), name);
   }
-  const zeros: Group['zeros'] = () => {
+  const zeros: ParameterGroup['zeros'] = () => {
     const made = mapTree('parameters', tree, ({ shape, dtype }: Tensor) =>
       device.zeros(shape, domainOf(dtype)),
     );
@@ -94,7 +94,7 @@ function groupOf(tree: unknown, parameters: ReadonlyMap<string, Tensor>): Group 
 export function optimizerOf(
   name: string,
   tree: unknown,
-  ruleFor: (group: Group) => Rule,
+  ruleFor: (group: ParameterGroup) => UpdateRule,
 ): Optimizer<never, never> {
   const parameters = asCaller(name, () => tensorsOf('parameters', tree));
   const group = asCaller(name, () => groupOf(tree, parameters));
@@ -107,12 +107,13 @@ export function optimizerOf(
     asCaller(`${name}.step`, () => {
       if (isDisposed) throw new OpError('DISPOSED', 'the optimizer has been disposed');
       refuseRecording(device);
+      for (const [path, tensor] of parameters) expectTensor(`parameters.${path}`, tensor);
       for (const [path, tensor] of state) expectTensor(`state.${path}`, tensor);
       const { lr } = parseOptions({ lr: optional(finite(0), rule.lr) }, options);
       const pairs = matched('gradients', leavesOf('gradients', gradients), parameters);
       device.scope(() => {
         const update = rule.begin(device.tensor([lr], [], dtype));
-        for (const { path, own, other } of pairs) device.scope(() => update(path, own, other));
+        for (const { path, target, source } of pairs) device.scope(() => update(path, target, source));
       });
     });
   const dispose = (): void => {

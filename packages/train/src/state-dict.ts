@@ -31,11 +31,8 @@ export function loadStateDict<Tree extends object & Nested<Tree>, State extends 
         `state.${extra} has no tensor to go into; { strict: false } skips it`,
       );
 
-    const copies = pairs.filter(({ own, other }) => identityOf(own) !== identityOf(other));
-    const written = new Set(copies.map(({ own }) => identityOf(own)));
-    if (copies.some(({ other }) => written.has(identityOf(other))))
-      throw new OpError('ALIASED', 'a tensor of state is also in tree, under another name');
-    for (const { own } of copies) refuseRecording(own.device);
-    for (const { own, other } of copies) overwrite(own, other);
+    const copies = pairs.filter(({ target, source }) => identityOf(target) !== identityOf(source));
+    for (const { target } of copies) refuseRecording(target.device);
+    for (const { target, source } of copies) overwrite(target, source);
   });
 }

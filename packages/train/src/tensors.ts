@@ -4,6 +4,7 @@ import { expectDType, expectShape } from '@visionops/core/operator';
 import {
   expectTensor,
   flattenTree,
+  identityOf,
   isBranch,
   isRecording,
   joinPath,
@@ -29,30 +30,34 @@ export function tensorsOf(name: string, tree: unknown): Map<string, Tensor> {
   return tensors as Map<string, Tensor>;
 }
 
-/** Each of `tensors` with its counterpart in `given`, which has its path, device, dtype and shape. */
+/**
+ * Each of `targets`, which will be written to in turn, with its source: the leaf of `sources` that has its path, device,
+ * dtype and shape. `name` stands for the sources in errors.
+ */
 export function matched(
   name: string,
-  given: ReadonlyMap<string, unknown>,
-  tensors: ReadonlyMap<string, Tensor>,
-): { path: string; own: Tensor; other: Tensor }[] {
-  return Array.from(tensors, ([path, own]) => {
+  sources: ReadonlyMap<string, unknown>,
+  targets: ReadonlyMap<string, Tensor>,
+): { path: string; target: Tensor; source: Tensor }[] {
+  const written = new Map(Array.from(targets, ([path, target]) => [identityOf(target), path]));
+  return Array.from(targets, ([path, target]) => {
     const label = joinPath(name, path);
-    const other = given.get(path);
-    if (other === undefined) {
-      const nearest = nearestName(
-        path,
-        [...given.keys()].filter((spare) => !tensors.has(spare)),
-      );
+    const source = sources.get(path);
+    if (source === undefined) {
+      const spare = [...sources.keys()].filter((other) => !targets.has(other));
+      const nearest = nearestName(path, spare);
       throw new OpError(
         'INVALID_ARGUMENT',
         `${label} is missing${nearest ? `, but there is ${nearest}` : ''}`,
       );
     }
-    expectTensor(path, own);
-    expectTensor(label, other, own.device);
-    expectDType(label, other, [own.dtype]);
-    expectShape(label, other, own.shape);
-    return { path, own, other };
+    expectTensor(label, source, target.device);
+    expectDType(label, source, [target.dtype]);
+    expectShape(label, source, target.shape);
+    const twin = written.get(identityOf(source));
+    if (twin !== undefined && identityOf(source) !== identityOf(target))
+      throw new OpError('ALIASED', `${label} shares storage with ${twin}, which this call writes to`);
+    return { path, target, source };
   });
 }
 

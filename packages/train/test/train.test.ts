@@ -81,6 +81,7 @@ test('bad arguments are named, and leave no tensor behind', () => {
     [() => mseLoss(w, view), 'SHAPE_MISMATCH', 'a loss does not broadcast'],
     [() => l1Loss(w, whole as never), 'DTYPE_MISMATCH', 'l1Loss: target must be float32'],
     [() => mseLoss(w, w, { reduction: 'avg' as never }), 'INVALID_OPTION', "reduction must be 'mean' or"],
+    [() => crossEntropy(logits, [0, 7] as never), 'INVALID_ARGUMENT', 'target must be a tensor'],
     [() => crossEntropy(logits, rows), 'SHAPE_MISMATCH', 'target must be [2]'],
     [() => crossEntropy(logits, floats), 'SHAPE_MISMATCH', 'labels are integers'],
     [() => crossEntropy(logits, whole, { weight: w }), 'SHAPE_MISMATCH', 'weight must be [3]'],
@@ -102,6 +103,7 @@ test('a refused step changes neither the parameters nor the state', async () => 
     [() => step({ a: one, b: labels(2) as never }), 'DTYPE_MISMATCH', 'gradients.b must be float32'],
     [() => step({ a: one, b: foreign }), 'DEVICE_MISMATCH', 'gradients.b is on another device'],
     [() => step({ a: one, b: disposed }), 'DISPOSED', 'gradients.b has been disposed'],
+    [() => step({ a: b, b: a }), 'ALIASED', 'gradients.a shares storage with b'],
     [() => step({ a: one, b: one }, { lr: Number.NaN }), 'INVALID_OPTION', 'lr must be a finite number'],
     [() => vjp(({ a }) => step({ a, b }) as never, { a }), 'INVALID_ARGUMENT', 'inside the fn of vjp'],
   ] as const)
@@ -128,7 +130,7 @@ test('loadStateDict writes all or nothing, and without strict what both have', a
       'state.layers.1 must be [2]',
     ],
     [{ 'module.layers.0': nines }, { strict: false }, 'INVALID_ARGUMENT', 'but there is module.layers.0'],
-    [{ layers: [second, first] }, {}, 'ALIASED', 'is also in tree'],
+    [{ layers: [second, first] }, {}, 'ALIASED', 'state.layers.0 shares storage with layers.1'],
   ] as const)
     expectRefusal(() => loadStateDict(tree, state as never, options), code, words);
   loadStateDict(tree, stateDict(tree));
@@ -156,6 +158,12 @@ test("batchNorm's refusals leave the running statistics as they were", async () 
       'more than one value for each channel',
     ],
     [() => batchNorm(x, mean, mean, { training }), 'ALIASED', 'variance shares storage with mean'],
+    [
+      () => batchNorm(x, mean, variance, { training, bias: mean }),
+      'ALIASED',
+      'mean shares storage with bias',
+    ],
+    [() => batchNorm(x, mean, variance, { training, weight: variance }), 'ALIASED', 'storage with weight'],
     [() => batchNorm(x, mean, variance, { training, momentum: 2 }), 'INVALID_OPTION', 'momentum must be'],
     [() => batchNorm(x, mean, variance, { momentum: 2 }), 'INVALID_OPTION', 'batchNorm: momentum must be'],
     [() => batchNorm(x, mean, variance, { training: 'no' as never }), 'INVALID_OPTION', 'true or false'],
