@@ -5,6 +5,7 @@ import {
   expectDType,
   expectShape,
   FLOAT_DTYPES,
+  formatShape,
   refuseOption,
   type TensorSpec,
 } from '@visionops/core/operator';
@@ -95,8 +96,11 @@ function parseSeeds(graph: Graph, given: unknown): Seed[] {
     const result = results.get(path);
     if (!result) throw new OpError('INVALID_ARGUMENT', `${name} is no result of fn, which has ${names}`);
     expectDType(`the result for ${name}`, result, FLOAT_DTYPES);
-    if (typeof dy === 'number' && elementCount(result.shape) === 1) return { name, result, dy };
-    expectLike(graph, name, dy, result);
+    if (typeof dy !== 'number') expectLike(graph, name, dy, result);
+    else if (elementCount(result.shape) !== 1) {
+      const expected = `a tensor of ${formatShape(result.shape)}, since a number does only for a result of one element`;
+      refuse('INVALID_ARGUMENT', name, expected, dy);
+    }
     return { name, result, dy };
   });
 }
@@ -115,7 +119,9 @@ function parseWanted(graph: Graph, want: unknown): Pick<Plan, 'wanted' | 'paths'
       return refuseOption(label, "an object such as { x: 'new' }", request);
     const asked = Object.entries(request).filter(([, member]) => member !== undefined);
     const members = asked.map(([key, member]): [string, Paths] => {
-      if (Object.hasOwn(paths, key)) return [key, some(paths[key], member, `${label}.${key}`)];
+      // An array's length is its own too.
+      if (Object.prototype.propertyIsEnumerable.call(paths, key))
+        return [key, some(paths[key], member, `${label}.${key}`)];
       const known = Object.keys(paths).join(', ');
       throw new OpError('INVALID_OPTION', `${label}.${key} is no input of fn, which has ${known}`);
     });

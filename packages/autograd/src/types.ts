@@ -14,12 +14,11 @@ export type Results<Value> = {
     : Tensor | (object & Results<Value[Name]>);
 };
 
-/** A gradient for some of the results. */
-export type Seeds<Value> = {
-  readonly [Name in keyof Value]?:
-    | (Value[Name] extends Tensor ? Value[Name] | number : Seeds<Value[Name]>)
-    | undefined;
-};
+/** A gradient for a result, or for some of several. Testing for `Tensor` itself would be deferred on a generic dtype. */
+type Dy<Value> =
+  Value extends Pick<Tensor, 'device'>
+    ? Value | number
+    : { readonly [Name in keyof Value]?: Dy<Value[Name]> | undefined };
 
 type Want<Inputs> = {
   readonly [Name in keyof Inputs]?:
@@ -43,24 +42,20 @@ type Gradients<Inputs, W> = {
  * Takes `dy`, a gradient shaped like the value, back to the inputs. For a result of one element, such as a loss, a
  * number will do. It runs once, and frees the tape.
  */
-export interface Pull<Inputs extends Tensors<Inputs>, D extends FloatDType, Dy = Tensor<D> | number> {
+export interface Pull<Inputs extends Tensors<Inputs>, D extends FloatDType, Value = Tensor<D>> {
   /** A new tensor with the gradient of each input. */
-  (dy: Dy, want?: undefined): { -readonly [Name in keyof Inputs]: Inputs[Name] };
+  (dy: Dy<Value>, want?: undefined): { -readonly [Name in keyof Inputs]: Inputs[Name] };
   /** The gradients that `want` asks for, as in the backward functions. The others are not computed. */
-  <const W extends Want<Inputs>>(dy: Dy, want: Only<W, keyof Inputs & string>): Gradients<Inputs, W>;
+  <const W extends Want<Inputs>>(dy: Dy<Value>, want: Only<W, keyof Inputs & string>): Gradients<Inputs, W>;
 }
 
 /** A function's value, and the tape that leads back from it. Its members may be destructured. */
-export interface Vjp<
-  Inputs extends Tensors<Inputs>,
-  D extends FloatDType,
-  Value = Tensor<D>,
-  Dy = Tensor<D> | number,
-> extends Disposable {
+export interface Vjp<Inputs extends Tensors<Inputs>, D extends FloatDType, Value = Tensor<D>>
+  extends Disposable {
   /** What the function returned. It is yours to dispose, whatever becomes of the tape. */
   readonly value: Value;
   /** Computes the gradients. */
-  readonly pull: Pull<Inputs, D, Dy>;
+  readonly pull: Pull<Inputs, D, Value>;
   /** Frees the tape without computing them. Idempotent, and not needed after `pull`. */
   readonly dispose: () => void;
 }

@@ -14,7 +14,7 @@ import { type Graph, type Paths, release, savedBy } from './graph.js';
 import { planPull } from './plan.js';
 import { sweep } from './sweep.js';
 import { Tape } from './tape.js';
-import type { Results, Seeds, Tensors, Vjp } from './types.js';
+import type { Results, Tensors, Vjp } from './types.js';
 
 const DISPOSE: typeof Symbol.dispose = (Symbol.dispose ?? Symbol.for('Symbol.dispose')) as never;
 
@@ -31,7 +31,7 @@ export function vjp<Inputs extends Tensors<Inputs>, D extends FloatDType>(
 export function vjp<Inputs extends Tensors<Inputs>, Value extends object & Results<Value>>(
   fn: (inputs: NoInfer<Inputs>) => Value,
   inputs: Inputs,
-): Vjp<Inputs, FloatDType, Value, Seeds<Value>>;
+): Vjp<Inputs, FloatDType, Value>;
 export function vjp(fn: (inputs: never) => unknown, inputs: object): unknown {
   const device = asCaller('vjp', () => checkArguments(fn, inputs));
   const { value, graph } = record(device, fn, inputs);

@@ -246,6 +246,6 @@ describe('nested inputs and several results', () => {
   test('a number is a gradient only for a result of one element', () => {
     using tape = vjp(({ x }) => x, { x: row(1, 2) });
     own(tape.value);
-    expectRefusal(() => tape.pull(1), 'INVALID_ARGUMENT', 'dy must be a tensor');
+    expectRefusal(() => tape.pull(1), 'INVALID_ARGUMENT', 'only for a result of one element');
   });
 });

@@ -150,6 +150,14 @@ test('a refused pull changes no target, and can be tried again', async () => {
   expect(await take(pull(dy, { x: { add: sum } }))).toEqual({ x: [103] });
 });
 
+test("an array's length is no input", () => {
+  const x = row(1);
+  using tape = vjp(({ list }) => list[0], { list: [x] });
+  const want = { list: { length: 'new' } } as never;
+  expectRefusal(() => tape.pull(1, want), 'INVALID_OPTION', 'want.list.length is no input');
+  tape.value.dispose();
+});
+
 test('a tape on a closed device refuses pull, and can still be disposed', async () => {
   const other = await createDevice();
   const x = other.zeros([1, 1, 1, 1]);

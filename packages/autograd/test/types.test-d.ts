@@ -1,6 +1,6 @@
-import { vjp } from '@visionops/autograd';
+import { type Pull, type Vjp, vjp } from '@visionops/autograd';
 import { conv2d } from '@visionops/conv2d';
-import type { Tensor } from '@visionops/core';
+import type { FloatDType, Tensor } from '@visionops/core';
 import { roiAlign } from '@visionops/roi-pooling';
 import { expectTypeOf, test } from 'vitest';
 
@@ -48,6 +48,7 @@ test('inputs, results, dy and want may all nest', () => {
     ({ stem, heads }) => ({ x: stem.x, heads: heads.map(({ weight }) => weight), whole }),
     parameters,
   );
+  expectTypeOf(tape).toEqualTypeOf<Vjp<typeof parameters, FloatDType, typeof tape.value>>();
   expectTypeOf(tape.value.heads).toEqualTypeOf<Floats[]>();
   expectTypeOf(tape.pull({ heads: [1, inputs.rois] }).heads[0].weight).toEqualTypeOf<Floats>();
   expectTypeOf(tape.pull({ x: 1 }, { stem: { rois: 'new' } })).toEqualTypeOf<{ stem: { rois: Floats } }>();
@@ -61,6 +62,12 @@ test('inputs, results, dy and want may all nest', () => {
   // @ts-expect-error a lone result is a float
   vjp(() => whole, inputs);
 });
+
+export function genericDTypesCompile<D extends FloatDType>(x: Tensor<D>): Tensor<D> {
+  const tape: Vjp<{ x: Tensor<D> }, D> = vjp(({ x }) => x, { x });
+  const pull: Pull<{ x: Tensor<D> }, D> = tape.pull;
+  return pull(tape.value).x;
+}
 
 export function genericCallersCompile<Weights extends Record<keyof Weights, Tensor<'float32'>>>(
   weights: Weights,

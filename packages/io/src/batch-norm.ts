@@ -2,6 +2,7 @@ import type { DType, Tensor } from '@visionops/core';
 import { convolutionOptions, type WeightLayout } from '@visionops/core/convolution';
 import {
   type AnyCase,
+  elementCount,
   expectDType,
   expectRank,
   expectShape,
@@ -13,7 +14,7 @@ import {
   refuseShape,
 } from '@visionops/core/operator';
 import { asAsyncCaller, checkTensor, classOf, refuseArgument } from './arguments.js';
-import { arrayOf, elementCount, valuesOf, withMemory } from './elements.js';
+import { arrayOf, valuesOf, withMemory } from './elements.js';
 
 /** A BatchNorm at inference: `(y - mean) / sqrt(variance + epsilon) * gamma + beta`. Each is `[outChannels]`. */
 export interface BatchNorm {

@@ -10,6 +10,7 @@ import {
   toFloat16,
 } from '@visionops/core';
 import {
+  elementCount,
   FLOAT_DTYPES,
   flag,
   type OptionSchema,
@@ -75,11 +76,6 @@ export function arrayNameOf(type: ElementType): string {
 
 export function bytesPerElement(type: ElementType): number {
   return ELEMENTS[type].array.BYTES_PER_ELEMENT;
-}
-
-export function elementCount(shape: Shape): number {
-  // The other sizes may multiply to infinity.
-  return shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1);
 }
 
 export function byteLength(type: ElementType, shape: Shape): number {

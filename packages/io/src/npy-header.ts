@@ -57,7 +57,8 @@ export interface Contents {
 }
 
 function refuseDType(what: string): never {
-  throw new OpError('DTYPE_MISMATCH', `unsupported dtype: ${what}; save plain numbers, such as float32`);
+  const remedy = "save plain numbers, such as float32, or leave it out of a .npz with the option 'only'";
+  throw new OpError('DTYPE_MISMATCH', `unsupported dtype: ${what}; ${remedy}`);
 }
 
 function startsWithMagic(bytes: Uint8Array): boolean {

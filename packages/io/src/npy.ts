@@ -1,11 +1,10 @@
 import type { Device, DType, Tensor } from '@visionops/core';
-import { asCaller, checkSize, parseOptions } from '@visionops/core/operator';
+import { asCaller, checkSize, elementCount, parseOptions } from '@visionops/core/operator';
 import { asAsyncCaller, checkDevice } from './arguments.js';
 import {
   byteLength,
   bytesPerElement,
   download,
-  elementCount,
   type LoadOptions,
   type LoadSettings,
   loadSchema,

@@ -4,9 +4,11 @@ import { quote } from './arguments.js';
 import { withMemory } from './elements.js';
 import { littleEndian, refuseFile } from './file.js';
 
-/** Places in the records of the zip format, from PKWARE's APPNOTE.TXT, 4.3.7, 4.3.12 and 4.3.16. */
+/** Places in the records of the zip format, from PKWARE's APPNOTE.TXT, 4.3.7, 4.3.12 and 4.3.14 to 4.3.16. */
 const LOCAL_HEADER = { length: 30 };
 const DIRECTORY_END = { signature: 0x06054b50, offset: 16, length: 22 };
+const ZIP64_LOCATOR = { signature: 0x07064b50, offset: 8, length: 20 };
+const ZIP64_DIRECTORY_END = { offset: 48 };
 const DIRECTORY_ENTRY = { signature: 0x02014b50, crc: 16, lengths: [28, 30, 32], offset: 42, length: 46 };
 /** An offset that is in a ZIP64 field instead. */
 const ELSEWHERE = 0xffff_ffff;
@@ -37,7 +39,11 @@ function checksumsOf(file: Uint8Array, paths: readonly string[]): Map<string, nu
   const field = (start: number, bytes: number): number => littleEndian(file.subarray(start, start + bytes));
   let end = file.length - DIRECTORY_END.length;
   while (end > 0 && field(end, 4) !== DIRECTORY_END.signature) end--;
-  let entry = field(end + DIRECTORY_END.offset, 4);
+  const locator = end - ZIP64_LOCATOR.length;
+  let entry =
+    field(locator, 4) === ZIP64_LOCATOR.signature
+      ? field(field(locator + ZIP64_LOCATOR.offset, 8) + ZIP64_DIRECTORY_END.offset, 8)
+      : field(end + DIRECTORY_END.offset, 4);
   const checksums = new Map<string, number>();
   for (const path of paths) {
     if (checksums.has(path)) refuseFile(`the archive has a duplicate name, ${quote(path)}`);

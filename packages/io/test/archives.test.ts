@@ -28,7 +28,7 @@ describe('loadNpz', () => {
   };
   const vector = fixture('npy/vector.npy');
 
-  test.each(['stored', 'deflated'])('reads what NumPy has %s', async (kind) => {
+  test.each(['stored', 'deflated', 'zip64'])('reads what NumPy saves: %s', async (kind) => {
     expect(await all(loadNpz(device, fixture(`npz/${kind}.npz`)))).toEqual(ARRAYS);
   });
 
@@ -66,7 +66,7 @@ describe('loadNpz', () => {
 
   const twice = Buffer.from(zipSync({ 'a.npy': vector, 'b.npy': vector }, { level: 0 })).toString('latin1');
   test.each<[RegExp, Uint8Array, object?]>([
-    [/^DTYPE_MISMATCH loadNpz: array 'config': .*an object array/, fixture('npz/with-object.npz')],
+    [/^DTYPE_MISMATCH loadNpz: array 'config': .*an object array.*'only'/, fixture('npz/with-object.npz')],
     [/no tensor 'wieght'; did you mean 'weight'/, fixture('npz/stored.npz'), { only: ['wieght'] }],
     [/not a .npz file: it is a PyTorch checkpoint/, fixture('other/checkpoint.pt')],
     [/not a .npz file: it is a .npy file; use loadNpy/, vector],

@@ -80,6 +80,7 @@ test.each<[RegExp, unknown, object?]>([
     { ...row(1), data: new Float32Array(4) },
   ],
   [/^INVALID_ARGUMENT .*data must be/, null],
+  [/^INVALID_ARGUMENT .*decode a PNG or JPEG file first/, Buffer.from('PNG')],
   [/^INVALID_ARGUMENT .*width must be a positive integer, got 0.5/, row(0.5, 1)],
   [/^INVALID_OPTION .*std must be a positive number/, row(1, 1), { std: [1, 0, 1] }],
   [/^INVALID_OPTION .*mean must be a finite number/, row(1, 1), { mean: NaN }],
@@ -97,7 +98,8 @@ test.each<[RegExp, unknown, object?]>([
   [/^INVALID_OPTION .*crop must be \{ left, top, width, height \}/, row(1, 1), { crop: [0, 0, 1, 1] }],
   [/^INVALID_OPTION .*size must be an integer from 1/, row(1, 1), { size: [0, 4] }],
   [/^INVALID_OPTION .*size must be given with fit/, row(1, 1), { fit: 'cover' }],
-  [/^INVALID_OPTION .*fit.shorterSide must be/, row(1, 1), { size: 2, fit: { shorter: 2 } }],
+  [/^INVALID_OPTION .*fit.shorterSide must be/, row(1, 1), { size: 2, fit: {} }],
+  [/^INVALID_OPTION .*or \{ shorterSide \}/, row(1, 1), { size: 2, fit: { shorterSide: 2, maxSize: 3 } }],
   [/^INVALID_OPTION .*background must be an integer from 0 to 255/, row(1, 1), { background: 0.5 }],
   [
     /^INVALID_OPTION .*antialias must be true with mode 'bicubic'/,
@@ -137,8 +139,8 @@ test('the mapping of a letterbox takes boxes back to the picture, and clips them
   );
   expect(numbers).toEqual({
     content: { left: 0, top: 140, width: 640, height: 360 },
-    scale: [3, 3],
-    offset: [0, -420],
+    scale: { x: 3, y: 3 },
+    offset: { x: 0, y: -420 },
   });
   expect(toImage(Float32Array.of(10, 150, 320, 320, -5, 0, 700, 639))).toEqual([
     30, 30, 960, 540, 0, 0, 1920, 1080,
@@ -178,5 +180,5 @@ test.each<PixelOptions>([
   const { toImage, scale, offset } = pixelMapping(image, options);
   const expected = [34, 21].map((place) => expect.closeTo(place, 1));
   expect(toImage(spot)).toEqual(expected);
-  expect(spot.map((place, axis) => place * scale[axis] + offset[axis])).toEqual(expected);
+  expect([spot[0] * scale.x + offset.x, spot[1] * scale.y + offset.y]).toEqual(expected);
 });

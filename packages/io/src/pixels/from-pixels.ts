@@ -4,19 +4,19 @@ import { checkDevice } from '../arguments.js';
 import type { BrowserImage } from './browser.js';
 import { type PixelFormat, turnsGrey } from './formats.js';
 import { unpackOnHost } from './host.js';
-import { runJoin, runUnpack } from './lower.js';
+import { constantsOn, runJoin, runUnpack, tableOn } from './lower.js';
 import {
+  type ChannelConstants,
+  constantsOf,
   type FromPixelsOptions,
   type FromPixelsSettings,
   fromPixelsSchema,
-  type Levels,
-  levelsOf,
 } from './options.js';
 import { isResampled, placementOf } from './placement.js';
 import { type Filter, filterOf } from './resize.js';
 import { type Bitmap, checkSource, isBitmap, type Pixels, runsOf, type Source, upload } from './sources.js';
+import { firstThatRuns, type Strategy } from './strategies.js';
 import { valueTable } from './tables.js';
-import { firstThatRuns, levelsOn, tableOn, type Way } from './ways.js';
 
 interface Settings extends FromPixelsSettings {
   readonly channels: PixelFormat;
@@ -40,12 +40,12 @@ function checkBatch(sources: readonly Source[], settings: Settings): void {
   checkSize('the tensor', shapeOf(image(size, settings.layout)));
 }
 
-/** The ways to convert the images, the best first. */
-function waysFor(sources: readonly Source[], settings: Settings): Way[] {
+/** The strategies that can convert the images, the best first. */
+function strategiesFor(sources: readonly Source[], settings: Settings): Strategy[] {
   const { channels, dtype } = settings;
   if (sources.some((source) => isResampled(placementOf(source, settings))))
     return dtype === 'float64' ? ['widened'] : ['float32', 'widened'];
-  const exact: Way[] = sources.some(({ format }) => turnsGrey(format, channels))
+  const exact: Strategy[] = sources.some(({ format }) => turnsGrey(format, channels))
     ? ['float64']
     : ['table', 'float64'];
   return [...exact, sources.every(isBitmap) ? 'host' : 'float32'];
@@ -55,18 +55,18 @@ function unpackRun(
   device: Device,
   run: readonly Source[],
   settings: Settings,
-  levels: Levels,
-  way: Way,
+  constants: ChannelConstants,
+  strategy: Strategy,
 ): Tensor {
   const { layout, channels, dtype, filter } = settings;
   const [{ format }] = run;
   const { x, placement } = upload(device, run, placementOf(run[0], settings), filter);
   const inputs = {
     x,
-    levels: levelsOn(device, levels, way === 'float64' || dtype === 'float64'),
-    ...(way === 'table' && { table: tableOn(device, valueTable(levels), dtype) }),
+    constants: constantsOn(device, constants, strategy === 'float64' || dtype === 'float64'),
+    ...(strategy === 'table' && { table: tableOn(device, valueTable(constants), dtype) }),
   };
-  const how = { isPillow: settings.like === 'pillow', widens: way === 'widened' };
+  const how = { isPillow: settings.like === 'pillow', widens: strategy === 'widened' };
   return runUnpack(device, inputs, { layout, channels, format, placement, filter, dtype, ...how });
 }
 
@@ -83,15 +83,15 @@ export function fromPixels<D extends FloatDType = 'float32'>(
     checkDevice(device);
     const { channels = 'RGB', dtype = 'float32', ...others } = parseOptions(fromPixelsSchema, options);
     const settings = { ...others, channels, dtype, filter: filterOf(others, others.like === 'pillow') };
-    const levels = levelsOf(settings, channels);
+    const constants = constantsOf(settings, channels);
     const sources = [images].flat().map((each) => checkSource(each, settings.format));
     checkBatch(sources, settings);
 
-    return firstThatRuns(device, `fromPixels ${dtype}`, waysFor(sources, settings), (way) => {
-      if (way === 'host') return unpackOnHost(device, sources as Bitmap[], settings, levels);
+    return firstThatRuns(device, `fromPixels ${dtype}`, strategiesFor(sources, settings), (strategy) => {
+      if (strategy === 'host') return unpackOnHost(device, sources as Bitmap[], settings, constants);
       return device.scope(() => {
         const parts = runsOf(sources).map((run) =>
-          device.scope(() => unpackRun(device, run, settings, levels, way)),
+          device.scope(() => unpackRun(device, run, settings, constants, strategy)),
         );
         return parts.length === 1 ? parts[0] : runJoin(device, { parts }, undefined);
       });

@@ -1,10 +1,10 @@
 /** The conversions in plain loops, for the reference backend and for one that has no primitives. They do not resize. */
 import type { Device, FloatDType, Tensor } from '@visionops/core';
-import { type Image, image, planeStart, shapeOf } from '@visionops/core/operator';
-import { arrayOf, elementCount, valuesOf, withMemory } from '../elements.js';
+import { elementCount, type Image, image, planeStart, shapeOf } from '@visionops/core/operator';
+import { arrayOf, valuesOf, withMemory } from '../elements.js';
 import { LUMA, OPAQUE, type PixelFormat, sourceOf } from './formats.js';
 import type { Conversion } from './lower.js';
-import type { Levels, PixelSettings } from './options.js';
+import type { ChannelConstants, PixelSettings } from './options.js';
 import { type Placement, placementOf } from './placement.js';
 import type { Bitmap } from './sources.js';
 
@@ -97,7 +97,7 @@ export function unpackOnHost(
   device: Device,
   bitmaps: readonly Bitmap[],
   settings: PixelSettings & { readonly channels: PixelFormat; readonly dtype: FloatDType },
-  { mean, std }: Levels,
+  { mean, std }: ChannelConstants,
 ): Tensor {
   const { channels, dtype, layout } = settings;
   const { rows, columns } = placementOf(bitmaps[0], settings);
@@ -125,7 +125,7 @@ export async function packOnHost(
   tensor: Tensor<FloatDType>,
   x: Image,
   { channels, format, placement }: Conversion,
-  { mean, std }: Levels,
+  { mean, std }: ChannelConstants,
 ): Promise<Uint8ClampedArray<ArrayBuffer>[]> {
   const values = valuesOf(tensor.dtype, await tensor.read());
   return Array.from({ length: x.batch }, (_, n) => {

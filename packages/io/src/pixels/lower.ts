@@ -17,7 +17,9 @@ import {
   windowOfBytes,
 } from '@visionops/core/primitives';
 import { flattenLists, runCall } from '@visionops/core/recording';
+import { arrayOf } from '../elements.js';
 import { LUMA, OPAQUE, type PixelFormat, sourceOf, turnsGrey } from './formats.js';
+import type { ChannelConstants } from './options.js';
 import type { Placement } from './placement.js';
 import { type Filter, padded, resized, resizedLikePillow, sumIn } from './resize.js';
 import { LEVELS } from './tables.js';
@@ -41,9 +43,23 @@ export interface Unpacking extends Conversion {
 export interface Inputs {
   readonly x: View;
   /** Rows of `mean`, `std` and `background`, in the dtype to compute in. */
-  readonly levels: View;
+  readonly constants: View;
   /** One of tables.ts, for exact results without float64. */
   readonly table?: View;
+}
+
+/** The tensor for the input `constants`. */
+export function constantsOn(
+  device: Device,
+  { mean, std, background }: ChannelConstants,
+  isFloat64: boolean,
+): Tensor {
+  return device.tensor([...mean, ...std, ...background], [3, mean.length], isFloat64 ? 'float64' : 'float32');
+}
+
+/** That for `table`. */
+export function tableOn(device: Device, values: Float64Array, dtype: FloatDType): Tensor {
+  return device.tensor(arrayOf(dtype, values), [values.length], dtype);
 }
 
 type Runner<Views, Settings> = (device: Device, tensors: Each<Views, Tensor>, settings: Settings) => Tensor;
@@ -55,11 +71,11 @@ function inLayout(x: View, from: Layout, to: Layout): View {
   );
 }
 
-/** Each row of `levels`, as an image of one pixel. */
-function rowsOf(levels: View, layout: Layout): View[] {
-  const [rows, channels] = levels.shape;
+/** Each row of `constants`, as an image of one pixel. */
+function rowsOf(constants: View, layout: Layout): View[] {
+  const [rows, channels] = constants.shape;
   return Array.from({ length: rows }, (_, row) =>
-    inLayout(reshape(narrow(levels, 0, row, 1), [1, 1, 1, channels]), 'NHWC', layout),
+    inLayout(reshape(narrow(constants, 0, row, 1), [1, 1, 1, channels]), 'NHWC', layout),
   );
 }
 
@@ -98,12 +114,12 @@ function lookUp(table: View, level: Formula, axis: number): View {
 }
 
 /** From NHWC bytes to a tensor. */
-function unpack({ x, levels, table }: Inputs, settings: Unpacking): View {
+function unpack({ x, constants, table }: Inputs, settings: Unpacking): View {
   const { channels, format, placement, filter, dtype } = settings;
   // Picking channels out of NHWC would leave the kernels rows of three elements.
   const layout = channels === format ? settings.layout : 'NCHW';
-  const domain = levels.dtype as 'float32' | 'float64';
-  const [mean, std, background] = rowsOf(levels, layout);
+  const domain = constants.dtype as 'float32' | 'float64';
+  const [mean, std, background] = rowsOf(constants, layout);
   const axis = layout.indexOf('C');
 
   // A channel that is not wanted is resized too, so that the kernel reads whole rows.
@@ -125,10 +141,10 @@ function unpack({ x, levels, table }: Inputs, settings: Unpacking): View {
 }
 
 /** From a tensor to NHWC bytes. */
-function pack({ x, levels, table }: Inputs, settings: Conversion): View {
+function pack({ x, constants, table }: Inputs, settings: Conversion): View {
   const { layout, channels, format, placement, filter } = settings;
-  const domain = levels.dtype as 'float32' | 'float64';
-  const [mean, std, background] = rowsOf(levels, layout);
+  const domain = constants.dtype as 'float32' | 'float64';
+  const [mean, std, background] = rowsOf(constants, layout);
 
   const image = resized(x, layout, placement, filter, sumIn(x.dtype === 'float64' ? x.dtype : 'float32'));
   const level: Formula = ['mul', ['add', ['mul', image, std], mean], 255];

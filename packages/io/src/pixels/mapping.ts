@@ -10,9 +10,9 @@ import { sizeOf } from './sources.js';
 export interface PixelMapping {
   /** The part of the tensor that shows the image: all but the padding. */
   readonly content: ImageRegion;
-  /** `x` in the tensor is `x * scale[0] + offset[0]` in the image, and `y` likewise with the second numbers. */
-  readonly scale: readonly [x: number, y: number];
-  readonly offset: readonly [x: number, y: number];
+  /** `x` in the tensor is `x * scale.x + offset.x` in the image, and `y` likewise. */
+  readonly scale: { readonly x: number; readonly y: number };
+  readonly offset: { readonly x: number; readonly y: number };
   /**
    * Takes x and y in turn, as in boxes of `x1, y1, x2, y2` or in keypoints, from the tensor to the image. A point
    * outside the image, or its crop, moves to the edge.
@@ -37,8 +37,8 @@ export function pixelMapping(image: Size | BrowserImage, options?: FromPixelsOpt
   const { rows, columns } = asCaller('pixelMapping', () =>
     placementOf(sizeOf(image), parseOptions(fromPixelsSchema, options)),
   );
-  const both = <T>(of: (span: Span) => T): [x: T, y: T] => [of(columns), of(rows)];
-  const [across, down] = both(shownOf);
+  const both = <T>(of: (span: Span) => T): { x: T; y: T } => ({ x: of(columns), y: of(rows) });
+  const { x: across, y: down } = both(shownOf);
   const [width, height] = [across.end - across.first, down.end - down.first];
   return {
     content: { left: across.first, top: down.first, width, height },

@@ -101,10 +101,13 @@ const parseRegion: Parser<ImageRegion> = (value, name) => {
   return { left: side('left', 0), top: side('top', 0), width: side('width', 1), height: side('height', 1) };
 };
 
-const parseFit: Parser<PixelSettings['fit']> = (value, name) =>
-  classOf(value) === 'Object'
-    ? { shorterSide: integer(1)(Object(value).shorterSide, `${name}.shorterSide`) }
-    : oneOf('stretch', 'letterbox', 'cover')(value, name);
+const parseFit: Parser<PixelSettings['fit']> = (value, name) => {
+  if (typeof value === 'string') return oneOf('stretch', 'letterbox', 'cover')(value, name);
+  const { shorterSide, ...others } = Object(value);
+  if (classOf(value) !== 'Object' || Object.keys(others).length > 0)
+    refuseOption(name, "'stretch', 'letterbox', 'cover' or { shorterSide }", value);
+  return { shorterSide: integer(1)(shorterSide, `${name}.shorterSide`) };
+};
 
 const formatOption = optional(oneOf<PixelFormat>('L', 'LA', 'RGB', 'RGBA', 'BGR', 'BGRA'));
 const anyNumbers = numbers('a finite number', () => true);
@@ -133,10 +136,10 @@ export const fromPixelsSchema: OptionSchema<FromPixelsSettings> = {
 };
 
 /** The options that have a value for each of the tensor's channels. */
-export type Levels = Readonly<Record<'mean' | 'std' | 'background', readonly number[]>>;
+export type ChannelConstants = Readonly<Record<'mean' | 'std' | 'background', readonly number[]>>;
 
-export function levelsOf(settings: PixelSettings, channels: PixelFormat): Levels {
-  const perChannel = (name: keyof Levels): readonly number[] => {
+export function constantsOf(settings: PixelSettings, channels: PixelFormat): ChannelConstants {
+  const perChannel = (name: keyof ChannelConstants): readonly number[] => {
     const value = settings[name];
     if (typeof value === 'number') return Array.from(channels, () => value);
     return value.length === channels.length

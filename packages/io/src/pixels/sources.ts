@@ -43,6 +43,8 @@ export function checkSource(image: Pixels | BrowserImage, stated: PixelFormat | 
     if (stated && stated !== 'RGBA') refuseOption('format', "'RGBA' for a browser's image", stated);
     return { ...sizeOf(image), format: 'RGBA', image };
   }
+  if (ArrayBuffer.isView(image))
+    refuseArgument('an image', '{ data, width, height }; decode a PNG or JPEG file first', image);
   const data = image?.data;
   if (!/^Uint8(Clamped)?Array$/.test(classOf(data)))
     refuseArgument("an image's data", 'a Uint8Array or Uint8ClampedArray, as in an ImageData', data);

@@ -1,5 +1,5 @@
 /** The conversions are defined in float64. These tables give the same results on a backend that has none. */
-import type { Levels } from './options.js';
+import type { ChannelConstants } from './options.js';
 
 /** A table has this many entries for each channel in turn. */
 export const LEVELS = 256;
@@ -7,7 +7,7 @@ export const LEVELS = 256;
 const FLOAT32_INFINITY = 0x7f80_0000;
 
 function tableOf(
-  { mean, std }: Levels,
+  { mean, std }: ChannelConstants,
   entry: (level: number, mean: number, std: number) => number,
 ): Float64Array {
   return new Float64Array(mean.length * LEVELS).map((_, i) => {
@@ -17,12 +17,12 @@ function tableOf(
 }
 
 /** Each byte's value. */
-export function valueTable(levels: Levels): Float64Array {
-  return tableOf(levels, (level, mean, std) => (level / 255 - mean) / std);
+export function valueTable(constants: ChannelConstants): Float64Array {
+  return tableOf(constants, (level, mean, std) => (level / 255 - mean) / std);
 }
 
 /** For each byte, the least float32 that gives a greater one. */
-export function thresholdTable(levels: Levels): Float64Array {
+export function thresholdTable(constants: ChannelConstants): Float64Array {
   const float = new Float32Array(1);
   const bits = new Int32Array(float.buffer);
   const byte = new Uint8ClampedArray(1);
@@ -31,7 +31,7 @@ export function thresholdTable(levels: Levels): Float64Array {
     bits[0] = Math.abs(rank);
     return Math.sign(rank) * float[0];
   };
-  return tableOf(levels, (level, mean, std) => {
+  return tableOf(constants, (level, mean, std) => {
     let [below, above] = [-FLOAT32_INFINITY, FLOAT32_INFINITY];
     while (above - below > 1) {
       const middle = Math.floor((below + above) / 2);

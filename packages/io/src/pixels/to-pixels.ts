@@ -12,13 +12,13 @@ import { asAsyncCaller, checkTensor } from '../arguments.js';
 import { withMemory } from '../elements.js';
 import { FORMAT_BY_COUNT, type PixelFormat, turnsGrey } from './formats.js';
 import { packOnHost } from './host.js';
-import { type Conversion, runPack } from './lower.js';
-import { type Levels, levelsOf, type PixelOptions, pixelSchema } from './options.js';
+import { type Conversion, constantsOn, runPack, tableOn } from './lower.js';
+import { type ChannelConstants, constantsOf, type PixelOptions, pixelSchema } from './options.js';
 import { isResampled, placementOf } from './placement.js';
 import { filterOf } from './resize.js';
 import type { Pixels } from './sources.js';
+import { firstThatRuns, type Strategy } from './strategies.js';
 import { thresholdTable } from './tables.js';
-import { firstThatRuns, levelsOn, tableOn, type Way } from './ways.js';
 
 function channelsOf(tensor: Tensor, x: Image, stated: PixelFormat | undefined): PixelFormat {
   const channels = stated ?? FORMAT_BY_COUNT[x.channels];
@@ -30,13 +30,18 @@ function channelsOf(tensor: Tensor, x: Image, stated: PixelFormat | undefined): 
 }
 
 /** The NHWC bytes. */
-function packOnDevice(x: Tensor, conversion: Conversion, levels: Levels, way: Way): Tensor<'uint8'> {
+function packOnDevice(
+  x: Tensor,
+  conversion: Conversion,
+  constants: ChannelConstants,
+  strategy: Strategy,
+): Tensor<'uint8'> {
   const { device } = x;
   return device.scope(() => {
     const inputs = {
       x,
-      levels: levelsOn(device, levels, way === 'float64'),
-      ...(way === 'table' && { table: tableOn(device, thresholdTable(levels), 'float32') }),
+      constants: constantsOn(device, constants, strategy === 'float64'),
+      ...(strategy === 'table' && { table: tableOn(device, thresholdTable(constants), 'float32') }),
     };
     return runPack(device, inputs, conversion) as Tensor<'uint8'>;
   });
@@ -69,16 +74,16 @@ export function toPixels(
     const x = imageOf('tensor', tensor, layout);
     const channels = channelsOf(tensor, x, settings.channels);
     if (x.width * x.height === 0) refuseShape(`an image must have a pixel, got ${x.width} x ${x.height}`);
-    const levels = levelsOf(settings, channels);
+    const constants = constantsOf(settings, channels);
     const placement = placementOf(x, settings);
     const conversion = { layout, channels, format, placement, filter: filterOf(settings) };
 
-    const exact: Way[] = turnsGrey(channels, format) ? ['float64'] : ['float64', 'table'];
-    const ways: Way[] = [...exact, isResampled(placement) ? 'float32' : 'host'];
-    const images = await firstThatRuns(tensor.device, `toPixels ${tensor.dtype}`, ways, (way) =>
-      way === 'host'
-        ? packOnHost(tensor, x, conversion, levels)
-        : download(packOnDevice(tensor, conversion, levels, way)),
+    const exact: Strategy[] = turnsGrey(channels, format) ? ['float64'] : ['float64', 'table'];
+    const strategies: Strategy[] = [...exact, isResampled(placement) ? 'float32' : 'host'];
+    const images = await firstThatRuns(tensor.device, `toPixels ${tensor.dtype}`, strategies, (strategy) =>
+      strategy === 'host'
+        ? packOnHost(tensor, x, conversion, constants)
+        : download(packOnDevice(tensor, conversion, constants, strategy)),
     );
     return images.map((data) => ({ data, width: placement.columns.size, height: placement.rows.size }));
   });
