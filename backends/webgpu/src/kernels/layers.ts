@@ -6,7 +6,7 @@ import { transposedForward } from '../convolution/phases.js';
 import { deformableForward } from '../deformable/forward.js';
 import { scalarFor } from '../expression/scalars.js';
 import { operand, type Term, termOf } from '../expression/term.js';
-import { copyKernel } from '../primitives/copy.js';
+import { copy } from '../primitives/copy.js';
 import { gather } from '../primitives/gather.js';
 import { primitive } from '../primitives/kernel.js';
 import { map } from '../primitives/map.js';
@@ -31,7 +31,7 @@ function allKernels(): Kernel[] {
     primitive<MapParams>('reduce@1', (passes, params, inputs, { y }) =>
       reduce(passes, rootOf(params, inputs), scalarFor(params.program.domain), params, y),
     ),
-    copyKernel(),
+    primitive('copy@1', copy),
     primitive('window@1', window),
     primitive('window@2', window),
     primitive('gemm@1', matmul),

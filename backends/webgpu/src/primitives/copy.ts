@@ -1,18 +1,13 @@
 /** `copy@1`: a map of each piece, or a tiled transpose where the two sides run along different axes. */
-import type { CallSpecs, Kernel, OutputSpec, Runner } from '@visionops/core/plugin';
 import type { CopyParams } from '@visionops/core/primitives';
 import { scalarFor, typeOf } from '../expression/scalars.js';
 import { constant, operand } from '../expression/term.js';
-import { allOf } from '../runtime/error-scope.js';
-import type { ShaderRunner } from '../runtime/kernel.js';
-import type { DeviceBuffer } from '../runtime/pool.js';
 import { ELEMENT_WORK, SECTOR_LANES, TRANSPOSE_TILE } from '../tuning.js';
 import { type Shader, THREADS, wgsl } from '../wgsl/shader.js';
 import { elementReader, elementWriter } from './access.js';
-import { primitive } from './kernel.js';
 import { map } from './map.js';
 import type { Passes } from './passes.js';
-import { countOf, locator, type Named, type Nest, nestOf, type View } from './views.js';
+import { countOf, locator, type Named, type Nest, nestOf, type Strided, type View } from './views.js';
 
 /** A tile passes through workgroup memory, so that both the loads and the stores coalesce. x runs along `loop`. */
 function transpose(x: View, y: View, { sizes, views }: Nest, loop: number): Shader {
@@ -23,9 +18,13 @@ function transpose(x: View, y: View, { sizes, views }: Nest, loop: number): Shad
     y_strides: [views.y.strides[loop], views.y.strides[0]],
   };
   const moves = (...axes: number[]): number[] => sizes.map((_, i) => (axes.includes(i) ? TRANSPOSE_TILE : 0));
+  const byTile = ({ strides, offset }: Strided): Strided => ({
+    strides: strides.map((stride, i) => stride * (moves(0, loop)[i] || 1)),
+    offset,
+  });
   const corners = {
-    x: { ...views.x, strides: views.x.strides.map((stride, i) => stride * (moves(0, loop)[i] || 1)) },
-    y: { ...views.y, strides: views.y.strides.map((stride, i) => stride * (moves(0, loop)[i] || 1)) },
+    x: byTile(views.x),
+    y: byTile(views.y),
     along_x: { strides: moves(loop), offset: 0 },
     along_y: { strides: moves(0), offset: 0 },
   };
@@ -60,48 +59,25 @@ export function copyView(passes: Passes, x: View, y: View): void {
   else map(passes, operand(x), scalarFor(y.dtype), y);
 }
 
-/** Copies x to y, or with no x fills y. */
-function copyPart(passes: Passes, { fill }: CopyParams, { x }: Named<View>, { y }: Named<View>): void {
-  if (x) copyView(passes, x, y);
-  else map(passes, constant(fill), scalarFor(y.dtype), y);
-}
-
-/** The fill if it shows anywhere, and then each piece with its box of y. */
-function partialCalls(
-  { pieces }: CopyParams,
-  { inputs, outputs }: CallSpecs,
-): { key?: number; specs: CallSpecs }[] {
-  const y = outputs.y as Required<OutputSpec>;
-  const parts = pieces.map(({ start, step }, key) => {
-    const x = inputs[key];
+/** The fill if it shows anywhere, and then each piece into its box of y. */
+export function copy(
+  passes: Passes,
+  { fill, pieces }: CopyParams,
+  inputs: Named<View>,
+  { y }: Named<View>,
+): void {
+  const covered = pieces.reduce((sum, _, key) => sum + inputs[key].elements, 0);
+  if (covered < y.elements) map(passes, constant(fill), scalarFor(y.dtype), y);
+  for (const [key, { start, step }] of pieces.entries()) {
+    const { name, shape, elements } = inputs[key];
+    if (elements === 0) continue;
     const offset = start.reduce((sum, first, axis) => sum + first * y.strides[axis], y.offset);
     const strides = y.strides.map((stride, axis) => stride * step[axis]);
-    return { key, specs: { inputs: { x }, outputs: { y: { ...y, shape: x.shape, strides, offset } } } };
-  });
-  const covered = pieces.reduce((sum, _, key) => sum + countOf(inputs[key].shape), 0);
-  return covered < countOf(y.shape) ? [{ specs: { inputs: {}, outputs } }, ...parts] : parts;
-}
-
-/** Each part is a call of its own. In one call each piece would have another name, and so compile another shader. */
-export function copyKernel(): Kernel<CopyParams> {
-  const part = primitive('copy@1', copyPart);
-  return {
-    ...part,
-    plan(params, whole, backend) {
-      const parts: { key: number | undefined; run: ShaderRunner }[] = [];
-      for (const { key, specs } of partialCalls(params, whole)) {
-        const run = part.plan(params, specs, backend);
-        if ('declined' in run) return run;
-        parts.push({ key, run: run as ShaderRunner });
-      }
-      const runner: Runner<DeviceBuffer> = (inputs, { y }) => {
-        const scopes = parts.map(({ key, run }) => {
-          run(key === undefined ? {} : { x: inputs[key] }, { y });
-          return y.scope;
-        });
-        y.scope = allOf(scopes);
-      };
-      return Object.assign(runner, { dispatches: parts.flatMap(({ run }) => run.dispatches) }) as Runner;
-    },
-  };
+    // Under one name, the pieces share a shader.
+    copyView(
+      passes,
+      { ...inputs[key], name: 'piece', buffer: name },
+      { ...y, shape, elements, strides, offset },
+    );
+  }
 }

@@ -36,12 +36,6 @@ function identity(size: number, { weights }: Taps): Taps {
   return { step: 1, first, count: new Int32Array(size).fill(1), weights: ones };
 }
 
-const COMBINATIONS = {
-  sum: { start: 'var result = vec4f();', result: 'result' },
-  max: { start: 'var best = vec4(from_bits(0xff800000)); var result = vec4(-1);', result: 'best' },
-  argmax: { start: 'var best = vec4(from_bits(0xff800000)); var result = vec4(-1);', result: 'result' },
-};
-
 const SUM_ROW = `
   let down = weight(rows.z + i);
   var line = vec4f();
@@ -61,6 +55,14 @@ const MAX_ROW = `
     result = select(result, vec4(i32(row * u.width + column)), wins);
   }`;
 
+const MAXIMUM = { start: 'var best = vec4(from_bits(0xff800000)); var result = vec4(-1);', row: MAX_ROW };
+
+const COMBINATIONS = {
+  sum: { start: 'var result = vec4f();', row: SUM_ROW, result: 'result' },
+  max: { ...MAXIMUM, result: 'best' },
+  argmax: { ...MAXIMUM, result: 'result' },
+};
+
 function windowPass(passes: Passes, { combine, axis, rows, columns }: WindowParams, x: View, y: View): void {
   const views = {
     [x.name]: pinned(x, axis, axis + 1),
@@ -76,7 +78,7 @@ function windowPass(passes: Passes, { combine, axis, rows, columns }: WindowPara
     rows: rows.first.length,
   };
   const table = `taps${passes.steps.length}`;
-  const { start, result } = COMBINATIONS[combine];
+  const { start, row, result } = COMBINATIONS[combine];
   const source = wgsl`${{ uniforms }}${traversal.reader(x, strides)}${passes.table(table, tableOf([rows, columns]))}
     fn header(i: u32) -> vec3u { return vec3(${table}[3 * i], ${table}[3 * i + 1], ${table}[3 * i + 2]); }
     fn weight(i: u32) -> f32 { return bitcast<f32>(${table}[i]); }
@@ -90,7 +92,7 @@ function windowPass(passes: Passes, { combine, axis, rows, columns }: WindowPara
       ${start}
       for (var i = 0u; i < rows.y; i++) {
         let row = rows.x + i * u.steps.x;
-        ${combine === 'sum' ? SUM_ROW : MAX_ROW}
+        ${row}
       }
       return ${result}${traversal.lanes === 1 && '.x'};
     }`;

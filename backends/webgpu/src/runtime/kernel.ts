@@ -47,8 +47,8 @@ export function runnerOf(backend: WebGpuBackend, steps: readonly Step[], slots: 
     dispatches.push(dispatch);
     return dispatch;
   };
-  const finderOf = ({ name, bytes, packer }: Binding): Finder => {
-    if (bytes === undefined) return ({ buffers }) => buffers[name];
+  const finderOf = ({ name, buffer = name, bytes, packer }: Binding): Finder => {
+    if (bytes === undefined) return ({ buffers }) => buffers[buffer];
     backend.pool.checkSize(packer ? 'the packed weight' : 'its working memory', bytes);
     if (packer) return packedWeight(backend, bytes, packer, dispatchOf(packer));
     return ({ buffers, borrowed }) => {

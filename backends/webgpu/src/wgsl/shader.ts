@@ -15,6 +15,8 @@ export const OUTPUT = '_out';
 export interface Binding {
   /** An input, an output, or with `bytes` memory that the kernel's steps share. */
   readonly name: string;
+  /** Which of those it is, where the shader calls it by another name. */
+  readonly buffer?: string | undefined;
   readonly element: string;
   readonly writes?: boolean;
   readonly bytes?: number | undefined;

@@ -7,6 +7,8 @@ import { OUTPUT, quadOf, repeat, type Source, wgsl } from './shader.js';
 /** A tensor of a call, or scratch memory, under its name in shaders. */
 export interface Slot {
   readonly name: string;
+  /** As a binding's. */
+  readonly buffer?: string;
   readonly dtype: DType;
   readonly elements: number;
   readonly accumulate?: boolean;
@@ -39,8 +41,8 @@ export function scalarOf({ dtype }: Slot): string {
   return dtype.startsWith('int') ? 'i32' : 'f32';
 }
 
-export function bind({ name, bytes }: Slot, element: string, writes = false): Partial<Source> {
-  return { bindings: [{ name, element, writes, bytes }] };
+export function bind({ name, buffer, bytes }: Slot, element: string, writes = false): Partial<Source> {
+  return { bindings: [{ name, buffer, element, writes, bytes }] };
 }
 
 /** Gives `fn <name>_at(i)`. */
