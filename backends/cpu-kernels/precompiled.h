@@ -1,3 +1,3 @@
-// What nearly every kernel includes. A build with Clang reads it once, for all of them.
-#include "common/simd.h"
+// What nearly every kernel includes. A build reads it once, for all of them.
+#include "common/load_store.h"
 #include "common/work.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "curve.h"
+#include "load_store.h"
 
 namespace visionops::VISIONOPS_ISA {
 

@@ -1,7 +1,7 @@
 // Non-temporal stores, which write a cache line without fetching it first.
 #pragma once
 
-#include "simd.h"
+#include "load_store.h"
 
 namespace visionops::VISIONOPS_ISA {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "../common/simd.h"
+#include "../common/load_store.h"
 #include "slide.h"
 
 namespace visionops::VISIONOPS_ISA {

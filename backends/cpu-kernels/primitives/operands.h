@@ -1,7 +1,7 @@
 // The elements of a primitive's operands.
 #pragma once
 
-#include "../common/simd.h"
+#include "../common/load_store.h"
 #include "addon/native/primitives/calls.h"
 
 namespace visionops::VISIONOPS_ISA {

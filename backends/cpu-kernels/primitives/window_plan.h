@@ -6,6 +6,13 @@
 
 namespace visionops::VISIONOPS_ISA {
 
+// A page downloads its kernels, so it does without the paths that only make pictures of bytes faster.
+#if defined(__wasm__)
+constexpr bool kHasPixelPaths = false;
+#else
+constexpr bool kHasPixelPaths = true;
+#endif
+
 // Where a pixel has fewer channels than a vector has lanes, a vector holds several windows. Their first taps
 // lie near one another, so a permute brings them into their lanes, and does so again for each further tap.
 template <typename T>
