@@ -16,6 +16,9 @@ const VERSION: string = JSON.parse(readFileSync(join(ADDON, 'package.json'), 'ut
 
 const NAPI_VERSION = 8;
 
+export const ADDON_HEADER = 'addon/native/precompiled.h';
+export const KERNEL_HEADER = 'cpu-kernels/precompiled.h';
+
 // On Windows, GCC does not align the stack for AVX.
 const DEFAULT_CXX = process.platform === 'win32' ? 'clang++' : 'c++';
 
@@ -36,6 +39,11 @@ export interface Unit {
   readonly flags?: readonly string[];
   /** Files that it depends on without including them. */
   readonly embeds?: readonly string[];
+  /**
+   * A header, named from `backends/`, that is precompiled: most units take longer to read the standard library than
+   * to compile. The units of a folder that name one header have the same flags.
+   */
+  readonly header?: string | undefined;
 }
 
 export interface Program {
@@ -46,6 +54,12 @@ export interface Program {
   readonly linkFlags?: readonly string[];
   readonly objects: string;
   readonly output: string;
+}
+
+interface Precompiled {
+  readonly file: string;
+  /** For a unit that starts from it. */
+  readonly flags: readonly string[];
 }
 
 /** The system that a compiler builds for. */
@@ -96,6 +110,10 @@ export class Compiler {
     );
   }
 
+  get isClang(): boolean {
+    return this.version.includes('clang');
+  }
+
   /** The names that the preprocessor defines under `flags`. */
   async predefinedMacros(flags: readonly string[]): Promise<Set<string>> {
     const args = [...this.target.args, ...flags, '-dM', '-E', '-x', 'c++', '-'];
@@ -116,16 +134,18 @@ export class Compiler {
   /** The queue and the engine, without Node-API. */
   sharedUnits(): Unit[] {
     const units = this.sourcesIn(relative(this.root, join(ADDON, 'native')));
-    return units.filter(({ source }) => !['binding.cc', 'windows_imports.cc'].includes(basename(source)));
+    return units
+      .filter(({ source }) => !['binding.cc', 'windows_imports.cc'].includes(basename(source)))
+      .map((unit) => ({ ...unit, header: ADDON_HEADER }));
   }
 
   /** Runs the compiler with `args`, unless `output` is newer than all that it was made from, in the same way. */
   async make(output: string, args: readonly string[], embeds: readonly string[] = []): Promise<void> {
-    const stem = join('build', 'recipes', output.replaceAll('/', '-'));
+    const stem = join('build', 'recipes', output.replace(/[\\/]/g, '-'));
     const [recipeFile, dependencyFile] = ['.txt', '.d'].map((ending) => join(this.root, stem + ending));
     const recipe = `${this.version}${[...this.target.args, ...args].join(' ')}`;
     if (existsSync(recipeFile) && readFileSync(recipeFile, 'utf8') === recipe) {
-      const included = readFileSync(dependencyFile, 'utf8').match(/\S+\.(cc|cuh?|h|inc)\b/g) ?? [];
+      const included = readFileSync(dependencyFile, 'utf8').match(/\S+\.(cc|cuh?|h|inc)(?=\s)/g) ?? [];
       const modified = (path: string): number =>
         statSync(resolve(this.root, path), { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN;
       if ([...included, ...embeds].every((source) => modified(source) < modified(output))) return;
@@ -136,22 +156,28 @@ export class Compiler {
     writeFileSync(recipeFile, recipe);
   }
 
-  /** For Clang's `-include-pch`, in units that have the same flags. */
-  precompile(header: string, output: string, flags: readonly string[]): Promise<void> {
-    const kind = ['-fpch-instantiate-templates', '-x', 'c++-header'];
-    return this.make(output, [...FLAGS, ...this.includes, ...flags, ...USER_FLAGS, ...kind, '-c', header]);
-  }
-
   /** Gives the units' objects, in their order. */
   async compile({ units, flags = [], objects }: Omit<Program, 'output'>): Promise<string[]> {
-    const common = [...flags, ...USER_FLAGS];
-    const objectOf = ({ source, folder = '' }: Unit): string =>
-      join(objects, folder, `${source.replace(/^\W+|\.cc$/g, '').replace(/[\\/]/g, '-')}.o`);
+    const argsOf = (unit: Unit): string[] =>
+      [FLAGS, WARNINGS, this.includes, unit.flags ?? [], flags, USER_FLAGS].flat();
+    const homeOf = ({ folder = '' }: Unit): string => join(objects, folder);
+    const objectOf = (unit: Unit): string =>
+      join(homeOf(unit), `${unit.source.replace(/^\W+|\.cc$/g, '').replace(/[\\/]/g, '-')}.o`);
+    const headers = new Map<string, Promise<Precompiled>>();
+    const headerOf = (unit: Unit): Promise<Precompiled> | undefined => {
+      if (!unit.header) return undefined;
+      const key = join(homeOf(unit), unit.header);
+      if (!headers.has(key)) headers.set(key, this.#precompile(unit.header, homeOf(unit), argsOf(unit)));
+      return headers.get(key);
+    };
+    await Promise.all(units.map(headerOf));
+
     const waiting = units.values();
     const compileWaiting = async (): Promise<void> => {
       for (const unit of waiting) {
-        const args = [...FLAGS, ...WARNINGS, ...this.includes, ...(unit.flags ?? []), ...common];
-        await this.make(objectOf(unit), [...args, '-c', unit.source], unit.embeds);
+        const header = await headerOf(unit);
+        const args = [...argsOf(unit), ...(header?.flags ?? []), '-c', unit.source];
+        await this.make(objectOf(unit), args, [unit.embeds ?? [], header?.file ?? []].flat());
       }
     };
     await Promise.all(Array.from({ length: availableParallelism() }, compileWaiting));
@@ -195,6 +221,15 @@ export class Compiler {
       units: this.addonUnits(units),
       linkFlags: ['-shared', ...(ADDON_LINK_FLAGS[this.target.os] ?? []), ...linkFlags],
     });
+  }
+
+  async #precompile(header: string, folder: string, args: readonly string[]): Promise<Precompiled> {
+    const file = join(folder, `${header}.${this.isClang ? 'pch' : 'gch'}`);
+    const source = relative(this.root, join(dirname(ADDON), header));
+    const eager = this.isClang ? ['-fpch-instantiate-templates'] : [];
+    await this.make(file, [...args, ...eager, '-x', 'c++-header', '-c', source]);
+    // GCC looks for it wherever it looks for the header, and reads the header if it cannot use it.
+    return { file, flags: this.isClang ? ['-include-pch', file] : ['-iquote', folder, '-include', header] };
   }
 
   #windowsImports(): Unit {

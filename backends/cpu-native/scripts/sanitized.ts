@@ -35,7 +35,7 @@ async function instructionSet(): Promise<string> {
 
 async function main(): Promise<void> {
   const compiler = await Compiler.cxx(PACKAGE);
-  if (process.platform !== 'linux' || compiler.version.includes('clang'))
+  if (process.platform !== 'linux' || compiler.isClang)
     return console.log('Skipping the sanitized builds: they need g++, on Linux.');
   const [all, isa] = [unitsFor(compiler, process.arch), await instructionSet()];
   const runtime = all.filter(({ folder, source }) => !folder && basename(source) !== 'instruction_sets.cc');

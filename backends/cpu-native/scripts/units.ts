@@ -1,6 +1,6 @@
 /** What is compiled: the runtime once, and the kernels once for each instruction set. */
 import { fileURLToPath } from 'node:url';
-import type { Compiler, Unit } from '../../addon/scripts/compile.js';
+import { type Compiler, KERNEL_HEADER, type Unit } from '../../addon/scripts/compile.js';
 
 export const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
 
@@ -35,12 +35,12 @@ export function unitsFor(
 ): Unit[] {
   const names = instructionSetsOf(architecture).filter((name) => wanted.includes(name));
   // GCC's first scheduling pass makes the NEON microkernel spill.
-  const tuning =
-    architecture === 'arm64' && !compiler.version.includes('clang') ? ['-fno-schedule-insns'] : [];
+  const tuning = architecture === 'arm64' && !compiler.isClang ? ['-fno-schedule-insns'] : [];
   const kernels = names.flatMap((name) =>
     compiler.sourcesIn('../cpu-kernels').map(({ source }) => ({
       source,
       folder: name,
+      header: KERNEL_HEADER,
       flags: [
         ...INSTRUCTION_SETS[architecture][name],
         ...tuning,

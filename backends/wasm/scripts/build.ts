@@ -2,7 +2,13 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Compiler, exitOnFailure, type Unit } from '../../addon/scripts/compile.js';
+import {
+  ADDON_HEADER,
+  Compiler,
+  exitOnFailure,
+  KERNEL_HEADER,
+  type Unit,
+} from '../../addon/scripts/compile.js';
 import { INSTALL_COMPILER } from '../src/toolchain.js';
 
 const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
@@ -36,17 +42,14 @@ function hostUnits(compiler: Compiler): Unit[] {
     ...compiler.sourcesIn('../addon/native/operators'),
     ...compiler.sourcesIn('../addon/native/primitives'),
     ...compiler.sourcesIn('native'),
-  ].map((unit) => ({ ...unit, flags: ['-Oz', '-fignore-exceptions'] }));
+  ].map((unit) => ({ ...unit, flags: ['-Oz', '-fignore-exceptions'], header: ADDON_HEADER }));
 }
 
-/** Most of them would take longer to read the standard library than to compile, so that is done once. */
-async function kernelUnits(compiler: Compiler, build: string): Promise<Unit[]> {
+function kernelUnits(compiler: Compiler, build: string): Unit[] {
   const flags = [...KERNEL_FLAGS, ...BUILDS[build]];
-  const header = `build/${build}/headers.pch`;
-  await compiler.precompile('../cpu-kernels/precompiled.h', header, [...FLAGS, ...flags]);
   return compiler
     .sourcesIn('../cpu-kernels')
-    .map((unit) => ({ ...unit, folder: build, flags: [...flags, '-include-pch', header], embeds: [header] }));
+    .map((unit) => ({ ...unit, folder: build, flags, header: KERNEL_HEADER }));
 }
 
 /** Debian's Clang 19 is often installed without the libraries for WebAssembly. */
@@ -69,7 +72,7 @@ async function main(): Promise<void> {
   console.log('Compiling the WebAssembly kernels; the first time takes about two minutes.');
   for (const build of Object.keys(BUILDS)) {
     await compiler.build({
-      units: [...hostUnits(compiler), ...(await kernelUnits(compiler, build))],
+      units: [...hostUnits(compiler), ...kernelUnits(compiler, build)],
       flags: FLAGS,
       linkFlags: ['-nostartfiles', ...LINK_FLAGS],
       objects: 'build',

@@ -32,15 +32,9 @@ const LINK_FLAGS = ['-O2', '-s'];
 
 const zigHome = (): Promise<string> => fromConda(['zig=0.15.2']);
 
-/** Most kernels would take longer to read the standard library than to compile, so that is done once. */
-async function withPrecompiledHeaders(compiler: Compiler, unit: Unit, objects: string): Promise<Unit> {
-  const { folder, flags: given = [] } = unit;
-  if (!folder) return unit;
-  // Zig turns off every feature that is not named, and this one is AVX-512's full width.
-  const flags = given.includes('-mavx512f') ? [...given, '-mevex512'] : given;
-  const header = `${objects}/${folder}/headers.pch`;
-  await compiler.precompile('../cpu-kernels/precompiled.h', header, [...flags, ...FLAGS]);
-  return { ...unit, flags: [...flags, '-include-pch', header], embeds: [header] };
+/** Zig turns off every feature that is not named, and this one is AVX-512's full width. */
+function withFullWidth(unit: Unit): Unit {
+  return unit.flags?.includes('-mavx512f') ? { ...unit, flags: [...unit.flags, '-mevex512'] } : unit;
 }
 
 /**
@@ -73,9 +67,7 @@ async function crossBuild(target: CrossTarget): Promise<Binary> {
 
   const objects = `build/${platformName(platform)}`;
   const output = `${objects}/visionops.node`;
-  const units: Unit[] = [];
-  for (const unit of unitsFor(compiler, target.cpu))
-    units.push(await withPrecompiledHeaders(compiler, unit, objects));
+  const units = unitsFor(compiler, target.cpu).map(withFullWidth);
   if (target.os === 'darwin') {
     const compiled = await compiler.compile({ units: compiler.addonUnits(units), flags: FLAGS, objects });
     await linkForMacos(target, compiled, output);

@@ -1,0 +1,8 @@
+// What nearly every file of the addon, or of a backend's host, includes. A build reads it once, for all of
+// them.
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <span>
+
+#include "fields.h"
