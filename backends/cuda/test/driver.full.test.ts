@@ -1,7 +1,12 @@
 /** Opening a card, and everything that the driver can refuse. The emulated driver also complains of any leak. */
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createDevice, reference } from '@visionops/core';
 import { describe, expect, test } from 'vitest';
 import { cuda } from '../dist/index.js';
+import { findToolkit } from '../scripts/toolkit.js';
 import { built, DRIVER_FUNCTIONS, emulatedDriver, evaluate } from './support.js';
 
 test.each([{ ordinal: -1 }, { ordinal: 0.5 }, { tf32: 1 }, { tf23: true }])(
@@ -25,7 +30,6 @@ test('with no driver, the error says so and the next plugin starts', async ({ sk
 test.for([
   [{ EMULATED_CARDS: '0' }, 0, 'finds no card'],
   [{ EMULATED_CARDS: '2' }, 2, 'no card of ordinal 2: the driver finds 2'],
-  [{ EMULATED_VERSION: '11080' }, 0, 'supports CUDA 11.8'],
   [{ EMULATED_FAIL: 'cuModuleLoadData', EMULATED_FAIL_WITH: '222' }, 0, 'compiled by its driver'],
   [{ EMULATED_CAPABILITY: '70' }, 0, 'compute capability 7.0, and 7.5'],
 ] as const)('%o is unavailable', async ([machine, ordinal, cause], { skip }) => {
@@ -35,6 +39,36 @@ test.for([
   );
   expect(result).toMatch(/^BACKEND_UNAVAILABLE /);
   expect(result).toContain(cause);
+});
+
+test("the oldest driver of the toolkit's major version serves, and an older one is told which that is", async ({
+  skip,
+}) => {
+  const env = await emulatedDriver(skip);
+  const major = Number.parseInt((await findToolkit())?.version ?? '', 10);
+  const open = (version: number) =>
+    evaluate({ ...env, EMULATED_VERSION: String(version) }, 'return outcome(createDevice(cuda()));');
+  expect(await open(1000 * major)).toBe('fine');
+  expect(await open(1000 * major - 920)).toContain(`CUDA ${major}.0 (driver ${{ 12: 525, 13: 580 }[major]})`);
+});
+
+test('a driver that is too old to have all the functions is still named by its version', async ({
+  skip,
+  onTestFinished,
+}) => {
+  built(skip, 'dist/visionops.node');
+  const folder = mkdtempSync(join(tmpdir(), 'visionops-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const input = `extern "C" {
+    int cuGetErrorName() { return 1; }
+    int cuGetErrorString() { return 1; }
+    int cuDriverGetVersion(int* version) { *version = 11040; return 0; }
+  }`;
+  const flags = ['-shared', '-fPIC', '-x', 'c++', '-', '-o', join(folder, 'libcuda.so.1')];
+  execFileSync(process.env.CXX || 'c++', flags, { input });
+  expect(await evaluate({ LD_LIBRARY_PATH: folder }, 'return outcome(createDevice(cuda()));')).toMatch(
+    /^BACKEND_UNAVAILABLE .*supports CUDA 11\.4, and .* is needed/s,
+  );
 });
 
 test('ordinal chooses the card, and devices come and go on it', async ({ skip }) => {

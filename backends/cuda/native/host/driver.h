@@ -11,15 +11,14 @@
 
 namespace visionops::cuda {
 
-class Driver {
- public:
-  // Never closed: the driver keeps threads of its own.
-  static void* open() {
-    if (void* library = dlopen("libcuda.so.1", RTLD_NOW)) return library;
-    throw Fault("BACKEND_UNAVAILABLE", std::string("the NVIDIA driver did not load (") + dlerror() +
-                                           "). Install it; in a container, pass the GPU through");
-  }
+// Such as "CUDA 12.9", for 12090.
+std::string cuda_version(int version);
 
+class Driver {
+  static void* open();
+  int checked_version() const;
+
+ public:
   template <typename Function>
   class Entry {
    public:
@@ -41,13 +40,7 @@ class Driver {
     Function* const function_;
   };
 
-  std::string describe(CUresult result) const {
-    const char *name = nullptr, *meaning = nullptr;
-    if (cuGetErrorName.call(result, &name) || cuGetErrorString.call(result, &meaning)) {
-      return "error " + std::to_string(result);
-    }
-    return std::string(name) + ", " + meaning;
-  }
+  std::string describe(const char* function, CUresult failure) const;
 
   void* const library = open();
 
@@ -59,6 +52,8 @@ class Driver {
   ENTRY(cuGetErrorName);
   ENTRY(cuGetErrorString);
   ENTRY(cuDriverGetVersion);
+  // Before the others are looked up, since a driver that is too old lacks some of them.
+  const int version = checked_version();
   ENTRY(cuInit);
   ENTRY(cuDeviceGetCount);
   ENTRY(cuDeviceGet);

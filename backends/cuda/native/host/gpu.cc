@@ -18,15 +18,6 @@ namespace visionops::cuda {
 namespace {
 
 constexpr int kOldestCapability = 75;
-// Code from a toolkit runs on drivers of the same major version, and later ones.
-constexpr int kOldestDriver = CUDA_VERSION / 1000 * 1000;
-// The number by which users know that driver.
-constexpr const char* kOldestBranch = kOldestDriver == 12000   ? " (driver 525)"
-                                      : kOldestDriver == 13000 ? " (driver 580)"
-                                                               : "";
-
-std::string dotted(int major, int minor) { return std::to_string(major) + "." + std::to_string(minor); }
-std::string cuda_version(int version) { return "CUDA " + dotted(version / 1000, version % 1000 / 10); }
 
 void expect(bool condition, const std::string& otherwise) {
   if (!condition) throw Fault("BACKEND_UNAVAILABLE", otherwise);
@@ -50,12 +41,6 @@ Gpu::Gpu(int ordinal) {
 }
 
 void Gpu::open(int ordinal) {
-  static std::once_flag loaded, started_up;
-  std::call_once(loaded, shut_gate_at_exit);
-  call(driver.cuDriverGetVersion, &card_.driver_version);
-  expect(card_.driver_version >= kOldestDriver,
-         "the NVIDIA driver supports " + cuda_version(card_.driver_version) + ", and " +
-             cuda_version(kOldestDriver) + kOldestBranch + " is needed. Update it");
   const CUresult started = driver.cuInit.call(0);
   expect(started != CUDA_ERROR_NO_DEVICE,
          "the NVIDIA driver finds no card. Check nvidia-smi and CUDA_VISIBLE_DEVICES");
@@ -73,6 +58,7 @@ void Gpu::open(int ordinal) {
   call(driver.cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING);
   call(driver.cuEventCreate, &idle_, kBlockingEvent);
   load_kernels();
+  static std::once_flag started_up;
   std::call_once(started_up, shut_gate_at_exit);
 }
 
@@ -92,8 +78,9 @@ void Gpu::describe_card() {
   card_.shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   card_.reserved_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
   card_.has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
-  expect(card_.capability >= kOldestCapability,
-         card_.name + " has compute capability " + dotted(major, minor) + ", and 7.5 (Turing) is needed");
+  expect(card_.capability >= kOldestCapability, card_.name + " has compute capability " +
+                                                    std::to_string(major) + "." + std::to_string(minor) +
+                                                    ", and 7.5 (Turing) is needed");
 }
 
 // Unlike a cubin, PTX needs a driver that is as new as the toolkit.
@@ -101,8 +88,7 @@ void Gpu::load_kernels() {
   const CUresult result = driver.cuModuleLoadData.call(&module_, visionops_fatbin);
   expect(result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
          card_.name + " must have the kernels compiled by its driver, which supports " +
-             cuda_version(card_.driver_version) + " where " + cuda_version(CUDA_VERSION) +
-             " is needed. Update it");
+             cuda_version(driver.version) + " where " + cuda_version(CUDA_VERSION) + " is needed. Update it");
   if (result) fail(driver.cuModuleLoadData.name, result);
 }
 
@@ -117,7 +103,7 @@ void Gpu::close() noexcept {
 }
 
 void Gpu::fail(const char* function, CUresult result) {
-  const std::string message = std::string(function) + " failed (" + driver.describe(result) + ")";
+  const std::string message = driver.describe(function, result);
   if (result == CUDA_ERROR_OUT_OF_MEMORY) throw Fault("OUT_OF_MEMORY", message);
   throw lost_.emplace("DEVICE_LOST", message);
 }

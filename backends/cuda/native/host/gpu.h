@@ -46,7 +46,6 @@ struct Card {
   std::string name;
   // Ten times the compute capability.
   int capability, processors;
-  int driver_version;
   // A multiprocessor's shared memory, and what the driver takes of it for each block.
   int shared_bytes, reserved_shared_bytes;
   bool has_memory_pools;
