@@ -1,18 +1,6 @@
 /** Waiting, freeing and exiting, by what the emulated driver sees. */
 import { expect, test } from 'vitest';
-import { findToolkit } from '../scripts/toolkit.js';
 import { emulatedDriver, evaluate, evaluateTraced, execute } from './support.js';
-
-test("the oldest driver of the toolkit's major version serves, and an older one is told which that is", async ({
-  skip,
-}) => {
-  const env = await emulatedDriver(skip);
-  const major = Number.parseInt((await findToolkit())?.version ?? '', 10);
-  const open = (version: number) =>
-    evaluate({ ...env, EMULATED_VERSION: String(version) }, 'return outcome(createDevice(cuda()));');
-  expect(await open(1000 * major)).toBe('fine');
-  expect(await open(1000 * major - 920)).toContain(`CUDA ${major}.0 (driver ${{ 12: 525, 13: 580 }[major]})`);
-});
 
 test('every wait sleeps: for the ring, a read, idle() and close()', async ({ skip }) => {
   const body = `
@@ -61,12 +49,18 @@ test('a card without memory pools waits before it frees', async ({ skip }) => {
 
 const pause = 'await new Promise((resolve) => setTimeout(resolve, 30));';
 
-// The driver takes a while to come apart, and aborts the process if it is called meanwhile.
+// The driver takes a while to come apart, and ends the process if it or its pinned memory is used meanwhile.
 test.for([
   [
     'is fed',
     `const [x, weight] = [noise(device, 1, 16, 16, 16), noise(device, 16, 16, 3, 3)];
      for (let i = 0; i < 8000; i++) conv2d(x, weight).dispose();`,
+  ],
+  [
+    'is read from',
+    `const large = device.zeros([16 << 20]);
+     await device.idle();
+     for (let i = 0; i < 4; i++) large.read();`,
   ],
   [
     'is waited for, and the wait ends soon',

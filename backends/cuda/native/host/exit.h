@@ -4,7 +4,7 @@
 
 namespace visionops::cuda {
 
-// Lasts for one call into the driver, which must not be made unless this is true.
+// Lasts for one use of the driver or of its pinned memory, which is allowed only if this is true.
 class GatePass {
  public:
   GatePass();

@@ -3,6 +3,16 @@
 #include <cstring>
 
 namespace visionops::cuda {
+namespace {
+
+// The ring is the driver's memory, so it is no more to be touched during `exit()` than the driver is.
+void copy_on_host(std::byte* to, const std::byte* from, Index bytes) {
+  const GatePass pass;
+  if (!pass) throw Fault("DEVICE_LOST", "the process is exiting");
+  std::memcpy(to, from, bytes);
+}
+
+}  // namespace
 
 Transfers::Transfers(Gpu& gpu) : gpu_(gpu) {
   try {
@@ -27,7 +37,7 @@ void Transfers::upload(const Allocation& from, const Allocation& to) {
   for (Index done = 0; done < to.bytes(); done += kSlotBytes, ++pieces_) {
     const Index bytes = std::min(kSlotBytes, to.bytes() - done);
     await(pieces_);
-    std::memcpy(slot(pieces_), from.data() + done, bytes);
+    copy_on_host(slot(pieces_), from.data() + done, bytes);
     gpu_.call(gpu_.driver.cuMemcpyHtoDAsync, address_of(to.data() + done), slot(pieces_), bytes,
               gpu_.stream());
     mark(pieces_);
@@ -45,7 +55,7 @@ void Transfers::download(const Allocation& from, const Allocation& to) {
       mark(asked);
     }
     await(taken);
-    std::memcpy(to.data() + taken * kSlotBytes, slot(taken), bytes_of(taken));
+    copy_on_host(to.data() + taken * kSlotBytes, slot(taken), bytes_of(taken));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -51,6 +52,12 @@ void atomicAdd(T* to, T value) {
   *to += value;
 }
 
+// In global memory a card takes float32's subnormals for 0, whatever the compiler's flags.
+inline void atomicAdd(float* to, float value) {
+  const auto flushed = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.f, x) : x; };
+  *to = flushed(flushed(*to) + flushed(value));
+}
+
 inline void atomicMax(unsigned* to, unsigned value) { *to = std::max(*to, value); }
 
 template <typename T>
@@ -91,7 +98,7 @@ void await_copies() {
 template <typename T, int N>
 void add_atomically(T* to, const T (&values)[N]) {
   expect_aligned(to, 16);
-  for (int i = 0; i < N; ++i) to[i] += values[i];
+  for (int i = 0; i < N; ++i) atomicAdd(to + i, values[i]);
 }
 
 }  // namespace visionops::cuda

@@ -7,9 +7,10 @@ using namespace emulated;
 
 namespace {
 
-// The real driver comes apart in an exit handler, while other threads run on.
+// The real driver comes apart in an exit handler, while other threads run on. Its pinned memory may go too.
 void tear_down() {
   machine.is_torn_down = true;
+  for (const CUctx_st& context : machine.contexts) context.pinned.forbid();
   std::this_thread::sleep_for(std::chrono::milliseconds(machine.settings.teardown_ms));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <sys/mman.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -79,6 +80,16 @@ class Space {
     if (after == blocks_.begin()) return nullptr;
     const auto& [start, block] = *--after;
     return address - start + size <= block->bytes().size() ? block.get() : nullptr;
+  }
+
+  // From here on, touching a whole page of any block is a crash.
+  void forbid() const {
+    constexpr std::uintptr_t kPage = 4096;
+    for (const auto& [address, block] : blocks_) {
+      const auto start = reinterpret_cast<std::uintptr_t>(block->bytes().data());
+      const std::uintptr_t first = (start + kPage - 1) / kPage, end = (start + block->bytes().size()) / kPage;
+      if (first < end) mprotect(reinterpret_cast<void*>(first * kPage), (end - first) * kPage, PROT_NONE);
+    }
   }
 
   void* on_host(CUdeviceptr address) const { return reinterpret_cast<void*>(address - tag_); }
