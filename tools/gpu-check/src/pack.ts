@@ -66,6 +66,7 @@ function pack(archive: string, staging: string): void {
     absWorkingDir: ROOT,
     entryPoints: {
       conformance: 'tools/conformance/src/run.ts',
+      'tensor-cores': 'tools/conformance/src/tensor-cores.ts',
       'bench/main': 'tools/bench/src/main.ts',
       'bench/models': 'tools/gpu-check/src/models/main.ts',
       'workers/model': 'tools/gpu-check/src/models/worker.ts',

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks visionops on this machine's GPU, within 10 minutes. Needs no Node and no network.
 #
-#   run.sh [cuda] [webgpu] [sanitizer] [models] [bench]     all five by default
+#   run.sh [cuda] [tensor-cores] [webgpu] [sanitizer] [models] [bench]     all by default
 #
 # OUT          the folder for logs and tables (default: ./gpu-check-results)
 # CHECK_FLAGS  more flags for the conformance suite, such as --match roiAlign
@@ -10,9 +10,10 @@
 set -uo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 out=${OUT:-gpu-check-results}
-parts=" ${*:-cuda webgpu sanitizer models bench} "
+all="cuda tensor-cores webgpu sanitizer models bench"
+parts=" ${*:-$all} "
 for part in "$@"; do
-  [[ $part =~ ^(cuda|webgpu|sanitizer|models|bench)$ ]] || { echo "There is no part '$part'." >&2; sed -n 4p "$0" >&2; exit 2; }
+  [[ $part =~ ^(${all// /|})$ ]] || { echo "There is no part '$part'." >&2; sed -n 4p "$0" >&2; exit 2; }
 done
 mkdir -p "$out"
 : >"$out/summary.txt"
@@ -33,6 +34,13 @@ step() {
   if [[ $verdict == passed ]]; then grep -E '^(cuda|webgpu)[ :]' "$log"; else tail -n 30 "$log"; fi
 }
 
+# sanitized NAME COMMAND...
+sanitized() {
+  for tool in memcheck racecheck synccheck; do
+    step "$tool-$1" 180 env VISIONOPS_CUDA_GUARD=1 compute-sanitizer --tool "$tool" --error-exitcode 1 "${@:2}" &
+  done
+}
+
 # Nothing here is timed, so these share the card.
 for suite in operators layers; do
   check=("$here/node" "$here/conformance.mjs" --suite "$suite")
@@ -47,12 +55,15 @@ for suite in operators layers; do
     done
   fi
   if wants sanitizer; then
-    for tool in memcheck racecheck synccheck; do
-      step "$tool-$suite" 180 env VISIONOPS_CUDA_GUARD=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-        "${check[@]}" --backend cuda --runs 0.05 --match '^(golden|edge|against|layers (against|on))' "${check_flags[@]}" &
-    done
+    sanitized "$suite" "${check[@]}" --backend cuda --runs 0.05 --match '^(golden|edge|against|layers (against|on))' \
+      "${check_flags[@]}"
   fi
 done
+if wants tensor-cores; then
+  check=("$here/node" "$here/tensor-cores.mjs")
+  step cuda-tensor-cores 180 env VISIONOPS_CUDA_GUARD=1 "${check[@]}" &
+  if wants sanitizer; then sanitized tensor-cores "${check[@]}"; fi
+fi
 wait
 
 # Each timed step may take the time that is left, less what is kept for those after it. 10 s are for stopping one.

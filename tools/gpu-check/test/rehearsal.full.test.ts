@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
-import { emulatedDriver, run } from '../../../backends/cuda/test/support.js';
+import { emulatedDriver, KERNELS, kernelsRun, run } from '../../../backends/cuda/test/support.js';
 
 const TOOLS = ['bash', 'env', 'dirname', 'mkdir', 'timeout', 'tee', 'grep', 'tail', 'sed', 'nproc'];
 const CLASSIFIER =
@@ -76,7 +76,10 @@ test('it runs its parts, and fails when one does', async ({ skip }) => {
     BENCH_FLAGS: '--peers none --batch 1 --rounds 1 --set varied --filter project-80 --pass forward',
   };
 
-  const { status, stdout } = await check(hasVulkan ? [] : ['cuda', 'sanitizer', 'models', 'bench'], flags);
+  const { status, stdout } = await check(
+    ['cuda', ...(hasVulkan ? ['webgpu'] : []), 'sanitizer', 'models', 'bench'],
+    flags,
+  );
   expect(status, stdout).toBe(0);
   const checks = ['cuda', 'memcheck', 'racecheck', 'synccheck'].flatMap((name) => [
     `${name}-operators`,
@@ -102,6 +105,17 @@ test('it runs its parts, and fails when one does', async ({ skip }) => {
     'models',
   ]);
   expect((await check(['cudnn'], {})).status).toBe(2);
+});
+
+test('it runs every kernel of the tensor cores', async ({ skip }) => {
+  const check = await checker(skip);
+  const kernels = await kernelsRun(async (log) => {
+    const { status, stdout } = await check(['tensor-cores'], { ...log, EMULATED_PROCESSORS: '1' });
+    expect(status, stdout).toBe(0);
+    expect(stdout).toContain('cuda: 12 passed, 0 failed');
+  });
+  const usesTensorCores = (name: string) => /^(deformable_)?(gemm|weight_gradient)_(f16|tf32)/.test(name);
+  expect(kernels.filter(usesTensorCores)).toEqual(KERNELS.filter(usesTensorCores).sort());
 });
 
 test('it times an exported model beside PyTorch', async ({ skip }) => {
