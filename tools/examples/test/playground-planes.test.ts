@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { relativeError } from '../playground/src/accuracy.js';
-import { drawingOf, inputPlanes, outputPlanes } from '../playground/src/page/model/planes.js';
+import { drawingOf } from '../playground/src/page/model/drawing.js';
+import { inputPlanes, outputPlanes } from '../playground/src/page/model/planes.js';
 
 test.each([
   ['a mask', [1, 3, 240, 320], [1, 1, 240, 320], [1, 240, 320]],

@@ -1,6 +1,6 @@
 // Starts the backends side by side, shows what each is, and chooses among them.
 import type { BackendName, Status } from '../worker/devices.js';
-import { find, reasonOf, tell } from './dom.js';
+import { find, showMessage } from './dom.js';
 import { engine, worker } from './engine.js';
 
 /** A backend that is silent for this long is shown as missing, until it does answer. */
@@ -55,7 +55,7 @@ function update(change: () => void): void {
   if (current !== before) onChange();
 }
 
-async function check(name: BackendName): Promise<void> {
+export async function checkBackend(name: BackendName): Promise<void> {
   const silence = setTimeout(() => {
     record(name, { kind: 'missing', detail: `no answer in ${PATIENCE_SECONDS} seconds` });
   }, 1000 * PATIENCE_SECONDS);
@@ -67,14 +67,14 @@ async function check(name: BackendName): Promise<void> {
 function record(name: BackendName, status: Status): void {
   update(() => statuses.set(name, status));
   const hasNone = statuses.get('webgpu')?.kind === 'missing' && statuses.get('wasm')?.kind === 'missing';
-  if (hasNone && !statuses.has('reference')) void check('reference');
+  if (hasNone && !statuses.has('reference')) void checkBackend('reference');
 }
 
 /** Calls `changed` whenever another backend becomes the one in use. */
 export function startBackends(changed: () => void): void {
   onChange = changed;
   worker.addEventListener('error', () => {
-    tell('The page’s worker did not load, so nothing can run. Reload the page to try again.');
+    showMessage('The page’s worker did not load, so nothing can run. Reload the page to try again.');
   });
   find('#backends').addEventListener('change', ({ target }) => {
     update(() => {
@@ -82,43 +82,6 @@ export function startBackends(changed: () => void): void {
     });
   });
   update(() => {});
-  void check('webgpu');
-  void check('wasm');
-}
-
-export interface Outcome<T> {
-  readonly value: T;
-  readonly backend: BackendName;
-  /** Why it is not the backend in use that gave the value, or nothing. */
-  readonly notice: string;
-}
-
-export function wasStopped(error: unknown): boolean {
-  return (error as Error).name === 'AbortError';
-}
-
-/** Does `task` on `backend`, and after a failure finds out whether that is still there. */
-export async function attempt<T>(
-  backend: BackendName,
-  task: (backend: BackendName) => Promise<T>,
-): Promise<T> {
-  try {
-    return await task(backend);
-  } catch (error) {
-    if (!wasStopped(error)) await check(backend);
-    throw error;
-  }
-}
-
-/** Does `task` on the backend in use, and on wasm if WebGPU fails at it. */
-export async function withFallback<T>(task: (backend: BackendName) => Promise<T>): Promise<Outcome<T>> {
-  const [backend] = rankedBackends();
-  if (!backend) throw new Error('no backend is available');
-  try {
-    return { value: await attempt(backend, task), backend, notice: '' };
-  } catch (error) {
-    if (backend !== 'webgpu' || wasStopped(error) || !usableBackends().includes('wasm')) throw error;
-    const notice = `This ran on wasm, since WebGPU failed: ${reasonOf(error)}.`;
-    return { value: await attempt('wasm', task), backend: 'wasm', notice };
-  }
+  void checkBackend('webgpu');
+  void checkBackend('wasm');
 }

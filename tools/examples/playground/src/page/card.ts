@@ -1,6 +1,8 @@
 import type { BackendName } from '../worker/devices.js';
-import { type Outcome, rankedBackends, wasStopped, withFallback } from './backends.js';
-import { find, reasonOf } from './dom.js';
+import { rankedBackends } from './backends.js';
+import { find } from './dom.js';
+import { type Outcome, wasStopped, withFallback } from './fallback.js';
+import { reasonOf } from './format.js';
 import { addJob } from './jobs.js';
 
 export interface Work<T> {

@@ -1,11 +1,10 @@
-// Takes whatever is picked, dropped or pasted, and works out what each file is.
+// Works out what each of the user's files is, and opens it.
 import type { OnnxInfo } from '@visionops/onnx';
-import { download } from '../download.js';
-import { OCR_URLS } from '../ocr-files.js';
-import { find, quoted, reasonOf, tell } from './dom.js';
+import { find, showMessage } from './dom.js';
 import { engine } from './engine.js';
+import { quoted, reasonOf } from './format.js';
 import { whileBusy } from './jobs.js';
-import { addWeights, nameClasses, openModel, TEXT_DETECTOR, wantsWeights } from './model/model.js';
+import { addWeights, nameClasses, openModel, wantsWeights } from './model/model.js';
 import { stopCamera } from './photo/camera.js';
 import { showOwn } from './photo/photo.js';
 import { Picture } from './photo/picture.js';
@@ -94,7 +93,7 @@ async function openAll(files: readonly File[]): Promise<void> {
   const complain = (error: unknown): void => void complaints.push(`${reasonOf(error)}.`);
   const [model, ...moreModels] = files.filter(({ name }) => ENDINGS.model.test(name));
   const others = files.filter(({ name }) => !ENDINGS.model.test(name));
-  tell();
+  showMessage();
   if (moreModels.length > 0)
     complaints.push(`One model is open at a time, so only ${quoted(model.name)} was read.`);
   if (model) await openModelFile(model, others).catch(complain);
@@ -103,54 +102,10 @@ async function openAll(files: readonly File[]): Promise<void> {
   if (weights.length > 0) showOutcome();
   for (const file of others.filter((other) => !weights.includes(other)))
     await openOther(file).catch(complain);
-  if (complaints.length > 0) tell(complaints.slice(0, 3).join(' '));
+  if (complaints.length > 0) showMessage(complaints.slice(0, 3).join(' '));
 }
 
 /** In the order in which they came, however long each takes. */
-function open(files: readonly File[]): void {
+export function openFiles(files: readonly File[]): void {
   if (files.length > 0) previous = whileBusy(previous.then(() => openAll(files)).catch(reportError));
-}
-
-async function openSampleModel(button: HTMLElement): Promise<void> {
-  if (button.ariaBusy === 'true') return;
-  button.ariaBusy = 'true';
-  try {
-    const file = new File([await download(OCR_URLS.detection)], TEXT_DETECTOR);
-    // The user has opened a model of their own meanwhile.
-    if (find('#invitation').hidden) return;
-    open([file]);
-  } catch (error) {
-    tell(`The sample model did not load: ${reasonOf(error)}.`);
-  } finally {
-    button.ariaBusy = 'false';
-  }
-}
-
-export function offerFiles(): void {
-  const picker = find<HTMLInputElement>('#picker');
-  const takePicked = (): void => {
-    open([...(picker.files ?? [])]);
-    // Or picking the same file again would not count as a change.
-    picker.value = '';
-  };
-  picker.addEventListener('change', takePicked);
-  // It works before this script has arrived.
-  takePicked();
-  for (const button of document.querySelectorAll('.pick'))
-    button.addEventListener('click', () => picker.click());
-  const sample = find('#sample-model');
-  sample.addEventListener('click', () => whileBusy(openSampleModel(sample)));
-
-  const highlight = (on: boolean): boolean => document.body.classList.toggle('dropping', on);
-  addEventListener('dragover', (event) => {
-    event.preventDefault();
-    highlight(event.dataTransfer?.types.includes('Files') ?? false);
-  });
-  addEventListener('dragleave', () => highlight(false));
-  addEventListener('drop', (event) => {
-    event.preventDefault();
-    highlight(false);
-    open([...(event.dataTransfer?.files ?? [])]);
-  });
-  addEventListener('paste', ({ clipboardData }) => open([...(clipboardData?.files ?? [])]));
 }

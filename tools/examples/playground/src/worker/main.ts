@@ -7,8 +7,8 @@ import { type Measurement, measure, verify } from './benchmark.js';
 import { type BackendName, deviceFor, liveTensors, statusOf } from './devices.js';
 import { LAYERS, type LayerName } from './layers.js';
 import { closeModel, type Profile, profileModel, type Run, runModel, type Trial } from './model.js';
-import { SCENES, type SceneName, type View } from './scenes.js';
-import { ocrFiles, readText, type Text } from './text.js';
+import { type Rendering, SCENES, type SceneName } from './scenes.js';
+import { ocrFiles, readText, type TimedLines } from './text.js';
 
 /** What the page can ask of the worker. */
 export type Engine = typeof engine;
@@ -30,7 +30,7 @@ const engine = {
   layerNames: (): LayerName[] => Object.keys(LAYERS) as LayerName[],
   inspect: async (file: File): Promise<OnnxInfo> => inspectOnnx(await file.arrayBuffer()),
 
-  async render(backend: BackendName, name: SceneName, photo: Image, settings: Settings): Promise<View> {
+  async render(backend: BackendName, name: SceneName, photo: Image, settings: Settings): Promise<Rendering> {
     const device = await deviceFor(backend);
     if (!warmedUp.has(`${backend} ${name}`)) {
       // Shaders do not depend on the image's size, so a corner keeps compiling out of the first time shown.
@@ -66,7 +66,7 @@ const engine = {
     await ocrFiles();
   },
 
-  readText: async (backend: BackendName, photo: Image): Promise<Text> =>
+  readText: async (backend: BackendName, photo: Image): Promise<TimedLines> =>
     readText(await deviceFor(backend), photo),
 };
 

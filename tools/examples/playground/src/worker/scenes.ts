@@ -13,12 +13,12 @@ import { crop, type Image } from '../../../src/demo/image.js';
 import { chosenBox, type Settings } from '../settings.js';
 
 /** An image for each of a card's canvases, and the time of each operator that it names. */
-export interface View {
+export interface Rendering {
   readonly images: readonly Image[];
   readonly milliseconds: readonly number[];
 }
 
-type Scene = (device: Device, photo: Image, settings: Settings) => Promise<View>;
+type Scene = (device: Device, photo: Image, settings: Settings) => Promise<Rendering>;
 
 const THUMBNAIL_SIDE = 24;
 const FRAMES = 5;

@@ -4,7 +4,7 @@ import { createTextReader, type Line, type OcrFiles, type TextReader } from '../
 import { download } from '../download.js';
 import { OCR_URLS } from '../ocr-files.js';
 
-export interface Text {
+export interface TimedLines {
   readonly lines: readonly Line[];
   readonly milliseconds: number;
 }
@@ -33,7 +33,7 @@ export function ocrFiles(): Promise<OcrFiles> {
   return files;
 }
 
-export async function readText(device: Device, photo: Image): Promise<Text> {
+export async function readText(device: Device, photo: Image): Promise<TimedLines> {
   const reader = readers.get(device) ?? (await createTextReader(device, await ocrFiles()));
   readers.set(device, reader);
   const start = performance.now();

@@ -1,9 +1,11 @@
 // A layer for each operator, on every backend.
 import type { Measurement } from '../../worker/benchmark.js';
 import type { BackendName } from '../../worker/devices.js';
-import { attempt, statusOf } from '../backends.js';
-import { find, formatFigure, formatTime, reasonOf } from '../dom.js';
+import { statusOf } from '../backends.js';
+import { find } from '../dom.js';
 import { engine } from '../engine.js';
+import { attempt } from '../fallback.js';
+import { formatFigure, formatTime, reasonOf } from '../format.js';
 import { columnOf, describeMachine, offerMeasuring, type Progress } from './measuring.js';
 import type { Cell, Entry, Report } from './report.js';
 

@@ -2,7 +2,7 @@
 import type { BackendName } from '../../worker/devices.js';
 import { describeBackend, statusOf, usableBackends } from '../backends.js';
 import { offerCopy } from '../clipboard.js';
-import { find, tell } from '../dom.js';
+import { find, showMessage } from '../dom.js';
 import { addJob } from '../jobs.js';
 import { type Entry, type Report, showReport, toMarkdown } from './report.js';
 
@@ -71,7 +71,8 @@ export function offerMeasuring(card: Element, measure: Measure): () => void {
       status.textContent = 'Stopping…';
       return running.abort();
     }
-    if (usableBackends().length === 0) return tell('No backend has started, so there is nothing to measure.');
+    if (usableBackends().length === 0)
+      return showMessage('No backend has started, so there is nothing to measure.');
     running = new AbortController();
     const { signal } = running;
     isWanted = true;

@@ -5,9 +5,9 @@ import { formatSpec } from '../../../../src/model/shapes.js';
 import { relativeError } from '../../accuracy.js';
 import type { BackendName } from '../../worker/devices.js';
 import type { Profile, Trial } from '../../worker/model.js';
-import { attempt, wasStopped } from '../backends.js';
-import { formatCount, formatTime, reasonOf } from '../dom.js';
 import { engine } from '../engine.js';
+import { attempt, wasStopped } from '../fallback.js';
+import { formatCount, formatTime, reasonOf } from '../format.js';
 import { columnOf, describeMachine, type Progress } from './measuring.js';
 import type { Cell, Entry, List, Report } from './report.js';
 

@@ -1,5 +1,6 @@
 // Measured figures, on the page and as Markdown.
-import { element, plainText } from '../dom.js';
+import { element } from '../dom.js';
+import { plainText } from '../format.js';
 
 /** Our own words, and after them any that come from elsewhere: a user's file, an error or the browser. */
 export type Entry = readonly [ours: string, foreign?: string | undefined];

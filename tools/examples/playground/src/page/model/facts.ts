@@ -1,7 +1,8 @@
 // What a model's file says of itself.
 import type { OnnxInfo } from '@visionops/onnx';
 import { formatSpec } from '../../../../src/model/shapes.js';
-import { element, find, formatCount, formatFigure, plainText } from '../dom.js';
+import { element, find } from '../dom.js';
+import { formatCount, formatFigure, plainText } from '../format.js';
 
 /** A file may declare any number of inputs and outputs. */
 const MOST_LISTED = 48;

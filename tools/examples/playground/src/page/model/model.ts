@@ -2,10 +2,11 @@
 import type { OnnxInfo } from '@visionops/onnx';
 import type { ModelFiles, Trial } from '../../worker/model.js';
 import { caption, redraw } from '../card.js';
-import { find, formatTime } from '../dom.js';
+import { find } from '../dom.js';
 import { engine } from '../engine.js';
 import { offerMeasuring } from '../figures/measuring.js';
 import { profile } from '../figures/profile.js';
+import { formatTime } from '../format.js';
 import { addJob } from '../jobs.js';
 import { currentPicture, isSampleLoading, suggestSample } from '../photo/photo.js';
 import { showFacts, showList } from './facts.js';

@@ -3,17 +3,12 @@ import { CHANNELS } from '../../../../src/demo/image.js';
 import { formatSpec } from '../../../../src/model/shapes.js';
 import type { Run } from '../../worker/model.js';
 import type { Values } from '../../worker/values.js';
-import { element, find, formatCount, plainText } from '../dom.js';
+import { element, find } from '../dom.js';
+import { formatCount, plainText } from '../format.js';
 import { draw } from '../photo/picture.js';
-import {
-  drawingOf,
-  formatValue,
-  inputPlanes,
-  outputPlanes,
-  type Planes,
-  type Shown,
-  summarise,
-} from './planes.js';
+import { drawingOf, type Shown } from './drawing.js';
+import { inputPlanes, outputPlanes, type Planes } from './planes.js';
+import { formatValue, summarise } from './summary.js';
 
 const MOST_TILES = 48;
 const MOST_LISTED_CHANNELS = 256;

@@ -1,9 +1,10 @@
 // A card for each of the five operators.
 import { formatSize } from '../../../../src/demo/image.js';
-import type { SceneName, View } from '../../worker/scenes.js';
+import type { Rendering, SceneName } from '../../worker/scenes.js';
 import { redraw } from '../card.js';
-import { find, formatTime } from '../dom.js';
+import { find } from '../dom.js';
 import { engine } from '../engine.js';
+import { formatTime } from '../format.js';
 import { currentPicture } from '../photo/photo.js';
 import { draw } from '../photo/picture.js';
 import { followPointer, showBox } from './box.js';
@@ -14,7 +15,7 @@ const LONGEST_SIDE = 768;
 
 const cards = [...document.querySelectorAll('.scene')];
 
-function showView(card: Element, { images, milliseconds }: View): string {
+function showRendering(card: Element, { images, milliseconds }: Rendering): string {
   for (const [i, figure] of card.querySelectorAll('figure').entries()) {
     draw(find<HTMLCanvasElement>('canvas', figure), images[i]);
     for (const size of figure.querySelectorAll('.size')) size.textContent = formatSize(images[i]);
@@ -30,7 +31,7 @@ export function refreshCards(stale: readonly Element[] = cards): void {
   for (const card of stale) {
     redraw(card, {
       compute: (backend) => engine.render(backend, card.id as SceneName, photo, readSettings()),
-      show: ({ value }) => showView(card, value),
+      show: ({ value }) => showRendering(card, value),
     });
   }
 }

@@ -1,4 +1,5 @@
-import { find, reasonOf, tell } from '../dom.js';
+import { find, showMessage } from '../dom.js';
+import { reasonOf } from '../format.js';
 import { jobsDone } from '../jobs.js';
 import { showOwn } from './photo.js';
 import { Picture } from './picture.js';
@@ -35,7 +36,7 @@ async function film(signal: AbortSignal): Promise<void> {
   signal.addEventListener('abort', () => track.stop());
   track.addEventListener('ended', () => {
     stopCamera();
-    tell('The camera has stopped.');
+    showMessage('The camera has stopped.');
   });
   video.srcObject = stream;
   await video.play();
@@ -53,13 +54,13 @@ export function offerCamera(): void {
     if (session) return stopCamera();
     session = new AbortController();
     const { signal } = session;
-    tell();
+    showMessage();
     try {
       await film(signal);
     } catch (error) {
       if (signal.aborted) return;
       stopCamera();
-      tell(`Cannot use the camera: ${REASONS[(error as Error).name] ?? reasonOf(error)}.`);
+      showMessage(`Cannot use the camera: ${REASONS[(error as Error).name] ?? reasonOf(error)}.`);
     }
   });
 }

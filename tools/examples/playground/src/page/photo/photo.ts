@@ -1,7 +1,8 @@
 // The one photo that every view works on: a sample, the user's file or the camera's latest frame.
 import { formatScaling } from '../../../../src/demo/image.js';
 import { download } from '../../download.js';
-import { find, plainText, reasonOf, tell } from '../dom.js';
+import { find, showMessage } from '../dom.js';
+import { plainText, reasonOf } from '../format.js';
 import { whileBusy } from '../jobs.js';
 import { Picture } from './picture.js';
 
@@ -56,7 +57,9 @@ async function loadSample(name: SampleName): Promise<void> {
   } catch (error) {
     if (wanted !== name) return;
     isLoading = false;
-    tell(`The sample photo did not load: ${reasonOf(error)}. Choose a photo of your own, or use the camera.`);
+    showMessage(
+      `The sample photo did not load: ${reasonOf(error)}. Choose a photo of your own, or use the camera.`,
+    );
     find('#credit').textContent = 'No photo yet';
     onChange();
   }
