@@ -714,6 +714,9 @@ importers:
       d3-random:
         specifier: 3.0.2
         version: 3.0.2
+      esbuild:
+        specifier: ^0.27.0
+        version: 0.27.7
       github-slugger:
         specifier: 2.0.0
         version: 2.0.0

@@ -4,12 +4,13 @@ import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { PANEL, renderPicture } from '../src/demo/picture.js';
 import { shorten, text } from '../src/demo/svg.js';
-import { plain, runScript, scratchFolder } from './support.js';
+import { runSource, runTranspiled } from './commands.js';
+import { plain, scratchFolder } from './support.js';
 
 const folder = scratchFolder();
 const cat = readFileSync(new URL('../photos/chelsea.png', import.meta.url));
 
-const demo = (...args: string[]) => runScript('demo/main.ts', folder, args);
+const demo = (...args: string[]) => runTranspiled('demo', folder, args);
 
 beforeAll(async () => {
   const jpeg = await sharp(cat).jpeg().toBuffer();
@@ -22,7 +23,7 @@ beforeAll(async () => {
 });
 
 test('the default photo gives a picture, its credit, the instruction set and every time', async () => {
-  const { status, stdout, stderr } = demo('--out', 'new/folder/demo.png');
+  const { status, stdout, stderr } = runSource('demo', folder, ['--out', 'new/folder/demo.png']);
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   expect(stdout).toContain('Photo: Stefan van der Walt (CC0), 451×300\n');
   const steps = [...stdout.matchAll(/^ {2}(.+?) +\d+\.\d ms$/gm)].map(([, name]) => name);

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { readOcrFiles } from '../src/ocr/files.js';
-import { runScript, scratchFolder } from './support.js';
+import { runSource, runTranspiled } from './commands.js';
+import { scratchFolder } from './support.js';
 import { LINES, page } from './text-pictures.js';
 
 const folder = scratchFolder();
-const run = (name: string, ...args: string[]) => runScript(`${name}/main.ts`, folder, args);
+const run = (name: string, ...args: string[]) => runTranspiled(name, folder, args);
 
 beforeAll(async () => {
   const { direction } = await readOcrFiles();
@@ -32,7 +33,7 @@ test('model says what a model takes, runs it on the photo, and profiles it', () 
 });
 
 test('model lists what is unsupported, and fails', () => {
-  const { status, stdout } = run('model', 'lacking.onnx');
+  const { status, stdout } = runSource('model', folder, ['lacking.onnx']);
   expect(stdout).toMatch(/Not supported. It needs\n {2}the operator Relv: .* and \d+ more\n$/);
   expect(status).toBe(1);
 });

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,16 +10,6 @@ export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'visionops-examples-'));
   afterAll(() => rmSync(folder, { recursive: true }));
   return folder;
-}
-
-/** Starts a script of src/ as `npm run` does for a user who is in `folder`. */
-export function runScript(script: string, folder: string, args: string[]) {
-  return spawnSync(process.execPath, ['--import', 'tsx', `tools/examples/src/${script}`, ...args], {
-    cwd: new URL('../../..', import.meta.url),
-    env: { ...process.env, INIT_CWD: folder },
-    encoding: 'utf8',
-    timeout: 100_000,
-  });
 }
 
 export function plain(width: number, height: number, background = 'rgb(200, 100, 50)'): Sharp {

@@ -1,8 +1,6 @@
 /** The training commands in a short, seeded form, and the baseline that one of them must beat. */
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { createDevice } from '@visionops/core';
 import { inspectSafetensors } from '@visionops/io';
 import { mseLoss } from '@visionops/train';
@@ -11,25 +9,20 @@ import { expect, test } from 'vitest';
 import { fit } from '../src/training/fit.js';
 import { transform } from '../src/training/images.js';
 import { bicubic, halve } from '../src/training/super-resolution/network.js';
+import { runSource, runTranspiled } from './commands.js';
 import { paint, pixelAt, scratchFolder } from './support.js';
 
-const root = fileURLToPath(new URL('../../..', import.meta.url));
 const folder = scratchFolder();
 
-/** Starts an example as `npm run` does for a user who is in `folder`. */
-function start(example: string, ...args: string[]) {
-  const main = `tools/examples/src/training/${example}/main.ts`;
-  return spawnSync(process.execPath, ['--import', 'tsx', main, ...args], {
-    cwd: root,
-    env: { ...process.env, INIT_CWD: folder },
-    encoding: 'utf8',
-    timeout: 100_000,
-  });
-}
-
 /** Trains, checks the progress bar and the picture, and returns the printed numbers that have a unit. */
-async function train(example: string, steps: number, out: string, seed = 1): Promise<number[]> {
-  const { status, stdout, stderr } = start(example, '--steps', `${steps}`, '--seed', `${seed}`, '--out', out);
+async function train(
+  example: string,
+  steps: number,
+  out: string,
+  { seed = 1, run = runTranspiled } = {},
+): Promise<number[]> {
+  const args = ['--steps', `${steps}`, '--seed', `${seed}`, '--out', out];
+  const { status, stdout, stderr } = run(`training/${example}`, folder, args);
   expect(status, stderr).toBe(0);
   expect(stderr).toContain(`step ${steps}/${steps}`);
   const picture = sharp(join(folder, out, `${example}.png`));
@@ -64,7 +57,7 @@ test("the baseline gives Pillow's and PyTorch's levels", async () => {
 
 test('a seed gives the same weights, bit for bit, and another seed others', async () => {
   for (const [out, seed] of Object.entries({ a: 7, b: 7, c: 8 }))
-    await train('super-resolution', 1, out, seed);
+    await train('super-resolution', 1, out, { seed });
   expect(weightsIn('a').equals(weightsIn('b'))).toBe(true);
   expect(weightsIn('a').equals(weightsIn('c'))).toBe(false);
 });
@@ -76,7 +69,7 @@ test('the learnt offsets are the true motion, and align the frames', async () =>
 });
 
 test('an imported model that takes the fine-tuned weights tells sharp tiles from blurred ones', async () => {
-  const [, , before, after] = await train('fine-tune', 100, 'tuned');
+  const [, , before, after] = await train('fine-tune', 100, 'tuned', { run: runSource });
   // Of 128, where guessing gives 64 with a deviation of 6.
   expect(before).toBeLessThan(80);
   expect(after).toBeGreaterThan(85);
@@ -87,7 +80,7 @@ test.each([
   [['--seed', '1.5'], "--seed must be a whole number from 1 to 4294967295, got '1.5'"],
   [['--step', '5'], "Unknown option '--step'"],
 ])('%j is refused in one line', (args, words) => {
-  const { status, stderr } = start('alignment', '--out', 'refused', ...args);
+  const { status, stderr } = runTranspiled('training/alignment', folder, ['--out', 'refused', ...args]);
   expect({ status, lines: stderr.trim().split('\n') }).toEqual({
     status: 1,
     lines: [expect.stringContaining(`alignment: ${words}`)],
