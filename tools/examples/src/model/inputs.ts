@@ -6,7 +6,7 @@ import type { ValueSpec } from '@visionops/onnx';
 import { expand } from '@visionops/rearrange';
 import { randomLcg } from 'd3-random';
 import type { Image, Size } from '../demo/image.js';
-import { imageAxes, shapeFor } from './shapes.js';
+import { holdsLevels, imageAxes, photoChannels, shapeFor } from './shapes.js';
 
 /** Past this, a declared size is more likely damage than an input. */
 const MAX_ELEMENTS = 2 ** 28;
@@ -55,8 +55,8 @@ function fromPhoto(
 ): Tensor | undefined {
   const { order, fit } = preparation;
   const axes = imageAxes(shape);
-  const channels = axes && ([undefined, 'L', undefined, order, `${order}A`] as const)[shape[axes.channels]];
-  if (!channels) return undefined;
+  const channels = ({ 1: 'L', 3: order, 4: `${order}A` } as const)[photoChannels(dtype, shape)];
+  if (!axes || !channels) return undefined;
   const levels = Array.from(channels, (channel) => levelOf(channel, dtype, preparation));
   const x = fromPixels(
     device,
@@ -76,7 +76,7 @@ function fromPhoto(
   return expand((dtype.startsWith('float') ? x : round(x)).reshape(shape.slice(-3)), { shape });
 }
 
-/** Floats and bytes may hold an image. Other integers are more often indices or flags, so they are 1. */
+/** The photo if `spec` is an image's. Otherwise floats and bytes are noise, and other types are 1. */
 export function makeInput(
   device: Device,
   spec: ValueSpec,
@@ -88,11 +88,11 @@ export function makeInput(
   const shape = shapeFor(spec, size);
   const count = shape.reduce((product, each) => product * each, 1);
   if (count > MAX_ELEMENTS) throw new Error(`an input of [${shape.join(', ')}] is too large to try`);
-  const couldBeImage = dtype.endsWith('int8') || dtype.startsWith('float');
-  const picture = photo && couldBeImage ? fromPhoto(device, photo, shape, dtype, preparation) : undefined;
+  const picture = photo && fromPhoto(device, photo, shape, dtype, preparation);
   if (picture) return { tensor: cast(picture, { dtype }), source: 'the photo' };
+  const isNoise = holdsLevels(dtype);
   const random = randomLcg(1);
   const [mean, std] = levelOf('L', dtype, preparation);
-  const values = new Float32Array(count).map(() => (couldBeImage ? (random() - mean) / std : 1));
-  return { tensor: cast(device.tensor(values, shape), { dtype }), source: couldBeImage ? 'noise' : 'ones' };
+  const values = new Float32Array(count).map(() => (isNoise ? (random() - mean) / std : 1));
+  return { tensor: cast(device.tensor(values, shape), { dtype }), source: isNoise ? 'noise' : 'ones' };
 }

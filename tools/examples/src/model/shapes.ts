@@ -1,4 +1,5 @@
 /** Chooses the sizes that a model leaves free. */
+import type { DType } from '@visionops/core';
 import type { ValueSpec } from '@visionops/onnx';
 import type { Size } from '../demo/image.js';
 
@@ -43,6 +44,18 @@ export function imageAxes(shape: ValueSpec['shape']): ImageAxes | undefined {
   if (holdsChannels(last) && !holdsChannels(last - 2))
     return { height: last - 2, width: last - 1, channels: last };
   return { channels: last - 2, height: last - 1, width: last };
+}
+
+/** Floats and bytes may hold an image. Other integers are more often indices or flags. */
+export function holdsLevels(dtype: DType): boolean {
+  return dtype.endsWith('int8') || dtype.startsWith('float');
+}
+
+/** The channels of the photo that an input takes: 1, 3 or 4, or 0 if it is no image. */
+export function photoChannels(dtype: DType, shape: readonly number[]): number {
+  const axes = imageAxes(shape);
+  const channels = axes && holdsLevels(dtype) ? shape[axes.channels] : 0;
+  return [1, 3, MOST_CHANNELS].includes(channels) ? channels : 0;
 }
 
 /** A free height and width are `size`, free channels are 3, and any other free size, such as a batch, is 1. */

@@ -14,6 +14,7 @@ const KINDS: Record<Status['kind'], string> = {
 };
 
 const statuses = new Map<BackendName, Status>();
+const answered = new Set<BackendName>();
 let picked: BackendName | undefined;
 let onChange: () => void = () => {};
 
@@ -61,13 +62,15 @@ export async function checkBackend(name: BackendName): Promise<void> {
   }, 1000 * PATIENCE_SECONDS);
   const status = await engine.statusOf(name);
   clearTimeout(silence);
+  answered.add(name);
   record(name, status);
 }
 
 function record(name: BackendName, status: Status): void {
   update(() => statuses.set(name, status));
   const hasNone = statuses.get('webgpu')?.kind === 'missing' && statuses.get('wasm')?.kind === 'missing';
-  if (hasNone && !statuses.has('reference')) void checkBackend('reference');
+  // A silent wasm is most likely still downloading, and a model on the reference would hold the worker for minutes.
+  if (hasNone && answered.has('wasm') && !statuses.has('reference')) void checkBackend('reference');
 }
 
 /** Calls `changed` whenever another backend becomes the one in use. */

@@ -3,8 +3,15 @@ import type { OnnxInfo } from '@visionops/onnx';
 import { find, showMessage } from './dom.js';
 import { engine } from './engine.js';
 import { quoted, reasonOf } from './format.js';
-import { whileBusy } from './jobs.js';
-import { addWeights, nameClasses, openModel, wantsWeights } from './model/model.js';
+import { pauseJobs, whileBusy } from './jobs.js';
+import {
+  addWeights,
+  checkWeightNames,
+  missingWeights,
+  nameClasses,
+  openModel,
+  wantsWeights,
+} from './model/model.js';
 import { stopCamera } from './photo/camera.js';
 import { showOwn } from './photo/photo.js';
 import { Picture } from './photo/picture.js';
@@ -43,7 +50,9 @@ async function openPhoto(file: File): Promise<void> {
 async function inspect(file: File): Promise<OnnxInfo> {
   try {
     if (file.size > MOST_MODEL_BYTES) throw new Error('an ONNX file is under 2 GiB');
-    return await engine.inspect(file);
+    const info = await engine.inspect(file);
+    checkWeightNames(info);
+    return info;
   } catch (error) {
     throw new Error(
       `Cannot read ${quoted(file.name)} as a model: ${reasonOf(error).replace('inspectOnnx: ', '')}`,
@@ -72,16 +81,31 @@ async function openLabels(file: File): Promise<void> {
   nameClasses(await file.text());
 }
 
+function explainUnusedWeights({ name }: File): string {
+  const [missing] = missingWeights();
+  if (missing)
+    return `The model needs ${quoted(missing)}, not ${quoted(name)}. If that is the same file, rename it`;
+  return `${quoted(name)} looks like weights, but no open model lacks a file of that name. Add its .onnx file`;
+}
+
+/** A file whose name does not say what it is. */
+async function openUnknown(file: File): Promise<void> {
+  try {
+    await openPhoto(file).catch(() => openModelFile(file, []));
+  } catch (error) {
+    throw new Error(
+      `${reasonOf(error)}. This page takes an ONNX model, its weights, a photo, or class names in a .txt`,
+    );
+  }
+}
+
 /** One whose name does not end in .onnx, and that the open model has not asked for. */
 async function openOther(file: File): Promise<void> {
   if (isPhoto(file)) return openPhoto(file);
   if (ENDINGS.labels.test(file.name)) return openLabels(file);
   try {
-    if (ENDINGS.weights.test(file.name))
-      throw new Error(
-        `${quoted(file.name)} looks like weights, but no open model lacks a file of that name. Add its .onnx file`,
-      );
-    await openPhoto(file).catch(() => openModelFile(file, []));
+    if (ENDINGS.weights.test(file.name)) throw new Error(explainUnusedWeights(file));
+    await openUnknown(file);
   } catch (error) {
     spare.push(file);
     throw error;
@@ -93,7 +117,6 @@ async function openAll(files: readonly File[]): Promise<void> {
   const complain = (error: unknown): void => void complaints.push(`${reasonOf(error)}.`);
   const [model, ...moreModels] = files.filter(({ name }) => ENDINGS.model.test(name));
   const others = files.filter(({ name }) => !ENDINGS.model.test(name));
-  showMessage();
   if (moreModels.length > 0)
     complaints.push(`One model is open at a time, so only ${quoted(model.name)} was read.`);
   if (model) await openModelFile(model, others).catch(complain);
@@ -107,5 +130,10 @@ async function openAll(files: readonly File[]): Promise<void> {
 
 /** In the order in which they came, however long each takes. */
 export function openFiles(files: readonly File[]): void {
-  if (files.length > 0) previous = whileBusy(previous.then(() => openAll(files)).catch(reportError));
+  if (files.length === 0) return;
+  // Now and not at their turn, which would take away what the files just before them have to say.
+  showMessage();
+  previous = whileBusy(previous.then(() => openAll(files)).catch(reportError));
+  // Or a model would first run on the last photo, and again for each file that came with it.
+  pauseJobs(previous);
 }

@@ -4,6 +4,7 @@ import { engine } from './engine.js';
 
 const waiting = new Map<Element, () => Promise<void>>();
 let draining: Promise<void> | undefined;
+let pause: Promise<void> = Promise.resolve();
 let unfinished = 0;
 
 /** Marks the page as busy until `work` has settled. */
@@ -19,8 +20,10 @@ export async function whileBusy<T>(work: Promise<T>): Promise<T> {
 }
 
 async function drain(): Promise<void> {
-  // A Map's iterator also visits what is added on the way.
-  for (const [card, job] of waiting) {
+  while (waiting.size > 0) {
+    // Even without a pause this lets the caller finish, which may have more to queue, or to replace.
+    await pause;
+    const [[card, job]] = waiting;
     waiting.delete(card);
     await job().catch(reportError);
     card.ariaBusy = String(waiting.has(card));
@@ -33,8 +36,12 @@ async function drain(): Promise<void> {
 export function addJob(card: Element, job: () => Promise<void>): void {
   waiting.set(card, job);
   card.ariaBusy = 'true';
-  // Not at once: the caller may have more to queue, or to replace.
-  draining ??= whileBusy(Promise.resolve().then(drain));
+  draining ??= whileBusy(drain());
+}
+
+/** No further job starts before `until` is fulfilled. */
+export function pauseJobs(until: Promise<void>): void {
+  pause = until;
 }
 
 export async function jobsDone(): Promise<void> {

@@ -18,12 +18,20 @@ const TOLERANCE = 1e-4;
 const BATCH_MS = 60;
 const BATCHES = 3;
 
+/** The reference takes longer than the rest of a check, so it computes each layer once. */
+const expectedResults = new Map<LayerName, Float32Array>();
+
+async function expectedResult(name: LayerName): Promise<Float32Array> {
+  const reference = await createDevice();
+  const expected = expectedResults.get(name) ?? (await resultOn(reference, name));
+  await reference.close();
+  expectedResults.set(name, expected);
+  return expected;
+}
+
 /** Throws unless `device` computes what the reference does, on a small copy of the layer. */
 export async function verify(device: Device, name: LayerName): Promise<void> {
-  const reference = await createDevice();
-  const [actual, expected] = await Promise.all([device, reference].map((each) => resultOn(each, name)));
-  await reference.close();
-  const error = relativeError(actual, expected);
+  const error = relativeError(await resultOn(device, name), await expectedResult(name));
   if (!(error <= TOLERANCE)) {
     throw new Error(`its result is off by ${error.toPrecision(2)} of the reference's largest value`);
   }

@@ -46,8 +46,11 @@ function rowsOf(backends: readonly BackendName[], profiles: ReadonlyMap<BackendN
   const kernels = byKernel([...profiles.values()].flatMap(({ steps }) => steps)).keys();
   const standard = profiles.size > 1 ? profiles.get('wasm') : undefined;
   const difference = { text: 'Difference from wasm', aside: 'as a share of the largest value' };
+  // The figures stay when another photo changes the input's size.
+  const shape = [...profiles.values()][0]?.inputs[0]?.shape;
+  const aside = shape ? `of [${shape.join(', ')}], with readback` : 'with readback';
   return [
-    row({ text: 'One run', aside: 'with readback' }, ({ milliseconds }) => ({
+    row({ text: 'One run', aside }, ({ milliseconds }) => ({
       text: formatTime(milliseconds),
     })),
     ...(standard ? [row(difference, (profile) => differenceCell(profile, standard))] : []),

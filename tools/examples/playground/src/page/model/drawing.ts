@@ -3,8 +3,11 @@ import { CHANNELS, type Image, type Size } from '../../../../src/demo/image.js';
 import type { Planes } from './planes.js';
 import { formatRange, type Range, summarise } from './summary.js';
 
-/** Three channels as colours, the index of the largest, the largest itself, or one channel by its number. */
-export type Shown = 'colour' | 'argmax' | 'max' | number;
+/**
+ * Three channels as colours or one as grey, one whose values are classes, the index of the largest channel, the
+ * largest itself, or one channel by its number.
+ */
+export type Shown = 'colour' | 'classes' | 'argmax' | 'max' | number;
 
 export interface Drawing {
   readonly image: Image;
@@ -53,11 +56,13 @@ function pictureRange(actual: Range): Range {
 function inColour(numbers: Numbers, planes: Planes, isBgr: boolean): Drawing {
   const range = pictureRange(summarise(numbers));
   const scale = 255 / (range.most - range.least || 1);
+  const order = planes.channels === 1 ? 'grey' : isBgr ? 'BGR' : 'RGB';
+  const channels = { grey: [0, 0, 0], RGB: [0, 1, 2], BGR: [2, 1, 0] }[order];
   const image = paint(planes, (pixel, colour) => {
-    const channel = isBgr ? CHANNELS - 1 - colour : colour;
-    return scale * (numbers[pixel * planes.pixelStride + channel * planes.channelStride] - range.least);
+    const value = numbers[pixel * planes.pixelStride + channels[colour] * planes.channelStride];
+    return scale * (value - range.least);
   });
-  return { image, legend: `${isBgr ? 'BGR' : 'RGB'}, black to white: ${formatRange(range)}` };
+  return { image, legend: `${order}, black to white: ${formatRange(range)}` };
 }
 
 function asHeat(values: Numbers, size: Size): Drawing {
@@ -71,17 +76,12 @@ function asHeat(values: Numbers, size: Size): Drawing {
   return { image, legend: `dark to bright: ${formatRange(range)}` };
 }
 
-/** Channel 0, which is mostly the background, is black. Neighbouring channels are far apart in hue. */
-function asClasses(indices: Numbers, planes: Planes): Drawing {
-  const palette = Array.from({ length: planes.channels }, (_, channel) =>
-    [0, 1, 2].map(
-      (colour) => channel && 150 + 100 * Math.cos(channel * GOLDEN_ANGLE + (2 * Math.PI * colour) / 3),
-    ),
-  );
-  return {
-    image: paint(planes, (pixel, colour) => palette[indices[pixel]][colour]),
-    legend: 'a colour for each channel',
-  };
+/** Class 0, which is mostly the background, is black. Neighbouring classes are far apart in hue. */
+function asClasses(classes: Numbers, size: Size): Image {
+  return paint(size, (pixel, colour) => {
+    const hue = classes[pixel] * GOLDEN_ANGLE + (2 * Math.PI * colour) / CHANNELS;
+    return classes[pixel] === 0 ? 0 : 150 + 100 * Math.cos(hue);
+  });
 }
 
 /** The largest of the channels from `first` to `last` at each pixel, and which that is. */
@@ -107,7 +107,9 @@ function largestOf(
 
 export function drawingOf(numbers: Numbers, planes: Planes, shown: Shown, isBgr: boolean): Drawing {
   if (shown === 'colour') return inColour(numbers, planes, isBgr);
+  if (shown === 'classes') return { image: asClasses(numbers, planes), legend: 'a colour for each value' };
   const [first, last] = typeof shown === 'number' ? [shown, shown] : [0, planes.channels - 1];
   const [values, indices] = largestOf(numbers, planes, first, last);
-  return shown === 'argmax' ? asClasses(indices, planes) : asHeat(values, planes);
+  if (shown === 'argmax') return { image: asClasses(indices, planes), legend: 'a colour for each channel' };
+  return asHeat(values, planes);
 }

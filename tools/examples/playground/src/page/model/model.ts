@@ -6,11 +6,11 @@ import { find } from '../dom.js';
 import { engine } from '../engine.js';
 import { offerMeasuring } from '../figures/measuring.js';
 import { profile } from '../figures/profile.js';
-import { formatTime } from '../format.js';
+import { formatTime, quoted } from '../format.js';
 import { addJob } from '../jobs.js';
 import { currentPicture, isSampleLoading, suggestSample } from '../photo/photo.js';
 import { showFacts, showList } from './facts.js';
-import { form, hasFreeSize, offerSizes, readPreparation, readSize } from './preparation.js';
+import { form, hasFreeSize, offerPreparation, readPreparation, readSize } from './preparation.js';
 import { showTiles } from './tiles.js';
 
 interface Model extends ModelFiles {
@@ -35,8 +35,24 @@ function canRun(open: Model | undefined): open is Model {
 }
 
 /** A browser gives a file's name without its folder. */
+function fileNameOf(location: string): string {
+  return location.replace(/^.*[/\\]/s, '');
+}
+
 function locationsOf({ name }: File, { externalFiles }: OnnxInfo): string[] {
-  return externalFiles.filter((location) => location.split(/[/\\]/).at(-1) === name);
+  return externalFiles.filter((location) => fileNameOf(location) === name);
+}
+
+/** Throws if one file would serve for two, which would give wrong results. */
+export function checkWeightNames({ externalFiles }: OnnxInfo): void {
+  const names = new Set<string>();
+  for (const name of externalFiles.map(fileNameOf)) {
+    if (names.has(name))
+      throw new Error(
+        `it keeps weights in two files named ${quoted(name)}, which a browser cannot tell apart`,
+      );
+    names.add(name);
+  }
 }
 
 function trialOf({ id, file, weights }: ModelFiles): Trial {
@@ -90,8 +106,13 @@ function show(open: Model | undefined): void {
 
 export function openModel(file: File, info: OnnxInfo): void {
   if (model) labels = [];
-  offerSizes(info);
+  offerPreparation(info);
   show({ id: ++lastId, file, info, weights: new Map() });
+}
+
+/** The locations of the weights that the open model still lacks. */
+export function missingWeights(): string[] {
+  return model ? missingFiles(model) : [];
 }
 
 /** Whether the open model keeps weights in a file of that name, and still needs them: it lacks some, or has failed. */

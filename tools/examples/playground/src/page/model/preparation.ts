@@ -2,7 +2,7 @@
 import type { OnnxInfo } from '@visionops/onnx';
 import type { Size } from '../../../../src/demo/image.js';
 import type { Preparation } from '../../../../src/model/inputs.js';
-import { DEFAULT_SIZE, shapeFor, sizeNear } from '../../../../src/model/shapes.js';
+import { DEFAULT_SIZE, photoChannels, shapeFor, sizeNear } from '../../../../src/model/shapes.js';
 import { find } from '../dom.js';
 
 export const form = find<HTMLFormElement>('#preparation');
@@ -13,7 +13,7 @@ function field(name: string): HTMLInputElement {
 }
 
 /** Offers the sides that the model leaves free. */
-export function offerSizes({ inputs }: OnnxInfo): void {
+function offerSizes({ inputs }: OnnxInfo): void {
   const shapes = (size: Size): string =>
     Object.values(inputs)
       .map((spec) => shapeFor(spec, size))
@@ -23,6 +23,18 @@ export function offerSizes({ inputs }: OnnxInfo): void {
     Object.assign(field(side), { value: '', disabled: isFixed });
   }
   find('#size').hidden = !hasFreeSize();
+}
+
+/** Shows only the controls that make a difference to this model. */
+export function offerPreparation(info: OnnxInfo): void {
+  const images = Object.values(info.inputs)
+    .map((spec) => ({ dtype: spec.dtype, channels: photoChannels(spec.dtype, shapeFor(spec, DEFAULT_SIZE)) }))
+    .filter(({ channels }) => channels > 0);
+  find('#no-photo').hidden = images.length > 0;
+  for (const part of [find('h3', form), find('#fit')]) part.hidden = images.length === 0;
+  find('#levels').hidden = !images.some(({ dtype }) => dtype.startsWith('float'));
+  find('#order').hidden = !images.some(({ channels }) => channels > 1);
+  offerSizes(info);
 }
 
 export function hasFreeSize(): boolean {

@@ -1,6 +1,6 @@
 // A tile for each tensor that a model took or gave: a picture, the highest scores, or the first values.
 import { CHANNELS } from '../../../../src/demo/image.js';
-import { formatSpec } from '../../../../src/model/shapes.js';
+import { formatSpec, holdsLevels } from '../../../../src/model/shapes.js';
 import type { Run } from '../../worker/model.js';
 import type { Values } from '../../worker/values.js';
 import { element, find } from '../dom.js';
@@ -31,25 +31,37 @@ function describeValues({ numbers }: Values): string {
   return [...(finite > 0 ? [range] : []), ...(finite < numbers.length ? [others] : [])].join('; ');
 }
 
-function channelChooser({ channels }: Planes): HTMLSelectElement {
+/** The ways to draw a tensor, the likeliest first. A model that takes a grey photo mostly gives one too. */
+function waysToDraw({ dtype }: Values, { channels }: Planes, isPhotoGrey: boolean): HTMLOptionElement[] {
+  if (channels === 1) {
+    const [grey, heat] = [new Option('As grey', 'colour'), new Option('As a heat map', 'max')];
+    const levels = isPhotoGrey ? [grey, heat] : [heat, grey];
+    if (dtype.startsWith('float')) return levels;
+    const classes = new Option('As classes', 'classes');
+    return holdsLevels(dtype) ? [...levels, classes] : [classes, ...levels];
+  }
   const listed = Array.from({ length: Math.min(channels, MOST_LISTED_CHANNELS) }, (_, channel) => channel);
-  const chooser = element(
-    'select',
-    '',
+  return [
     ...(channels === CHANNELS ? [new Option('As colours', 'colour')] : []),
     new Option('Largest of all channels', 'max'),
     new Option('Which channel is largest', 'argmax'),
     ...listed.map((channel) => new Option(`Channel ${channel}`, String(channel))),
-  );
-  return Object.assign(chooser, { ariaLabel: 'What to draw', hidden: channels === 1 });
+  ];
 }
 
 /** Keeps the picture that `body` has, if it has as many channels: a camera's next frame must not close its menu. */
-function showPicture(body: HTMLElement, { numbers }: Values, planes: Planes, isBgr: boolean): void {
+function showPicture(
+  body: HTMLElement,
+  values: Values,
+  planes: Planes,
+  { isBgr, isPhotoGrey }: Record<'isBgr' | 'isPhotoGrey', boolean>,
+): void {
+  const { numbers } = values;
   if (body.dataset.channels !== String(planes.channels) || !body.querySelector('canvas')) {
     body.dataset.channels = String(planes.channels);
     const figure = element('figure', '', element('canvas', ''), element('figcaption', ''));
-    body.replaceChildren(figure, channelChooser(planes));
+    const menu = element('select', '', ...waysToDraw(values, planes, isPhotoGrey));
+    body.replaceChildren(figure, Object.assign(menu, { ariaLabel: 'What to draw' }));
   }
   const chooser = find<HTMLSelectElement>('select', body);
   const redraw = (): void => {
@@ -118,12 +130,13 @@ function newTile(): HTMLElement {
 
 export function showTiles(container: Element, { inputs, outputs }: Run, { isBgr, labels }: Reading): void {
   const photos = inputs.map(({ source, shape }) => (source === 'the photo' ? inputPlanes(shape) : undefined));
+  const photo = photos.find(Boolean);
   const all = [
     ...inputs.map((values, i) => ({ values, tag: `in: ${values.source}`, planes: photos[i] })),
     ...outputs.map((values) => ({
       values,
       tag: 'out',
-      planes: outputPlanes(values.shape, photos.find(Boolean)),
+      planes: outputPlanes(values.shape, photo),
     })),
   ];
   for (const [i, { values, tag, planes }] of all.slice(0, MOST_TILES).entries()) {
@@ -135,7 +148,7 @@ export function showTiles(container: Element, { inputs, outputs }: Run, { isBgr,
     const body = find('.body', tile);
     const isRow = values.numbers.length > 1 && values.shape.includes(values.numbers.length);
     const isScores = tag === 'out' && isRow && values.dtype.startsWith('float');
-    if (planes) showPicture(body, values, planes, isBgr);
+    if (planes) showPicture(body, values, planes, { isBgr, isPhotoGrey: photo?.channels === 1 });
     else body.replaceChildren(isScores ? scoreList(values, labels) : firstValues(values));
   }
   if (all.length > MOST_TILES) {

@@ -20,7 +20,11 @@ function showLive(isLive: boolean): void {
   button.textContent = isLive ? 'Keep this frame' : 'Use the camera';
 }
 
-/** The latest frame stays as the photo. */
+function takeFrame(): void {
+  showOwn(new Picture(video, { width: video.videoWidth, height: video.videoHeight }), 'From the camera');
+}
+
+/** The last frame that was taken stays as the photo. */
 export function stopCamera(): void {
   session?.abort();
   session = undefined;
@@ -42,7 +46,7 @@ async function film(signal: AbortSignal): Promise<void> {
   await video.play();
   showLive(true);
   while (!signal.aborted) {
-    showOwn(new Picture(video, { width: video.videoWidth, height: video.videoHeight }), 'From the camera');
+    takeFrame();
     // Frames that come meanwhile are skipped, so that the results never fall behind.
     await jobsDone();
     await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
@@ -51,7 +55,11 @@ async function film(signal: AbortSignal): Promise<void> {
 
 export function offerCamera(): void {
   button.addEventListener('click', async () => {
-    if (session) return stopCamera();
+    if (session) {
+      // The frame in sight. Behind a slow model, the last one taken may be seconds old.
+      if (video.readyState >= video.HAVE_CURRENT_DATA) takeFrame();
+      return stopCamera();
+    }
     session = new AbortController();
     const { signal } = session;
     showMessage();

@@ -1,23 +1,10 @@
-import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { external, floats, longs, model, node, TYPES } from '../../../packages/onnx/test/build.js';
-import { openPlayground, ramp, rampFile } from './playground-page.js';
-import { paint, pixelAt } from './support.js';
+import { external, longs, model, node, TYPES } from '../../../../packages/onnx/test/build.js';
+import { paint, pixelAt } from '../support.js';
+import { FREE, inverter } from './inverter.js';
+import { openPlayground, ramp, rampFile } from './page.js';
 
-const FREE = ['batch', 3, 'height', 'width'];
 const negative = paint(60, 48, (x, y) => pixelAt(ramp, x, y).map((level) => 255 - level));
-
-/** Gives the photo's negative, its mean colour and its size. */
-const inverter = model({
-  inputs: { x: FREE },
-  outputs: 'negative means size',
-  initializers: { one: floats([1]) },
-  nodes: [
-    node('Sub', 'one x', 'negative'),
-    node('GlobalAveragePool', 'x', 'means'),
-    node('Shape', 'x', 'size'),
-  ],
-});
 
 test('a model with free sizes shows what it takes and gives, and draws what is an image', async (context) => {
   const { page, settled, text, texts, pick, set, images, isInSight } = await openPlayground(context, {
@@ -63,8 +50,9 @@ test('a model with free sizes shows what it takes and gives, and draws what is a
   expect([await page.isVisible('#invitation'), await text('#tensors')]).toEqual([true, '0']);
 });
 
-test('a model takes bytes with the channels last, or float16, and other inputs are filled in', async (context) => {
-  const { page, texts, pick, images } = await openPlayground(context);
+test('a model takes bytes with the channels last, float16 or grey, and other inputs are filled in', async (context) => {
+  const { text, texts, pick, images } = await openPlayground(context);
+  const controls = async () => (await texts('#preparation > :visible')).map((words) => words.split(/\s/)[0]);
   await pick({
     'ramp.png': rampFile,
     bytes: model({
@@ -77,15 +65,39 @@ test('a model takes bytes with the channels last, or float16, and other inputs a
   expect(await images('results')).toEqual([ramp, ramp]);
   expect(await texts('#results .tag')).toEqual(['in: the photo', 'in: ones', 'out', 'out']);
   expect(await texts('#results .values')).toEqual(['1, 1', '1152921504606846977, 1152921504606846977']);
-  expect(await page.isVisible('#size')).toBe(false);
+  expect(await controls()).toEqual(['Prepare', 'Order', 'Fit']);
 
   await pick({
+    'again.png': rampFile,
+    'names.txt': 'a',
     'half.onnx': model({
       inputs: { x: { type: TYPES.float16, shape: [3, 48, 60] } },
       nodes: [node('Relu', 'x', 'y')],
     }),
   });
   expect(await images('results')).toEqual([ramp, ramp]);
+  // So it has run once, and not again for the files that came with it.
+  expect(await text('#results .note')).toContain('with compiling');
+
+  await pick({
+    'grey.onnx': model({
+      inputs: { x: [1, 1, 48, 60] },
+      outputs: 'y classes',
+      nodes: [
+        node('Relu', 'x', 'y'),
+        node('Round', 'x', 'r'),
+        node('Cast', 'r', 'classes', { to: TYPES.int64 }),
+      ],
+    }),
+  });
+  const [given, grey, classes] = await images('results');
+  // 0.299 of 40, 0.587 of 80 and 0.114 of 40.
+  expect([pixelAt(given, 10, 20), grey]).toEqual([[63, 63, 63], given]);
+  expect([pixelAt(classes, 0, 0), pixelAt(classes, 59, 47)]).toEqual([
+    [0, 0, 0],
+    [76, 128, 245],
+  ]);
+  expect(await controls()).toEqual(['Prepare', 'Levels', 'Fit']);
 });
 
 test('weights in a second file may come with the model, before it or after it', async (context) => {
@@ -100,11 +112,14 @@ test('weights in a second file may come with the model, before it or after it', 
 
   await pick({ ...weights(2), 'm.onnx': file });
   expect(await result()).toBe('2');
+  expect(await text('#preparation')).toBe('No input has the shape of an image, so the photo is not used.');
 
   // The last model's weights have the same name, and must not serve this one.
   await pick({ 'm.onnx': file });
   expect(await text('#missing li')).toBe('weights/m.onnx.data');
   expect(await page.isVisible('#results')).toBe(false);
+  await pick({ 'm.onnx (1).data': new Uint8Array(4) });
+  expect(await text('#message p')).toContain('needs “weights/m.onnx.data”, not “m.onnx (1).data”');
   await pick({ 'm.onnx.data': new Uint8Array(2) });
   expect(await text('#results [role=alert]')).toContain('is truncated');
   await pick(weights(3));
@@ -117,13 +132,23 @@ test('weights in a second file may come with the model, before it or after it', 
 });
 
 test('a bad file leaves the open model as it is, and all that a model lacks is listed', async (context) => {
-  const { page, text, texts, pick, set, drop, isInSight } = await openPlayground(context);
+  const { page, settled, holdWorker, text, texts, pick, set, drop, isInSight } =
+    await openPlayground(context);
   await pick({ 'inverter.onnx': inverter });
+  const twins = model({
+    inputs: {},
+    initializers: {
+      a: external('a', [1], { location: 'a/w.bin' }),
+      b: external('b', [1], { location: 'b/w.bin' }),
+    },
+    nodes: [node('Add', 'a b', 'y')],
+  });
   for (const [name, bytes, reason] of [
+    ['twins.onnx', twins, 'two files named “w.bin”'],
     ['empty.onnx', '', 'empty'],
     ['cut.onnx', inverter.subarray(0, 40), 'truncated'],
     ['pointer.onnx', 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n', 'Git LFS'],
-    ['page', '<!doctype html><html></html>', 'HTML'],
+    ['page', '<!doctype html><html></html>', 'HTML.*This page takes an ONNX model'],
   ] as const) {
     await pick({ [name]: bytes });
     expect(await text('#message p')).toMatch(new RegExp(`^Cannot read “${name}” as a model: .*${reason}`));
@@ -135,7 +160,14 @@ test('a bad file leaves the open model as it is, and all that a model lacks is l
     initializers: { to: longs([48]) },
     nodes: [node('Reshape', 'x to', 'y')],
   });
-  await pick({ 'reshaper.onnx': reshaper });
+  // The second drop comes while the first is still being read, and must not hide its error.
+  const release = await holdWorker();
+  for (const [name, bytes] of Object.entries({ 'bad.onnx': [], 'reshaper.onnx': reshaper }))
+    await page.setInputFiles('#picker', { name, buffer: Buffer.from(bytes), mimeType: 'text/plain' });
+  await release();
+  await settled();
+  expect(await text('#message p')).toContain('Cannot read “bad.onnx”');
+  await page.click('#message button');
   expect(await text('#results [role=alert]')).toMatch(/Reshape.*may need another width or height/);
   await set({ width: 4, height: 4 });
   expect(await page.isVisible('#results [role=alert]')).toBe(false);
@@ -153,102 +185,6 @@ test('a bad file leaves the open model as it is, and all that a model lacks is l
     expect.stringContaining('my::<b>Op</b>'),
   ]);
   expect([await isInSight('#unsupported ul'), await page.isVisible('#profile')]).toEqual([true, false]);
-});
-
-test('the profile has both backends side by side, and a file’s names stay text in it and in its Markdown', async (context) => {
-  const { page, settled, text, texts, pick, set, copy } = await openPlayground(context, { webgpu: true });
-  const name = `<i>@a</i>|\`[b](c)\`\`**${'W'.repeat(60)}`;
-  await pick({
-    'ramp.png': rampFile,
-    '<i>`m`.onnx': model({
-      inputs: { [`${name}\n#in`]: [1, 3, 8, 8] },
-      outputs: name,
-      initializers: { w: floats([0.3, 0.6, 0.1], [1, 3, 1, 1]) },
-      nodes: [node('Conv', `${name}\n#in w`, name)],
-    }),
-  });
-  await page.click('#profile .start');
-  await settled();
-  expect(await texts('#profile th')).toEqual(['', 'webgpu (software)', 'wasm']);
-  const cells = (title: string) =>
-    texts(`#profile tr:has(td:first-child:has-text("${title}")) td:not(:first-child)`);
-  expect(await cells('One run')).toEqual(Array(2).fill(expect.stringMatching(/^[\d.,]+ ms$/)));
-  expect(await cells('conv2d')).toEqual(Array(2).fill(expect.stringMatching(/^[\d.,]+ ms\n1 step$/)));
-  expect((await cells('Difference from wasm'))[0]).toMatch(/^(none|\d\.\de-[78])$/);
-  expect(await text('#takes bdi')).toBe(`${name} #in`);
-  expect(await page.locator('main i:not([data-corner])').count()).toBe(0);
-
-  const tokens = [];
-  marked.walkTokens(marked.lexer(await copy('profile')), (token) => void tokens.push(token));
-  const kinds = ['codespan', 'heading', 'list', 'list_item', 'paragraph', 'space', 'strong', 'table', 'text'];
-  expect([...new Set(tokens.map(({ type }) => type))].sort()).toEqual(kinds);
-  const quoted = tokens.filter(({ type }) => type === 'codespan').map(({ text }) => text);
-  expect(quoted.slice(0, 3)).toEqual([
-    '<i>`m`.onnx',
-    `${name} #in`,
-    expect.stringMatching(/software adapter.*swiftshader/),
-  ]);
-  expect(
-    tokens.filter(({ type, text }) => type === 'text' && /@a|WWW/.test(text) && !text.includes('`')),
-  ).toEqual([]);
-  await page.setViewportSize({ width: 320, height: 640 });
-  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
-
-  // WebGPU has no float64.
-  await set({ backend: 'webgpu' });
-  expect(await text('#results .note')).toContain('on webgpu');
-  await pick({
-    'double.onnx': model({
-      inputs: { x: { type: TYPES.float64, shape: [2] } },
-      nodes: [node('Add', 'x x', 'y')],
-    }),
-  });
-  expect(await text('#results > .notice')).toMatch(/^This ran on wasm, since WebGPU failed: .*float64/);
-  expect(await text('#profile .report')).toBe('');
-  await page.click('#profile .start');
-  await settled();
-  expect(await text('#profile [role=alert]')).toMatch(/^It did not run on webgpu: .*float64/);
-  expect(await cells('One run')).toEqual(['–', expect.stringMatching(/ ms$/)]);
-});
-
-test('the camera feeds the model until a frame is kept or a photo is chosen, and is then let go', async (context) => {
-  const { page, settled, text, pick, set, images } = await openPlayground(context);
-  await pick({ 'inverter.onnx': inverter });
-  await set({ width: 32, height: 24 });
-  async function start() {
-    await page.click('#camera');
-    await page.waitForSelector('#camera:text("Keep this frame")');
-    return page.evaluateHandle("document.querySelector('video').srcObject.getTracks()[0]");
-  }
-
-  const track = await start();
-  const seen = new Set();
-  await expect
-    .poll(async () => seen.add(String((await images('results'))[1].pixels)).size, { timeout: 60_000 })
-    .toBeGreaterThan(2);
-  await page.click('#camera');
-  await settled();
-  expect([await text('#credit'), await track.evaluate(({ readyState }) => readyState)]).toEqual([
-    'From the camera',
-    'ended',
-  ]);
-  expect(await images('photo')).toMatchObject([{ width: 640, height: 480 }]);
-
-  const second = await start();
-  await page.setInputFiles('#picker', { name: 'ramp.png', buffer: rampFile, mimeType: 'image/png' });
-  await page.waitForSelector('#credit:text("ramp.png")');
-  await settled();
-  expect([await images('photo'), await second.evaluate(({ readyState }) => readyState)]).toEqual([
-    [ramp],
-    'ended',
-  ]);
-
-  await page.evaluate(() => {
-    navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError'));
-  });
-  await page.click('#camera');
-  await page.waitForSelector('#message :text("Cannot use the camera: this page is not allowed")');
-  expect(await text('#camera')).toBe('Use the camera');
 });
 
 test('the built-in models read the sample, also after a download that failed', async (context) => {

@@ -7,10 +7,10 @@ import { serveSite } from '@visionops/conformance/site';
 import sharp from 'sharp';
 import { build } from 'vite';
 import { afterAll, expect, type TestContext } from 'vitest';
-import type { Image } from '../src/demo/image.js';
-import { paint, scratchFolder } from './support.js';
+import type { Image } from '../../src/demo/image.js';
+import { paint, scratchFolder } from '../support.js';
 
-export const ROOT = fileURLToPath(new URL('../playground', import.meta.url));
+export const ROOT = fileURLToPath(new URL('../../playground', import.meta.url));
 
 const folder = scratchFolder();
 await build({ root: ROOT, logLevel: 'error', build: { outDir: join(folder, 'some/folder') } });
@@ -42,27 +42,34 @@ async function blankPage(context: TestContext, webgpu: boolean) {
   return page;
 }
 
+const IMPATIENCE =
+  '{ const wait = setTimeout; globalThis.setTimeout = (then, ms) => wait(then, ms === 5000 ? 0 : ms) }';
+
 interface Setting {
   view?: string;
   webgpu?: boolean;
   /** Runs in the page's worker before its own script. */
   inWorker?: string;
+  /** The page's five seconds of patience with a backend pass at once. */
+  impatient?: boolean;
 }
 
 /** The page before it is visited. Any error that it throws or logs fails the test, but for a request that `block` ends. */
 export async function preparePlayground(
   context: TestContext,
-  { view = 'model', inWorker, webgpu = false }: Setting = {},
+  { view = 'model', inWorker, impatient, webgpu = false }: Setting = {},
 ) {
   const page = await blankPage(context, webgpu);
   const site = await serveSite(
     {},
     {
       folder,
-      answer: async ({ url }) =>
-        inWorker && url.includes('/assets/main-')
-          ? { body: `${inWorker};${await readFile(join(folder, url))}` }
-          : undefined,
+      async answer({ url }) {
+        const prelude = /main-.*js$/.test(url)
+          ? inWorker
+          : impatient && /index-.*js$/.test(url) && IMPATIENCE;
+        return prelude ? { body: `${prelude};${await readFile(join(folder, url))}` } : undefined;
+      },
     },
   );
   context.onTestFinished(site.close);
@@ -92,6 +99,18 @@ export async function preparePlayground(
       const released = new Promise<void>((resolve) => (release = resolve));
       await page.context().route(files, (route) => released.then(() => route.continue()));
       return release;
+    },
+
+    /** Keeps the page's next request from its worker, until the function that it gives is called. */
+    async holdWorker() {
+      await page.evaluate(() => {
+        const { postMessage } = Worker.prototype;
+        Worker.prototype.postMessage = function (...message) {
+          Worker.prototype.postMessage = postMessage;
+          globalThis.release = () => this.postMessage(...message);
+        };
+      });
+      return () => page.evaluate('release()');
     },
 
     async pick(files: Record<string, Uint8Array | string>) {
