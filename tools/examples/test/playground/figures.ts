@@ -11,6 +11,8 @@ test('the benchmark keeps the focus, shows its progress in sight, and copies its
     webgpu: true,
   });
   await page.setViewportSize({ width: 320, height: 480 });
+  // The footer's note on readback is not true of these times.
+  expect(await text('footer')).toBe('Tensors alive: 0');
   const hasFocus = () => page.evaluate("document.activeElement.matches('#benchmark .start')");
   await page.press('#benchmark .start', 'Enter');
   await page.waitForSelector('#benchmark [role=status]:text("Measuring")');
