@@ -254,7 +254,8 @@ class WinogradConvolution {
           [&](int i, int j, V value) {
             T* const place = to + (i * Points + j) * distance + c;
             const V scaled = value * (Rules::scale(i) * Rules::scale(j));
-            kHasStreamingStores&& streams ? store_streaming(place, scaled) : store(place, scaled);
+            if (kHasStreamingStores && streams) return store_streaming(place, scaled);
+            store(place, scaled);
           });
     }
   }

@@ -53,8 +53,8 @@ void scatter(const Call& call, Host& host, const Function& combine) {
 void prepare_scatter(Planner& planner) {
   const ScatterParams params = ScatterParams::read(planner);
   const Index axis = params.axis;
-  const Tensor &index = planner.inputs["index"], &updates = planner.inputs["updates"],
-               &y = planner.outputs["y"];
+  const Tensor &index = planner.inputs["index"], &updates = planner.inputs["updates"];
+  const Tensor& y = planner.outputs["y"];
   if (!planner.ok() || !y) return;
 
   auto lines = Nest<3>::over(updates.shape, {y.strides.data(), index.strides.data(), updates.strides.data()},

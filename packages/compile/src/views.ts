@@ -1,6 +1,5 @@
 /** The arithmetic of strided views. */
-import type { Shape, TensorSpec } from '@visionops/core/operator';
-import { elementCount } from '@visionops/core/operator';
+import { elementCount, type Shape, type TensorSpec } from '@visionops/core/operator';
 import type { Buffer, View } from './graph.js';
 
 /** A buffer as a dense tensor. `order` has its axes from the outermost in memory to the innermost. */
