@@ -1,5 +1,4 @@
-// What nearly every file of the addon, or of a backend's host, includes. A build reads it once, for all of
-// them.
+// What nearly every file of the addon and of a backend's host includes. A build reads it once for them all.
 #include <algorithm>
 #include <cmath>
 #include <functional>

@@ -46,7 +46,9 @@ describe('with the binaries where a build of the packed source leaves them', () 
 
 test("a prebuilt binary is found in pnpm's store without its link, as Turbopack's trace leaves it", async () => {
   const project = emptyFolder('pnpm');
-  const modulesOf = (id: string) => join(project, `node_modules/.pnpm/@visionops+${id}@1.0.0/node_modules`);
+  const { version } = packageNamed('cpu-native').manifest;
+  const modulesOf = (id: string) =>
+    join(project, `node_modules/.pnpm/@visionops+${id}@${version}/node_modules`);
   const modules = modulesOf('cpu-native');
   for (const id of IDS) await stagePackage(packageNamed(id), join(modules, '@visionops', id));
   const file = join(packageNamed('cpu-native').folder, 'dist/visionops.node');
