@@ -1,4 +1,4 @@
-// What nearly every file of the addon and of a backend's host includes. A build reads it once for them all.
+// What nearly every file of the addon includes. A build reads it once, for all of them.
 #include <algorithm>
 #include <cmath>
 #include <functional>
