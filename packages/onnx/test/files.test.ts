@@ -42,7 +42,7 @@ test('a value of a type that no tensor has gets no spec, and stops a model only 
 });
 
 test('an unsupported model is refused with everything that it lacks', async () => {
-  const body = graph({ outputs: 'inner', nodes: [node('Einsum', 'x', 'inner')] });
+  const body = graph({ outputs: 'inner', nodes: [node('Einsum', 'x', 'inner', { equation: 'ii' })] });
   const bytes = model({
     inputs: { x: [1], text: { type: 8 } },
     outputs: 'a b c d e f g places h',
@@ -69,7 +69,7 @@ test('an unsupported model is refused with everything that it lacks', async () =
     "RoiAlign with mode max: node 'to_e' (RoiAlign)",
     "MaxPool with output 1: node 'to_g' (MaxPool)",
     "QuantizeLinear with block_size: node 'to_h' (QuantizeLinear)",
-    "the operator Einsum: node 'to_inner' (Einsum)",
+    "Einsum with a diagonal: node 'to_inner' (Einsum)",
   ]);
   expect(await loadRefusal(model({ inputs: { x: [1] }, nodes: [node('Reshape', 'x', 'y')] }, 4))).toMatch(
     /Reshape at opset 4/,

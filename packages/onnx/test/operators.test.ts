@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import type { Tensor } from '@visionops/core';
 import { describe, expect, test } from 'vitest';
 import { supportedOperators } from '../src/graph/support.js';
-import { arrayOf, floats, model, node, type Values } from './build.js';
+import { arrayOf, floats, longs, model, node, type Values } from './build.js';
 import { CASES, modelOf } from './cases.js';
-import { dispose, open, upload, valuesOf } from './support.js';
+import { dispose, open, refusal, upload, valuesOf } from './support.js';
 
 async function expectOutputs(outputs: Record<string, Tensor>, expected: Values[]): Promise<void> {
   for (const [index, wanted] of expected.entries()) {
@@ -53,6 +53,56 @@ test('before opset 21 GroupNormalization has a scale and a bias for each group',
   const initializers = { scale: floats([2, 3]), bias: floats([10, 20]) };
   const { run } = await open(model({ inputs: { x: [1, 4, 1] }, initializers, nodes }, 18));
   expect(await run({ x: floats([0, 2, 9, 5], [1, 4, 1]) })).toEqual({ y: [8, 12, 23, 17] });
+});
+
+test('LRN of an even size reaches further up the channels than down', async () => {
+  const attributes = { size: 2, alpha: { float: 2 }, beta: { float: 1 }, bias: { float: 0 } };
+  const { run } = await open(model({ inputs: { x: [1, 3] }, nodes: [node('LRN', 'x', 'y', attributes)] }));
+  expect(await run({ x: floats([2, 2, 0.25], [1, 3]) })).toEqual({
+    y: [0.25, expect.closeTo(32 / 65, 6), 4],
+  });
+});
+
+test.for([
+  ['ij,jk->ik->i', /is not an equation/],
+  ['i1,jk', /is not an equation/],
+  ['ij', /has 1 terms for 2 inputs/],
+  ['ij,jk', /input 1 is \[2, 3\], which does not fit the term 'jk'/],
+  ['ijk...,ij', /input 0 .* does not fit/],
+  ['ij,ij->iz', /the output 'iz' must have only/],
+  ['ij,ij->ii', /the output 'ii' must have only/],
+] as const)('Einsum refuses %s', async ([equation, message]) => {
+  const bytes = model({ inputs: { x: [2, 3] }, nodes: [node('Einsum', 'x x', 'y', { equation })] });
+  const x = floats([1, 2, 3, 4, 5, 6], [2, 3]);
+  expect(await refusal(async () => (await open(bytes)).run({ x }))).toMatch(message);
+});
+
+describe('a tensor that is split into a sequence', () => {
+  const x = floats([1, 2, 3, 4, 5, 6], [2, 3]);
+  const picking = (sizes: Values | undefined, attributes: object, position: number) => {
+    const nodes = [
+      node('SplitToSequence', sizes ? 'x sizes' : 'x', 'parts', attributes),
+      node('SequenceAt', 'parts position', 'y'),
+      node('Shape', 'y', 'shape'),
+    ];
+    const initializers = { position: longs([position], []), ...(sizes && { sizes }) };
+    return open(model({ inputs: { x: [2, 3] }, outputs: 'y shape', initializers, nodes }));
+  };
+
+  test.for([
+    [undefined, {}, 1, { y: [4, 5, 6], shape: [1, 3] }],
+    [undefined, { axis: -1, keepdims: 0 }, -3, { y: [1, 4], shape: [2] }],
+    [longs([2], []), { axis: 1, keepdims: 0 }, -1, { y: [3, 6], shape: [2, 1] }],
+    [longs([1, 0, 2]), { axis: 1 }, 2, { y: [2, 3, 5, 6], shape: [2, 2] }],
+  ] as const)('gives a part, case %#', async ([sizes, attributes, position, expected]) => {
+    const { run } = await picking(sizes, attributes, position);
+    expect(await run({ x })).toEqual(expected);
+  });
+
+  test('has no part past its end', async () => {
+    const { run } = await picking(undefined, {}, 2);
+    expect(await refusal(() => run({ x }))).toMatch(/a sequence of 2 has no position 2/);
+  });
 });
 
 describe.each(['mmcv', 'mmdeploy'])('the nodes of %s', (domain) => {

@@ -9,7 +9,7 @@ export interface ValueSpec extends Spec {
   readonly anyShape?: true;
 }
 
-const TO_BOOL = /^(Equal|Greater|Less)/;
+const TO_BOOL = /^(Equal|Greater|Less|IsInf|IsNaN)/;
 const TO_INT64 = /^(Shape|Size|NonZero|NonMaxSuppression|ArgM..)$/;
 /** The operators whose result has the dtype of another input than the first. */
 const LIKE_INPUT: Readonly<Record<string, number | undefined>> = {

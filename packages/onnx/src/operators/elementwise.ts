@@ -107,6 +107,17 @@ function where(node: Node): Tensor {
   return ops.where<DType>(node.tensor(0), then, otherwise);
 }
 
+function isInfinite(x: Tensor, node: Node): Tensor {
+  const [above, below] = [1, -1].map((sign) =>
+    // Nothing equals NaN.
+    ops.eq(
+      x,
+      node.flag(sign > 0 ? 'detect_positive' : 'detect_negative', true) ? sign * Infinity : Number.NaN,
+    ),
+  );
+  return ops.logicalOr(above, below);
+}
+
 function dropout(node: Node): Operand[] {
   if (node.number(2, 0) && node.number(1, 0.5) > 0) refuseFeature('training_mode');
   const x = node.input(0);
@@ -135,6 +146,8 @@ export const ELEMENTWISE: Translators = {
   Erf: unary(ops.erf),
   Exp: unary(ops.exp),
   Floor: unary(ops.floor),
+  IsInf: unary(isInfinite),
+  IsNaN: unary((x) => ops.ne(x, x)),
   Log: unary(ops.log),
   Neg: unary(ops.neg),
   Not: unary(ops.logicalNot),
@@ -154,6 +167,7 @@ export const ELEMENTWISE: Translators = {
   LessOrEqual: binary(ops.le),
   Mul: binary(ops.mul),
   Or: binary(ops.logicalOr),
+  Xor: binary(ops.logicalXor),
   Sub: { inputs: 2, onHost: true, run: subtract },
   Mod: {
     inputs: 2,

@@ -1,8 +1,8 @@
 /** Matrix products and normalisations. */
 import type { Tensor } from '@visionops/core';
-import { call } from '@visionops/core/operator';
+import { call, formatShape } from '@visionops/core/operator';
 import { axisIn, indices } from '@visionops/core/primitives';
-import { add, mul, rsqrt, square, sub } from '@visionops/elementwise';
+import { add, mul, pow, rsqrt, square, sub } from '@visionops/elementwise';
 import { matmul } from '@visionops/matmul';
 import {
   batchNormOp,
@@ -12,8 +12,10 @@ import {
   logSoftmax,
   softmax,
 } from '@visionops/normalization';
+import { avgPool2d } from '@visionops/pooling';
 import { expand } from '@visionops/rearrange';
 import { mean } from '@visionops/reduce';
+import { refuseModel } from '../errors.js';
 import { elementCount } from '../values.js';
 import { converted } from './elementwise.js';
 import type { Node, Translator, Translators } from './node.js';
@@ -35,8 +37,8 @@ function gemm(node: Node): Tensor {
   return bias ? add(product, bias) : product;
 }
 
-/** A normalisation's weight or statistic, which ONNX lets have a dtype of its own. */
-function parameter(node: Node, index: number): Floats {
+/** An input in the dtype that a normalisation computes in. ONNX lets a weight or statistic have one of its own. */
+function widened(node: Node, index: number): Floats {
   const { dtype } = node.input(0);
   return converted(node.tensor(index), dtype === 'float16' ? 'float32' : dtype);
 }
@@ -44,7 +46,7 @@ function parameter(node: Node, index: number): Floats {
 function batchNormalization(node: Node): Tensor {
   const x = node.tensor(0);
   const [weight, bias, centre, variance] = [1, 2, 3, 4].map((index) => {
-    const values = parameter(node, index);
+    const values = widened(node, index);
     return values.shape.length === 1 ? values : values.reshape([-1]);
   });
   const options = { weight, bias, eps: node.float('epsilon', EPSILON) };
@@ -60,7 +62,7 @@ function groupNormalization(node: Node): Tensor {
   const x = node.tensor(0);
   const groups = node.int('num_groups');
   const [weight, bias] = [1, 2].map((index) => {
-    const values = parameter(node, index);
+    const values = widened(node, index);
     if (values.shape[0] === x.shape[1]) return values;
     // Before opset 21 there is one for each group.
     return expand(values.reshape([groups, 1]), { shape: [groups, x.shape[1] / groups] }).reshape([-1]);
@@ -81,7 +83,7 @@ function layerNormalization(node: Node): Tensor[] {
   const affine = node.given(2) ? [1, 2] : [1];
   let y: Floats;
   if (affine.every((index) => String(node.input(index).shape) === normalized)) {
-    const [weight, bias] = affine.map((index) => parameter(node, index));
+    const [weight, bias] = affine.map((index) => widened(node, index));
     y = layerNorm(x, { axis, eps, weight, bias });
   } else {
     const weighted = mul(layerNorm(x, { axis, eps }), node.tensor(1));
@@ -92,6 +94,23 @@ function layerNormalization(node: Node): Tensor[] {
   const centre = mean(wide, { axis, keepDims: true });
   const variance = mean(square(sub(wide, centre)), { axis, keepDims: true });
   return [y, centre, rsqrt(add(variance, eps))];
+}
+
+/** The mean square over neighbouring channels is a pool, down an image whose rows are the channels. */
+function localResponseNormalization(node: Node): Tensor {
+  const { dtype, shape } = node.input(0);
+  if (shape.length < 2) refuseModel(`the input must have channels, got ${formatShape(shape)}`);
+  const size = node.int('size');
+  // Squares overflow float16 from 256 on.
+  const x = widened(node, 0).reshape([shape[0], 1, shape[1], elementCount(shape.slice(2))]);
+  const energy = avgPool2d(square(x), {
+    kernelSize: [size, 1],
+    stride: 1,
+    padding: { top: Math.floor((size - 1) / 2), bottom: Math.floor(size / 2) },
+    countIncludePad: true,
+  });
+  const base = add(mul(energy, node.float('alpha', 1e-4)), node.float('bias', 1));
+  return converted(mul(x, pow(base, -node.float('beta', 0.75))), dtype).reshape(shape);
 }
 
 /** Before opset 13, all the axes from `axis` on are one. */
@@ -115,12 +134,13 @@ export const LAYERS: Translators = {
     inputs: 3,
     run: (node) =>
       instanceNorm(node.tensor(0), {
-        weight: parameter(node, 1),
-        bias: parameter(node, 2),
+        weight: widened(node, 1),
+        bias: widened(node, 2),
         eps: node.float('epsilon', EPSILON),
       }),
   },
   LayerNormalization: { inputs: 2, outputs: 3, run: layerNormalization },
+  LRN: { run: localResponseNormalization },
   LogSoftmax: probabilities(logSoftmax),
   Softmax: probabilities(softmax),
 };

@@ -1,19 +1,10 @@
-/** Operators that move elements about, and sequences. */
+/** Operators that move elements about. */
 import type { Tensor } from '@visionops/core';
 import { formatShape } from '@visionops/core/operator';
 import { axesIn, axisIn, indices } from '@visionops/core/primitives';
-import {
-  concat,
-  pad,
-  pixelShuffle,
-  pixelUnshuffle,
-  slice,
-  split,
-  stack,
-  transpose,
-} from '@visionops/rearrange';
+import { concat, pad, pixelShuffle, pixelUnshuffle, slice, split, transpose } from '@visionops/rearrange';
 import { refuseModel } from '../errors.js';
-import { elementCount, type Operand, type Sequence } from '../values.js';
+import { elementCount, type Sequence } from '../values.js';
 import { missing } from './attributes.js';
 import type { Node, Translators } from './node.js';
 
@@ -38,15 +29,9 @@ function sliced(node: Node): Tensor {
   return y;
 }
 
-function splitUp(node: Node): Tensor[] {
+/** The first input, cut into parts of one size or of listed ones. */
+export function partsOf(node: Node, axis: number, sizes: number | readonly number[]): Tensor[] {
   const x = node.tensor(0);
-  const axis = axisIn(x.shape.length, node.int('axis', 0));
-  const even = Math.ceil(x.shape[axis] / node.outputCount);
-  const evenly = (part: number): number => Math.max(0, Math.min(even, x.shape[axis] - part * even));
-  const given = node.moved('split', 1);
-  const sizes = given?.length ? given : indices(node.outputCount).map(evenly);
-  if (sizes.length !== node.outputCount)
-    refuseModel(`it has ${node.outputCount} outputs for ${sizes.length} sizes`);
   const parts = split(x, { axis, sizes });
   let first = 0;
   for (const part of parts) {
@@ -54,6 +39,18 @@ function splitUp(node: Node): Tensor[] {
     first += part.shape[axis];
   }
   return parts;
+}
+
+function splitUp(node: Node): Tensor[] {
+  const { shape } = node.input(0);
+  const axis = axisIn(shape.length, node.int('axis', 0));
+  const even = Math.ceil(shape[axis] / node.outputCount);
+  const evenly = (part: number): number => Math.max(0, Math.min(even, shape[axis] - part * even));
+  const given = node.moved('split', 1);
+  const sizes = given?.length ? given : indices(node.outputCount).map(evenly);
+  if (sizes.length !== node.outputCount)
+    refuseModel(`it has ${node.outputCount} outputs for ${sizes.length} sizes`);
+  return partsOf(node, axis, sizes);
 }
 
 function padded(node: Node): Tensor {
@@ -81,7 +78,7 @@ function padded(node: Node): Tensor {
   return y;
 }
 
-function joined(node: Node, operands: Sequence): Tensor {
+export function joined(node: Node, operands: Sequence): Tensor {
   // Exporters write an empty list as [0], whatever the rank of the others.
   const rank = operands.reduce((most, { shape }) => Math.max(most, shape.length), 0);
   const kept = operands.filter(({ shape }) => shape.length === rank || elementCount(shape) > 0);
@@ -95,25 +92,6 @@ function joined(node: Node, operands: Sequence): Tensor {
   const y = concat(parts, { axis });
   node.crops.noteConcat(y, parts, axis);
   return node.crops.asTemporalShift(y, parts, axis) ?? y;
-}
-
-function inserted(node: Node): Sequence[] {
-  const sequence = node.sequence(0);
-  const position = node.number(2, sequence.length);
-  if (Math.abs(position) > sequence.length)
-    refuseModel(`a sequence of ${sequence.length} has no position ${position}`);
-  return [sequence.toSpliced(position, 0, node.input(1))];
-}
-
-function fromSequence(node: Node): Operand {
-  const sequence = node.sequence(0);
-  if (sequence.length === 0) refuseModel('the sequence is empty');
-  if (!node.flag('new_axis')) return joined(node, sequence);
-  node.fit([sequence.length, ...sequence[0].shape]);
-  return stack(
-    sequence.map((operand) => node.place(operand)),
-    { axis: node.int('axis') },
-  );
 }
 
 export const REARRANGING: Translators = {
@@ -132,7 +110,4 @@ export const REARRANGING: Translators = {
   SpaceToDepth: {
     run: (node) => pixelUnshuffle(node.tensor(0), { downscaleFactor: node.int('blocksize'), order: 'DCR' }),
   },
-  SequenceEmpty: { inputs: 0, run: () => [[]] },
-  SequenceInsert: { inputs: 2, settings: [2], run: inserted },
-  ConcatFromSequence: { run: fromSequence },
 };

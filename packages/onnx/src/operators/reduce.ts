@@ -1,4 +1,5 @@
 import type { DType, Tensor } from '@visionops/core';
+import { abs, square } from '@visionops/elementwise';
 import {
   amax,
   amin,
@@ -50,12 +51,14 @@ function best(node: Node): Tensor[] {
 }
 
 export const REDUCTIONS: Translators = {
+  ReduceL1: reduction((x, options) => sum(abs(x), options)),
   ReduceL2: reduction(euclidean),
   ReduceMax: reduction(amax),
   ReduceMean: reduction(mean),
   ReduceMin: reduction(amin),
   ReduceProd: reduction(prod),
   ReduceSum: reduction(sum),
+  ReduceSumSquare: reduction((x, options) => sum(square(x), options)),
   ArgMax: search(argmax),
   ArgMin: search(argmin),
   CumSum: {
