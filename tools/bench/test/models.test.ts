@@ -113,6 +113,14 @@ test('one thread and several are set side by side, for the models that both runs
   ]);
 });
 
+test('a peer that threads slow down is also compared on one thread', () => {
+  const alone = [timed('a', { ours: 3, slow: 1.5 })];
+  expect(threadsTable(alone, TIMED, 2).rows[0]).toMatchObject({
+    'peer / ours, 2': '2.00x',
+    'peer / ours, best of each': '1.50x',
+  });
+});
+
 test('a shortfall is against the strongest peer, and the worst comes first', () => {
   expect(modelShortfalls(TIMED).split('\n').slice(0, 2)).toEqual([
     '- **Whole models, steady time**, 1 of 2: b (0.50x, fast).',

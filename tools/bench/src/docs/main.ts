@@ -12,7 +12,7 @@ import { benchPixels } from '../modes/pixels.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchTraining } from '../modes/training.js';
 import { benchUpscaler } from '../modes/upscaler.js';
-import { threadsTable } from '../report/model-tables.js';
+import { onBetterThreads, threadsTable } from '../report/model-tables.js';
 import { formatReport, type Report, type Table } from '../report/report.js';
 import { layerShortfalls, modelShortfalls, shortfalls } from '../report/shortfalls.js';
 import { summaryTables } from '../report/summary-tables.js';
@@ -80,7 +80,13 @@ const PARTS: Readonly<Record<string, Part>> = {
         threadsTable(timedIn(alone), timedIn(together), settings.threads),
         ...together.tables.slice(1),
       ]);
-      headline(modelHeadlines(timedIn(together), 'in a page'));
+      const best = timedIn(together).map((many) =>
+        onBetterThreads(
+          timedIn(alone).find(({ name }) => name === many.name),
+          many,
+        ),
+      );
+      headline(modelHeadlines(best, 'in a page'));
     },
   },
   'wasm-node': {

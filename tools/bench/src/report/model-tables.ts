@@ -75,6 +75,15 @@ export function modelTables(timed: readonly Timed[], skipped: readonly Untimed[]
   return [...tables, { title: 'Left out', rows }];
 }
 
+/** Each side's steady time on whichever thread count suits it: threads can slow a small model, and so flatter the other side. */
+export function onBetterThreads(one: Timed | undefined, many: Timed): Timed {
+  const figures = many.figures.map((own) => {
+    const alone = one?.figures.find(({ side }) => side === own.side) ?? own;
+    return { ...own, steadyMilliseconds: Math.min(own.steadyMilliseconds, alone.steadyMilliseconds) };
+  });
+  return { ...many, figures };
+}
+
 /** The steady times of ours and of one peer, on one thread and on `threads`. */
 export function threadsTable(alone: readonly Timed[], together: readonly Timed[], threads: number): Table {
   const pairs = together.flatMap((many) =>
@@ -82,6 +91,7 @@ export function threadsTable(alone: readonly Timed[], together: readonly Timed[]
   );
   const time = ({ figures }: Timed, side: number): number => figures[side]?.steadyMilliseconds;
   const compared = pairs.filter(({ one, many }) => time(one, 1) && time(many, 1));
+  const lead = (model: Timed): number => time(model, 1) / time(model, 0);
   type Column = [
     heading: string,
     format: (value: number) => string,
@@ -90,10 +100,11 @@ export function threadsTable(alone: readonly Timed[], together: readonly Timed[]
   const columns: Column[] = [
     ['ours, 1 thread', figure, ({ one }) => time(one, 0)],
     ['peer, 1 thread', figure, ({ one }) => time(one, 1)],
-    ['peer / ours, 1 thread', times, ({ one }) => time(one, 1) / time(one, 0)],
+    ['peer / ours, 1 thread', times, ({ one }) => lead(one)],
     [`ours, ${threads}`, figure, ({ many }) => time(many, 0)],
     [`peer, ${threads}`, figure, ({ many }) => time(many, 1)],
-    [`peer / ours, ${threads}`, times, ({ many }) => time(many, 1) / time(many, 0)],
+    [`peer / ours, ${threads}`, times, ({ many }) => lead(many)],
+    ['peer / ours, best of each', times, ({ one, many }) => lead(onBetterThreads(one, many))],
     [`ours, 1 / ${threads}`, times, ({ one, many }) => time(one, 0) / time(many, 0)],
   ];
   const rows = compared.map(
