@@ -55,6 +55,14 @@ test('before opset 21 GroupNormalization has a scale and a bias for each group',
   expect(await run({ x: floats([0, 2, 9, 5], [1, 4, 1]) })).toEqual({ y: [8, 12, 23, 17] });
 });
 
+test("in training mode BatchNormalization takes the batch's own statistics", async () => {
+  const attributes = { training_mode: 1, epsilon: { float: 0 } };
+  const nodes = [node('BatchNormalization', 'x scale bias stale stale', 'y mean variance', attributes)];
+  const initializers = { scale: floats([2, 3]), bias: floats([10, 20]), stale: floats([7, 7]) };
+  const { run } = await open(model({ inputs: { x: [2, 2, 1] }, initializers, nodes }));
+  expect(await run({ x: floats([0, 9, 2, 5], [2, 2, 1]) })).toEqual({ y: [8, 23, 12, 17] });
+});
+
 test('LRN of an even size reaches further up the channels than down', async () => {
   const attributes = { size: 2, alpha: { float: 2 }, beta: { float: 1 }, bias: { float: 0 } };
   const { run } = await open(model({ inputs: { x: [1, 3] }, nodes: [node('LRN', 'x', 'y', attributes)] }));

@@ -43,9 +43,22 @@ function widened(node: Node, index: number): Floats {
   return converted(node.tensor(index), dtype === 'float16' ? 'float32' : dtype);
 }
 
+/** The mean and the biased variance, with `axis` kept. */
+function moments(x: Floats, axis: readonly number[]): Floats[] {
+  const centre = mean(x, { axis, keepDims: true });
+  return [centre, mean(square(sub(x, centre)), { axis, keepDims: true })];
+}
+
+/** Networks that standardise their weights, as NFNet does, do so with a BatchNormalization in training mode. */
+function channelMoments(x: Tensor): Floats[] {
+  const wide = converted(x, x.dtype === 'float16' ? 'float32' : x.dtype);
+  const others = indices(x.shape.length).toSpliced(1, 1);
+  return moments(wide, others).map((moment) => moment.reshape([x.shape[1]]));
+}
+
 function batchNormalization(node: Node): Tensor {
   const x = node.tensor(0);
-  const [weight, bias, centre, variance] = [1, 2, 3, 4].map((index) => {
+  const [weight, bias, ...running] = [1, 2, 3, 4].map((index) => {
     const values = widened(node, index);
     return values.shape.length === 1 ? values : values.reshape([-1]);
   });
@@ -53,6 +66,7 @@ function batchNormalization(node: Node): Tensor {
   // Without `spatial`, each element of an image has statistics of its own.
   const isSpatial = node.flag('spatial', true) && x.shape.length > 1;
   const rows = isSpatial ? x : x.reshape([x.shape[0], elementCount(x.shape.slice(1))]);
+  const [centre, variance] = node.flag('training_mode') ? channelMoments(rows) : running;
   // By its definition, so that a page which only runs models leaves out the code for training.
   const { y } = call(batchNormOp, { x: rows, mean: centre, variance }, options);
   return isSpatial ? y : y.reshape(x.shape);
@@ -90,9 +104,7 @@ function layerNormalization(node: Node): Tensor[] {
     y = node.given(2) ? add(weighted, node.tensor(2)) : weighted;
   }
   if (node.outputCount === 1) return [y];
-  const wide = converted(x, 'float32');
-  const centre = mean(wide, { axis, keepDims: true });
-  const variance = mean(square(sub(wide, centre)), { axis, keepDims: true });
+  const [centre, variance] = moments(converted(x, 'float32'), axis);
   return [y, centre, rsqrt(add(variance, eps))];
 }
 
@@ -124,11 +136,7 @@ function probabilities(apply: typeof softmax): Translator {
 export const LAYERS: Translators = {
   Gemm: { inputs: 2, run: gemm },
   MatMul: { inputs: 2, run: (node) => matmul(node.tensor(0), node.tensor(1)) },
-  BatchNormalization: {
-    inputs: 5,
-    lacks: (node) => [node.flag('training_mode') && 'training_mode'],
-    run: batchNormalization,
-  },
+  BatchNormalization: { inputs: 5, run: batchNormalization },
   GroupNormalization: { inputs: 3, run: groupNormalization },
   InstanceNormalization: {
     inputs: 3,
