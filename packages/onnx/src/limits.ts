@@ -8,6 +8,8 @@ export const MAX_ENTRIES = 1_000_000;
 /** Subgraphs within subgraphs. */
 export const MAX_DEPTH = 32;
 export const MAX_RANK = 8;
+/** The characters of an Einsum's equation. Real ones have a few dozen. */
+export const MAX_EQUATION = 1024;
 /** The most elements that are read back from the device at a time, which only sizes and settings are. */
 export const MAX_SETTING = 1024;
 

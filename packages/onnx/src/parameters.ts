@@ -18,7 +18,7 @@ const FIXED_INPUTS: Readonly<Record<string, readonly number[] | undefined>> = {
 /** Exporters put these between a weight and the node that reads it. */
 const CARRIERS: readonly string[] = ['Identity', 'Cast', 'Reshape', 'Squeeze', 'Unsqueeze'];
 /** A single number is learnt only in one of these. Elsewhere it is a constant, such as hard swish's 6. */
-const LAYERS: RegExp = /Conv|Gemm|MatMul|Normalization|PRelu/;
+const LAYERS: RegExp = /Conv|Einsum|Gemm|MatMul|Normalization|PRelu/;
 
 /** The values that `inputsOf` picks, and what those are carried from. */
 function readAs(graph: Graph, inputsOf: (node: LinkedNode) => readonly (Slot | undefined)[]): Set<string> {

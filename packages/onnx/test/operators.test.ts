@@ -55,12 +55,38 @@ test('before opset 21 GroupNormalization has a scale and a bias for each group',
   expect(await run({ x: floats([0, 2, 9, 5], [1, 4, 1]) })).toEqual({ y: [8, 12, 23, 17] });
 });
 
-test("in training mode BatchNormalization takes the batch's own statistics", async () => {
-  const attributes = { training_mode: 1, epsilon: { float: 0 } };
-  const nodes = [node('BatchNormalization', 'x scale bias stale stale', 'y mean variance', attributes)];
-  const initializers = { scale: floats([2, 3]), bias: floats([10, 20]), stale: floats([7, 7]) };
-  const { run } = await open(model({ inputs: { x: [2, 2, 1] }, initializers, nodes }));
-  expect(await run({ x: floats([0, 9, 2, 5], [2, 2, 1]) })).toEqual({ y: [8, 23, 12, 17] });
+test.for([
+  [15, { training_mode: 1 }, 'y mean variance', [8, 23, 12, 17]],
+  [13, {}, 'y mean variance savedMean savedVariance', [8, 23, 12, 17]],
+  [13, {}, 'y _ _ _ _', [6, 27.5, 8, 21.5]],
+] as const)(
+  'in training mode alone, BatchNormalization takes its statistics from the batch: opset %i, case %#',
+  async ([opset, mode, outputs, y]) => {
+    const attributes = { ...mode, epsilon: { float: 0 } };
+    const nodes = [node('BatchNormalization', 'x scale bias four four', outputs, attributes)];
+    const initializers = { scale: floats([2, 3]), bias: floats([10, 20]), four: floats([4, 4]) };
+    const { run } = await open(model({ inputs: { x: [2, 2, 1] }, initializers, nodes }, opset));
+    expect(await run({ x: floats([0, 9, 2, 5], [2, 2, 1]) })).toEqual({ y });
+  },
+);
+
+const halves = (values: number[], shape?: number[]): Values => ({
+  ...floats(values, shape),
+  dtype: 'float16',
+});
+
+test.for([
+  [
+    'Einsum',
+    { equation: 'i,i,i->' },
+    [halves([512, 512]), halves([512, 512]), halves([2 ** -10, 2 ** -10])],
+    512,
+  ],
+  ['Einsum', { equation: 'ij,j->' }, [halves([32768, 32768], [2, 1]), halves([0.25])], 16384],
+  ['ReduceSumSquare', {}, [halves(Array(64).fill(2 ** -13))], 2 ** -20],
+] as const)('%s keeps the steps between in float32, case %#', async ([operator, attributes, inputs, y]) => {
+  const entry = { operator, opset: 18, attributes, inputs: [...inputs], outputs: [halves([y])] };
+  expect(await (await open(modelOf(entry, 0).bytes)).run()).toEqual({ y0: [y] });
 });
 
 test('LRN of an even size reaches further up the channels than down', async () => {
@@ -74,12 +100,13 @@ test('LRN of an even size reaches further up the channels than down', async () =
 test.for([
   ['ij,jk->ik->i', /is not an equation/],
   ['i1,jk', /is not an equation/],
+  [`ij,ij${' '.repeat(1024)}`, /TOO_LARGE .* more than 1024 characters/],
   ['ij', /has 1 terms for 2 inputs/],
   ['ij,jk', /input 1 is \[2, 3\], which does not fit the term 'jk'/],
   ['ijk...,ij', /input 0 .* does not fit/],
   ['ij,ij->iz', /the output 'iz' must have only/],
   ['ij,ij->ii', /the output 'ii' must have only/],
-] as const)('Einsum refuses %s', async ([equation, message]) => {
+] as const)('Einsum refuses a bad equation, case %#', async ([equation, message]) => {
   const bytes = model({ inputs: { x: [2, 3] }, nodes: [node('Einsum', 'x x', 'y', { equation })] });
   const x = floats([1, 2, 3, 4, 5, 6], [2, 3]);
   expect(await refusal(async () => (await open(bytes)).run({ x }))).toMatch(message);

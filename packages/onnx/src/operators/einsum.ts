@@ -7,10 +7,10 @@ import { matmul } from '@visionops/matmul';
 import { transpose } from '@visionops/rearrange';
 import { sum } from '@visionops/reduce';
 import { quoted, refuseModel } from '../errors.js';
-import { MAX_RANK } from '../limits.js';
+import { MAX_EQUATION, MAX_RANK, refuseSize } from '../limits.js';
 import { elementCount } from '../values.js';
 import { type Attributes, missing } from './attributes.js';
-import { converted } from './elementwise.js';
+import { converted, widened } from './elementwise.js';
 import type { Node, Translators } from './node.js';
 
 /** One for each axis: a letter, or a digit for an axis that the ellipsis stands for. */
@@ -26,6 +26,7 @@ const TERM = /^[a-z]*(\.\.\.[a-z]*)?$/i;
 
 function equationOf(node: Attributes): { inputs: string[]; output: string | undefined } {
   const equation = node.has('equation') ? node.string('equation', '') : missing('equation');
+  if (equation.length > MAX_EQUATION) refuseSize(`the equation has more than ${MAX_EQUATION} characters`);
   const [left, output, ...more] = equation.replaceAll(' ', '').split('->');
   const inputs = left.split(',');
   if (more.length > 0 || ![...inputs, output ?? ''].every((term) => TERM.test(term)))
@@ -38,7 +39,7 @@ function repeatsLetter(term: string): boolean {
   return new Set(letters).size < letters.length;
 }
 
-/** The digits count back from the ellipsis's last axis, so that such axes broadcast. */
+/** The digits count back from the ellipsis's last axis, so that such axes broadcast. No rank needs two digits. */
 function labelsOf(term: string, rank: number): Labels {
   const count = Math.max(0, rank - term.length + ELLIPSIS.length);
   const digits = indices(count).map((axis) => MAX_RANK - count + axis);
@@ -48,9 +49,11 @@ function labelsOf(term: string, rank: number): Labels {
 /** Without an output term, the result has the ellipsis and then the letters that occur once, in order. */
 function resultLabels(output: string | undefined, all: Labels): Labels {
   const distinct = [...new Set(all)].sort();
-  const once = distinct.filter((label) => all.indexOf(label) === all.lastIndexOf(label));
-  const term = output ?? ELLIPSIS + once.join('').replace(/\d/g, '');
-  const labels = [...term.replace(ELLIPSIS, distinct.join('').replace(/\D/g, ''))];
+  const digits = distinct.filter((label) => /\d/.test(label));
+  const letters = distinct.slice(digits.length);
+  const once = letters.filter((letter) => all.indexOf(letter) === all.lastIndexOf(letter));
+  const term = output ?? ELLIPSIS + once.join('');
+  const labels = [...term.replace(ELLIPSIS, digits.join(''))];
   if (!repeatsLetter(term) && labels.every((label) => distinct.includes(label))) return labels;
   return refuseModel(`the output ${quoted(term)} must have only the inputs' letters, once each`);
 }
@@ -91,39 +94,49 @@ function contracted(node: Node, left: Factor, right: Factor, isNeeded: (label: s
   return { x: converted(y, a.x.dtype).reshape(shape), labels: [...batch, ...rows, ...columns] };
 }
 
+/** An input without its axes of size 1. Those broadcast, which is the same as lacking their labels. */
+function factorOf(x: Tensor, labels: Labels): Factor {
+  return {
+    x: x.reshape(x.shape.filter((size) => size !== 1)),
+    labels: labels.filter((_, axis) => x.shape[axis] !== 1),
+  };
+}
+
+/** Each input's labels, which must agree with its rank and with the other inputs' sizes. */
+function inputLabels(node: Node, terms: readonly string[]): Labels[] {
+  if (terms.length !== node.inputs.length)
+    refuseModel(`the equation has ${terms.length} terms for ${node.inputs.length} inputs`);
+  const sizes = new Map<string, number>();
+  return node.all().map(({ shape }, index) => {
+    const labels = labelsOf(terms[index], shape.length);
+    const fits = (label: string, axis: number): boolean =>
+      shape[axis] === 1 || shape[axis] === (sizes.get(label) ?? shape[axis]);
+    if (labels.length !== shape.length || !labels.every(fits))
+      refuseModel(
+        `input ${index} is ${formatShape(shape)}, which does not fit the term ${quoted(terms[index])}`,
+      );
+    for (const [axis, label] of labels.entries()) if (shape[axis] !== 1) sizes.set(label, shape[axis]);
+    return labels;
+  });
+}
+
 function einsum(node: Node): Tensor {
   const { inputs, output } = equationOf(node);
-  if (inputs.length !== node.inputs.length)
-    refuseModel(`the equation has ${inputs.length} terms for ${node.inputs.length} inputs`);
-  const sizes = new Map<string, number>();
-  const lastUse = new Map<string, number>();
-  const all: string[] = [];
-  const factors = inputs.map((term, index): Factor => {
-    const x = node.tensor(index);
-    const labels = labelsOf(term, x.shape.length);
-    const fits = (label: string, axis: number): boolean =>
-      x.shape[axis] === 1 || x.shape[axis] === (sizes.get(label) ?? x.shape[axis]);
-    if (labels.length !== x.shape.length || !labels.every(fits))
-      refuseModel(`input ${index} is ${formatShape(x.shape)}, which does not fit the term ${quoted(term)}`);
-    all.push(...labels);
-    // An axis of size 1 broadcasts, which is the same as lacking its label.
-    const varying = labels.filter((_, axis) => x.shape[axis] !== 1);
-    const squeezed = x.reshape(x.shape.filter((size) => size !== 1));
-    for (const [axis, label] of varying.entries()) {
-      sizes.set(label, squeezed.shape[axis]);
-      lastUse.set(label, index);
-    }
-    return { x: squeezed, labels: varying };
-  });
-  const result = resultLabels(output, all);
-  const product = factors.reduce((sofar, next, index) =>
-    contracted(node, sofar, next, (label) => result.includes(label) || Number(lastUse.get(label)) > index),
-  );
-  const groups = result.map((label) => (sizes.has(label) ? [label] : []));
-  return grouped(
-    summed(product, (label) => result.includes(label)),
-    groups,
-  );
+  const given = inputLabels(node, inputs);
+  const result = resultLabels(output, given.flat());
+  const factors = given.map((labels, index) => factorOf(node.tensor(index), labels));
+  const isKept = (label: string): boolean => result.includes(label);
+  const usersOf = (label: string, first = 0): number =>
+    factors.slice(first).filter(({ labels }) => labels.includes(label)).length;
+  const isOneStep =
+    factors.length < 3 && given.flat().every((label) => isKept(label) || usersOf(label) !== 1);
+  const product = factors
+    .map(({ x, labels }): Factor => ({ x: isOneStep ? x : widened(x), labels }))
+    .reduce((sofar, next, index) =>
+      contracted(node, sofar, next, (label) => isKept(label) || usersOf(label, index + 1) > 0),
+    );
+  const groups = result.map((label) => (usersOf(label) > 0 ? [label] : []));
+  return converted(grouped(summed(product, isKept), groups), node.input(0).dtype);
 }
 
 export const EINSUM: Translators = {

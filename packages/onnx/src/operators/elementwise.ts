@@ -15,6 +15,11 @@ export function converted<D extends DType = 'float32'>(x: Tensor, dtype: DType):
   return (x.dtype === dtype ? x : ops.cast(x, { dtype })) as Tensor<D>;
 }
 
+/** In float32 if it is in float16, for a step between others whose result may not fit that. */
+export function widened(x: Tensor): Tensor<'float32'> {
+  return converted(x, x.dtype === 'float16' ? 'float32' : x.dtype);
+}
+
 export function ones(count: number): number[] {
   return Array.from({ length: count }, () => 1);
 }
@@ -108,14 +113,9 @@ function where(node: Node): Tensor {
 }
 
 function isInfinite(x: Tensor, node: Node): Tensor {
-  const [above, below] = [1, -1].map((sign) =>
-    // Nothing equals NaN.
-    ops.eq(
-      x,
-      node.flag(sign > 0 ? 'detect_positive' : 'detect_negative', true) ? sign * Infinity : Number.NaN,
-    ),
-  );
-  return ops.logicalOr(above, below);
+  const above = node.flag('detect_positive', true) && ops.eq(x, Number.POSITIVE_INFINITY);
+  const below = node.flag('detect_negative', true) && ops.eq(x, Number.NEGATIVE_INFINITY);
+  return above && below ? ops.logicalOr(above, below) : above || below || ops.lt(x, x);
 }
 
 function dropout(node: Node): Operand[] {

@@ -17,7 +17,7 @@ import { expand } from '@visionops/rearrange';
 import { mean } from '@visionops/reduce';
 import { refuseModel } from '../errors.js';
 import { elementCount } from '../values.js';
-import { converted } from './elementwise.js';
+import { converted, widened } from './elementwise.js';
 import type { Node, Translator, Translators } from './node.js';
 
 type Floats = Tensor<'float32'>;
@@ -37,8 +37,8 @@ function gemm(node: Node): Tensor {
   return bias ? add(product, bias) : product;
 }
 
-/** An input in the dtype that a normalisation computes in. ONNX lets a weight or statistic have one of its own. */
-function widened(node: Node, index: number): Floats {
+/** A normalisation's weight or statistic, which ONNX lets have a dtype of its own. */
+function parameter(node: Node, index: number): Floats {
   const { dtype } = node.input(0);
   return converted(node.tensor(index), dtype === 'float16' ? 'float32' : dtype);
 }
@@ -51,22 +51,26 @@ function moments(x: Floats, axis: readonly number[]): Floats[] {
 
 /** Networks that standardise their weights, as NFNet does, do so with a BatchNormalization in training mode. */
 function channelMoments(x: Tensor): Floats[] {
-  const wide = converted(x, x.dtype === 'float16' ? 'float32' : x.dtype);
   const others = indices(x.shape.length).toSpliced(1, 1);
-  return moments(wide, others).map((moment) => moment.reshape([x.shape[1]]));
+  return moments(widened(x), others).map((moment) => moment.reshape([x.shape[1]]));
 }
 
 function batchNormalization(node: Node): Tensor {
   const x = node.tensor(0);
   const [weight, bias, ...running] = [1, 2, 3, 4].map((index) => {
-    const values = widened(node, index);
+    const values = parameter(node, index);
     return values.shape.length === 1 ? values : values.reshape([-1]);
   });
   const options = { weight, bias, eps: node.float('epsilon', EPSILON) };
   // Without `spatial`, each element of an image has statistics of its own.
   const isSpatial = node.flag('spatial', true) && x.shape.length > 1;
   const rows = isSpatial ? x : x.reshape([x.shape[0], elementCount(x.shape.slice(1))]);
-  const [centre, variance] = node.flag('training_mode') ? channelMoments(rows) : running;
+  // Before opset 14, a node is in training mode if it names the statistics as outputs.
+  const isTraining = node.flag(
+    'training_mode',
+    node.opset < 14 && node.namedOutputs > 1 && !node.flag('is_test'),
+  );
+  const [centre, variance] = isTraining ? channelMoments(rows) : running;
   // By its definition, so that a page which only runs models leaves out the code for training.
   const { y } = call(batchNormOp, { x: rows, mean: centre, variance }, options);
   return isSpatial ? y : y.reshape(x.shape);
@@ -76,7 +80,7 @@ function groupNormalization(node: Node): Tensor {
   const x = node.tensor(0);
   const groups = node.int('num_groups');
   const [weight, bias] = [1, 2].map((index) => {
-    const values = widened(node, index);
+    const values = parameter(node, index);
     if (values.shape[0] === x.shape[1]) return values;
     // Before opset 21 there is one for each group.
     return expand(values.reshape([groups, 1]), { shape: [groups, x.shape[1] / groups] }).reshape([-1]);
@@ -97,7 +101,7 @@ function layerNormalization(node: Node): Tensor[] {
   const affine = node.given(2) ? [1, 2] : [1];
   let y: Floats;
   if (affine.every((index) => String(node.input(index).shape) === normalized)) {
-    const [weight, bias] = affine.map((index) => widened(node, index));
+    const [weight, bias] = affine.map((index) => parameter(node, index));
     y = layerNorm(x, { axis, eps, weight, bias });
   } else {
     const weighted = mul(layerNorm(x, { axis, eps }), node.tensor(1));
@@ -112,9 +116,10 @@ function layerNormalization(node: Node): Tensor[] {
 function localResponseNormalization(node: Node): Tensor {
   const { dtype, shape } = node.input(0);
   if (shape.length < 2) refuseModel(`the input must have channels, got ${formatShape(shape)}`);
+  if (elementCount(shape) === 0) return node.tensor(0);
   const size = node.int('size');
   // Squares overflow float16 from 256 on.
-  const x = widened(node, 0).reshape([shape[0], 1, shape[1], elementCount(shape.slice(2))]);
+  const x = widened(node.tensor(0)).reshape([shape[0], 1, shape[1], elementCount(shape.slice(2))]);
   const energy = avgPool2d(square(x), {
     kernelSize: [size, 1],
     stride: 1,
@@ -142,8 +147,8 @@ export const LAYERS: Translators = {
     inputs: 3,
     run: (node) =>
       instanceNorm(node.tensor(0), {
-        weight: widened(node, 1),
-        bias: widened(node, 2),
+        weight: parameter(node, 1),
+        bias: parameter(node, 2),
         eps: node.float('epsilon', EPSILON),
       }),
   },

@@ -56,6 +56,8 @@ export class Node extends Attributes {
   readonly #setting: Setting;
   #device: Device;
   readonly outputCount: number;
+  /** Without those that are omitted. */
+  readonly namedOutputs: number;
 
   constructor(
     proto: NodeProto,
@@ -68,6 +70,7 @@ export class Node extends Attributes {
     this.#setting = setting;
     this.#device = device;
     this.outputCount = proto.outputs.length;
+    this.namedOutputs = proto.outputs.filter(Boolean).length;
   }
 
   /** Announces the result's shape, before any input is taken as a tensor. A large result is made on the device. */

@@ -14,7 +14,7 @@ import {
   topk,
 } from '@visionops/reduce';
 import { isFloat } from '../values.js';
-import { converted } from './elementwise.js';
+import { converted, widened } from './elementwise.js';
 import type { Node, Translator, Translators } from './node.js';
 
 function reduction(reduce: (x: Tensor, options: ReduceOptions) => Tensor): Translator {
@@ -58,7 +58,7 @@ export const REDUCTIONS: Translators = {
   ReduceMin: reduction(amin),
   ReduceProd: reduction(prod),
   ReduceSum: reduction(sum),
-  ReduceSumSquare: reduction((x, options) => sum(square(x), options)),
+  ReduceSumSquare: reduction((x, options) => converted(sum(square(widened(x)), options), x.dtype)),
   ArgMax: search(argmax),
   ArgMin: search(argmin),
   CumSum: {

@@ -6,29 +6,29 @@ import type { Operand, Sequence } from '../values.js';
 import type { Node, Translators } from './node.js';
 import { joined, partsOf } from './rearrange.js';
 
-function refusePosition({ length }: Sequence, position: number): never {
+/** `position`, if it is `last` or before. A negative one counts from the end. */
+function checked(position: number, { length }: Sequence, last: number): number {
+  if (Number.isInteger(position) && position >= -length && position <= last) return position;
   return refuseModel(`a sequence of ${length} has no position ${position}`);
 }
 
 function inserted(node: Node): Sequence[] {
   const sequence = node.sequence(0);
-  const position = node.number(2, sequence.length);
-  if (Math.abs(position) > sequence.length) refusePosition(sequence, position);
+  const position = checked(node.number(2, sequence.length), sequence, sequence.length);
   return [sequence.toSpliced(position, 0, node.input(1))];
 }
 
 function picked(node: Node): Operand {
   const sequence = node.sequence(0);
-  const position = node.number(1);
-  return sequence.at(position) ?? refusePosition(sequence, position);
+  return sequence.at(checked(node.number(1), sequence, sequence.length - 1)) as Operand;
 }
 
 function toSequence(node: Node): Sequence[] {
   const { shape } = node.input(0);
   const axis = axisIn(shape.length, node.int('axis', 0));
-  const isListed = node.given(1) && node.input(1).shape.length > 0;
-  if (shape[axis] === 0 && !isListed) return [[]];
-  const parts = partsOf(node, axis, isListed ? (node.numbers(1) as number[]) : node.number(1, 1));
+  const listed = node.given(1) && node.input(1).shape.length > 0 ? node.numbers(1) : undefined;
+  if (shape[axis] === 0 && !listed?.length) return [[]];
+  const parts = partsOf(node, axis, listed ?? node.number(1, 1));
   const keepsAxis = node.given(1) || node.flag('keepdims', true);
   return [keepsAxis ? parts : parts.map((part) => part.reshape(shape.toSpliced(axis, 1)))];
 }
