@@ -42,6 +42,11 @@ export function isFloat(dtype: DType): boolean {
   return dtype.startsWith('float');
 }
 
+/** The dtype for a step between others, whose result may not fit float16. */
+export function wideType(dtype: DType): DType {
+  return dtype === 'float16' ? 'float32' : dtype;
+}
+
 export function elementCount(shape: Shape): number {
   return shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1);
 }

@@ -39,8 +39,8 @@ export class Attributes {
     return this.#get(name, 'floats');
   }
 
-  string(name: string, fallback: string): string {
-    return this.#get(name, 'string') ?? fallback;
+  string(name: string, fallback?: string): string {
+    return this.#get(name, 'string') ?? fallback ?? missing(name);
   }
 
   /** What a string attribute means, by a table of its values. */

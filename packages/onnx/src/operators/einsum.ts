@@ -9,7 +9,7 @@ import { sum } from '@visionops/reduce';
 import { quoted, refuseModel } from '../errors.js';
 import { MAX_EQUATION, MAX_RANK, refuseSize } from '../limits.js';
 import { elementCount } from '../values.js';
-import { type Attributes, missing } from './attributes.js';
+import type { Attributes } from './attributes.js';
 import { converted, widened } from './elementwise.js';
 import type { Node, Translators } from './node.js';
 
@@ -25,7 +25,7 @@ const ELLIPSIS = '...';
 const TERM = /^[a-z]*(\.\.\.[a-z]*)?$/i;
 
 function equationOf(node: Attributes): { inputs: string[]; output: string | undefined } {
-  const equation = node.has('equation') ? node.string('equation', '') : missing('equation');
+  const equation = node.string('equation');
   if (equation.length > MAX_EQUATION) refuseSize(`the equation has more than ${MAX_EQUATION} characters`);
   const [left, output, ...more] = equation.replaceAll(' ', '').split('->');
   const inputs = left.split(',');

@@ -6,7 +6,7 @@ import * as ops from '@visionops/elementwise';
 import { expand } from '@visionops/rearrange';
 import { refuseFeature } from '../errors.js';
 import { describeType, dtypeOf } from '../file/proto.js';
-import { isFloat, type Operand } from '../values.js';
+import { isFloat, type Operand, wideType } from '../values.js';
 import type { Node, Translator, Translators } from './node.js';
 
 type Binary = (a: Tensor | number, b: Tensor | number) => Tensor;
@@ -15,9 +15,8 @@ export function converted<D extends DType = 'float32'>(x: Tensor, dtype: DType):
   return (x.dtype === dtype ? x : ops.cast(x, { dtype })) as Tensor<D>;
 }
 
-/** In float32 if it is in float16, for a step between others whose result may not fit that. */
 export function widened(x: Tensor): Tensor<'float32'> {
-  return converted(x, x.dtype === 'float16' ? 'float32' : x.dtype);
+  return converted(x, wideType(x.dtype));
 }
 
 export function ones(count: number): number[] {
@@ -115,6 +114,7 @@ function where(node: Node): Tensor {
 function isInfinite(x: Tensor, node: Node): Tensor {
   const above = node.flag('detect_positive', true) && ops.eq(x, Number.POSITIVE_INFINITY);
   const below = node.flag('detect_negative', true) && ops.eq(x, Number.NEGATIVE_INFINITY);
+  // With neither, the result is false everywhere.
   return above && below ? ops.logicalOr(above, below) : above || below || ops.lt(x, x);
 }
 

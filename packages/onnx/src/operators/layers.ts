@@ -16,7 +16,7 @@ import { avgPool2d } from '@visionops/pooling';
 import { expand } from '@visionops/rearrange';
 import { mean } from '@visionops/reduce';
 import { refuseModel } from '../errors.js';
-import { elementCount } from '../values.js';
+import { elementCount, wideType } from '../values.js';
 import { converted, widened } from './elementwise.js';
 import type { Node, Translator, Translators } from './node.js';
 
@@ -39,8 +39,7 @@ function gemm(node: Node): Tensor {
 
 /** A normalisation's weight or statistic, which ONNX lets have a dtype of its own. */
 function parameter(node: Node, index: number): Floats {
-  const { dtype } = node.input(0);
-  return converted(node.tensor(index), dtype === 'float16' ? 'float32' : dtype);
+  return converted(node.tensor(index), wideType(node.input(0).dtype));
 }
 
 /** The mean and the biased variance, with `axis` kept. */

@@ -55,9 +55,7 @@ export interface Setting {
 export class Node extends Attributes {
   readonly #setting: Setting;
   #device: Device;
-  readonly outputCount: number;
-  /** Without those that are omitted. */
-  readonly namedOutputs: number;
+  readonly #outputs: readonly string[];
 
   constructor(
     proto: NodeProto,
@@ -69,8 +67,16 @@ export class Node extends Attributes {
     super(proto, setting.opset);
     this.#setting = setting;
     this.#device = device;
-    this.outputCount = proto.outputs.length;
-    this.namedOutputs = proto.outputs.filter(Boolean).length;
+    this.#outputs = proto.outputs;
+  }
+
+  get outputCount(): number {
+    return this.#outputs.length;
+  }
+
+  /** Without those that are omitted. */
+  get namedOutputs(): number {
+    return this.#outputs.filter(Boolean).length;
   }
 
   /** Announces the result's shape, before any input is taken as a tensor. A large result is made on the device. */

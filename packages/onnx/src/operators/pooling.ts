@@ -5,6 +5,7 @@ import { avgPool2d, type MaxPool2dOptions, maxPool2d } from '@visionops/pooling'
 import { concat } from '@visionops/rearrange';
 import { amax, mean } from '@visionops/reduce';
 import { roiAlign, roiPool } from '@visionops/roi-pooling';
+import { wideType } from '../values.js';
 import { type Attributes, missing } from './attributes.js';
 import { converted } from './elementwise.js';
 import type { Node, Translator, Translators } from './node.js';
@@ -81,7 +82,7 @@ function alignedBins(node: Node, rois: Floats, aligned: boolean): Tensor {
 function onnxRoiAlign(node: Node): Tensor {
   const { dtype, shape } = node.input(1);
   // float16 cannot hold every batch index.
-  const wide = dtype === 'float16' ? 'float32' : dtype;
+  const wide = wideType(dtype);
   const rois = concat(
     [converted(node.tensor(2), wide).reshape([shape[0], 1]), converted(node.tensor(1), wide)],
     { axis: 1 },

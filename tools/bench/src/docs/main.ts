@@ -12,7 +12,7 @@ import { benchPixels } from '../modes/pixels.js';
 import { benchScaling } from '../modes/scaling.js';
 import { benchTraining } from '../modes/training.js';
 import { benchUpscaler } from '../modes/upscaler.js';
-import { onBetterThreads, threadsTable } from '../report/model-tables.js';
+import { onBetterThreads, pairRuns, threadsTable } from '../report/model-tables.js';
 import { formatReport, type Report, type Table } from '../report/report.js';
 import { layerShortfalls, modelShortfalls, shortfalls } from '../report/shortfalls.js';
 import { summaryTables } from '../report/summary-tables.js';
@@ -80,12 +80,7 @@ const PARTS: Readonly<Record<string, Part>> = {
         threadsTable(timedIn(alone), timedIn(together), settings.threads),
         ...together.tables.slice(1),
       ]);
-      const best = timedIn(together).map((many) =>
-        onBetterThreads(
-          timedIn(alone).find(({ name }) => name === many.name),
-          many,
-        ),
-      );
+      const best = pairRuns(timedIn(alone), timedIn(together)).map(onBetterThreads);
       headline(modelHeadlines(best, 'in a page'));
     },
   },

@@ -75,10 +75,22 @@ export function modelTables(timed: readonly Timed[], skipped: readonly Untimed[]
   return [...tables, { title: 'Left out', rows }];
 }
 
+/** A model on one thread, and on several. */
+interface Runs {
+  readonly one: Timed;
+  readonly many: Timed;
+}
+
+export function pairRuns(alone: readonly Timed[], together: readonly Timed[]): Runs[] {
+  return together.flatMap((many) =>
+    alone.filter(({ name }) => name === many.name).map((one) => ({ one, many })),
+  );
+}
+
 /** Each side's steady time on whichever thread count suits it: threads can slow a small model, and so flatter the other side. */
-export function onBetterThreads(one: Timed | undefined, many: Timed): Timed {
+export function onBetterThreads({ one, many }: Runs): Timed {
   const figures = many.figures.map((own) => {
-    const alone = one?.figures.find(({ side }) => side === own.side) ?? own;
+    const alone = one.figures.find(({ side }) => side === own.side) ?? own;
     return { ...own, steadyMilliseconds: Math.min(own.steadyMilliseconds, alone.steadyMilliseconds) };
   });
   return { ...many, figures };
@@ -86,17 +98,10 @@ export function onBetterThreads(one: Timed | undefined, many: Timed): Timed {
 
 /** The steady times of ours and of one peer, on one thread and on `threads`. */
 export function threadsTable(alone: readonly Timed[], together: readonly Timed[], threads: number): Table {
-  const pairs = together.flatMap((many) =>
-    alone.filter(({ name }) => name === many.name).map((one) => ({ one, many })),
-  );
   const time = ({ figures }: Timed, side: number): number => figures[side]?.steadyMilliseconds;
-  const compared = pairs.filter(({ one, many }) => time(one, 1) && time(many, 1));
+  const compared = pairRuns(alone, together).filter(({ one, many }) => time(one, 1) && time(many, 1));
   const lead = (model: Timed): number => time(model, 1) / time(model, 0);
-  type Column = [
-    heading: string,
-    format: (value: number) => string,
-    of: (pair: (typeof pairs)[number]) => number,
-  ];
+  type Column = [heading: string, format: (value: number) => string, of: (pair: Runs) => number];
   const columns: Column[] = [
     ['ours, 1 thread', figure, ({ one }) => time(one, 0)],
     ['peer, 1 thread', figure, ({ one }) => time(one, 1)],
@@ -104,7 +109,7 @@ export function threadsTable(alone: readonly Timed[], together: readonly Timed[]
     [`ours, ${threads}`, figure, ({ many }) => time(many, 0)],
     [`peer, ${threads}`, figure, ({ many }) => time(many, 1)],
     [`peer / ours, ${threads}`, times, ({ many }) => lead(many)],
-    ['peer / ours, best of each', times, ({ one, many }) => lead(onBetterThreads(one, many))],
+    ['peer / ours, best of each', times, (pair) => lead(onBetterThreads(pair))],
     [`ours, 1 / ${threads}`, times, ({ one, many }) => time(one, 0) / time(many, 0)],
   ];
   const rows = compared.map(
